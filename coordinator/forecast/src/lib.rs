@@ -1,0 +1,1 @@
+//! Groundswell's models, and their backtest.

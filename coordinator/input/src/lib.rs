@@ -1,0 +1,5 @@
+//! Reads follows, posts and users for Groundswell.
+
+mod batch;
+
+pub use batch::{Clue, ClueKind, FollowBatch, Position, Post, PostBatch, Repost, Texts, UserBatch};

@@ -1,0 +1,1 @@
+//! Forests, folds and statistics for Groundswell.

@@ -1,0 +1,1 @@
+//! Groundswell's self-contained HTML report.

@@ -1,0 +1,1 @@
+//! Made-up worlds of users, follows and spreading hashtags.

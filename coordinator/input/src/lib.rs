@@ -1,5 +1,25 @@
-//! Reads follows, posts and users for Groundswell.
+//! Reads follows, posts and users for Groundswell, from the files that people really have.
+//!
+//! A [`Source`] is unpacked, its first lines tell its format, and the rest is cut into chunks of whole
+//! records that threads parse side by side. Every format ends in the same batches.
 
 mod batch;
+mod chunks;
+mod columns;
+mod describe;
+mod formats;
+mod options;
+mod read;
+mod rows;
+mod source;
+mod tally;
+mod values;
 
 pub use batch::{Clue, ClueKind, FollowBatch, Position, Post, PostBatch, Repost, Texts, UserBatch};
+pub use columns::Kind;
+pub use describe::{Description, describe};
+pub use options::{DateOrder, EdgeOrder, Format, Options, TimeUnit};
+pub use read::{follow_posts, read_follows, read_posts, read_users};
+pub use source::{Source, files_under};
+pub use tally::Tally;
+pub use values::{normalise_hashtag, parse_time, read_hashtag_list, user_key};

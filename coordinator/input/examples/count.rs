@@ -1,0 +1,18 @@
+//! Reads files and prints how many rows they hold: `count follows|posts|users FILE…`.
+
+use groundswell_core::{Progress, Result};
+use groundswell_input::{Options, Source, read_follows, read_posts, read_users};
+
+fn main() -> Result<()> {
+    let mut arguments = std::env::args().skip(1);
+    let kind = arguments.next().unwrap_or_default();
+    let sources = arguments.map(|name| Source::file(name.clone(), name.into())).collect();
+    let (options, progress) = (Options::default(), Progress::default());
+    let tally = match kind.as_str() {
+        "follows" => read_follows(sources, &options, &progress, &|_| Ok(())),
+        "users" => read_users(sources, &options, &progress, &|_| Ok(())),
+        _ => read_posts(sources, &options, &progress, &|_| Ok(())),
+    }?;
+    println!("{tally:?}");
+    Ok(())
+}

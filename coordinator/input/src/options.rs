@@ -1,0 +1,122 @@
+//! What a user may say about files that do not speak for themselves.
+
+use std::fmt;
+use std::path::PathBuf;
+use std::str::FromStr;
+
+use groundswell_core::{Error, Micros, Result};
+use serde::{Deserialize, Serialize};
+
+/// How to read the files of one job. A setting that does not concern a file leaves it alone.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Options {
+    /// `--skip-bad-rows`: count and skip malformed rows.
+    pub skip_bad_rows: bool,
+    /// `--format`: the format, in place of the one recognised.
+    pub format: Option<Format>,
+    /// `--column OURS=THEIRS`.
+    pub columns: Vec<(String, String)>,
+    /// `--edges`: who follows whom in an edge list that does not say.
+    pub edges: Option<EdgeOrder>,
+    /// `--follows-until`: leave out the follow events after this time.
+    pub follows_until: Option<Micros>,
+    /// `--date-order`: how to read 01/02/2024.
+    pub date_order: Option<DateOrder>,
+    /// `--time-unit`: what a time that is a plain number counts.
+    pub time_unit: Option<TimeUnit>,
+    /// The folder for temporary files, in place of the system's.
+    pub scratch: Option<PathBuf>,
+}
+
+/// Defines the values of a flag, with their spellings.
+macro_rules! choices {
+    ($(#[$doc:meta])* $name:ident { $($(#[$value_doc:meta])* $value:ident = $spelling:literal,)* }) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+        pub enum $name {
+            $($(#[$value_doc])* #[serde(rename = $spelling)] $value,)*
+        }
+
+        impl $name {
+            /// Every spelling.
+            pub const NAMES: &'static [&'static str] = &[$($spelling),*];
+        }
+
+        impl FromStr for $name {
+            type Err = Error;
+
+            fn from_str(text: &str) -> Result<Self> {
+                match text {
+                    $($spelling => Ok(Self::$value),)*
+                    _ => Err(Error::BadInput(format!("{text:?} is not one of {}", Self::NAMES.join(", ")))),
+                }
+            }
+        }
+
+        impl fmt::Display for $name {
+            fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+                formatter.pad(match self { $(Self::$value => $spelling,)* })
+            }
+        }
+    };
+}
+
+choices! {
+    /// A file format.
+    Format {
+        /// Delimited text, with any usual separator.
+        Csv = "csv",
+        /// Apache Parquet.
+        Parquet = "parquet",
+        /// JSON objects whose keys are column names.
+        Json = "json",
+        /// Twitter API v1.1.
+        TwitterV1 = "twitter-v1",
+        /// X API v2, as twarc2 saves it.
+        TwitterV2 = "twitter-v2",
+        /// Bluesky Jetstream events.
+        Bluesky = "bluesky",
+        /// Mastodon statuses.
+        Mastodon = "mastodon",
+        /// The hashtag timelines of Weng et al.
+        Weng = "weng",
+    }
+}
+
+choices! {
+    /// What the row `A B` of an edge list means.
+    EdgeOrder {
+        /// A follows B.
+        FollowerFirst = "follower-first",
+        /// B follows A.
+        FolloweeFirst = "followee-first",
+        /// Each follows the other.
+        Mutual = "mutual",
+    }
+}
+
+choices! {
+    /// What 01/02/2024 means.
+    DateOrder {
+        /// The first of February.
+        DayFirst = "day-first",
+        /// The second of January.
+        MonthFirst = "month-first",
+    }
+}
+
+choices! {
+    /// What a time that is a plain number counts.
+    TimeUnit {
+        /// Seconds since 1970.
+        Seconds = "seconds",
+        /// Milliseconds since 1970.
+        Milliseconds = "milliseconds",
+        /// Microseconds since 1970.
+        Microseconds = "microseconds",
+        /// Nanoseconds since 1970.
+        Nanoseconds = "nanoseconds",
+        /// Days since 30 December 1899, as spreadsheets count.
+        SpreadsheetDays = "spreadsheet-days",
+    }
+}

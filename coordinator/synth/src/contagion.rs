@@ -1,0 +1,102 @@
+//! The life of one hashtag: a branching process on the follower graph, with fading novelty.
+
+use std::cmp::Reverse;
+use std::collections::{BinaryHeap, HashSet};
+
+use crate::World;
+use crate::dice::{Dice, Purpose};
+use crate::names::Hashtag;
+use crate::network::{Network, User};
+use crate::posts::{HOUR, MENTION_SHARE, Moment, Post, SPAN};
+
+/// How likely a tempted user is to use a hashtag that they have used before.
+const REPEAT_CHANCE: f64 = 0.15;
+
+/// A hashtag is born for every so many times n posts. About one in three reaches n.
+const NOTABLE_SIZES_PER_BIRTH: f64 = 4.2;
+
+/// How many hashtags are born in the world's 30 days.
+pub fn births(world: &World) -> u64 {
+    // Attention is limited: where feeds are crowded, fewer hashtags get a start. The power is fitted so
+    // that a world of the paper's size has about as many rows as the paper's data.
+    let attention = (200.0 / world.mean_followers()).min(1.0).powf(1.75);
+    (attention * world.posts as f64 / world.notable_posts() / NOTABLE_SIZES_PER_BIRTH).ceil() as u64
+}
+
+/// What a hashtag is born with. None of it is written out.
+struct Traits {
+    /// How many people bring it in from outside the network.
+    outsiders: u32,
+    /// How many followers an average user's post tempts while the hashtag is new.
+    catchiness: f64,
+    /// The mean delay between a post and those that it causes.
+    delay: f64,
+    /// The age at which catchiness has fallen to 1/e.
+    shelf_life: f64,
+    /// How likely it is to make sense in another community.
+    breadth: f64,
+    /// The share of its followers' posts that are reposts.
+    repost_share: f64,
+}
+
+impl Traits {
+    fn draw(world: &World, dice: &mut Dice) -> Traits {
+        let delay = dice.between(0.4, 2.5) * HOUR as f64;
+        let breadth = dice.between(0.02, 1.0);
+        Traits {
+            outsiders: (world.notable_posts() * dice.between(0.05, 0.2)).ceil() as u32,
+            // An in-joke is the catchier for being one, which makes a fast start a poor guide.
+            catchiness: dice.between(1.8, 3.35) * 2.0 / (1.0 + breadth),
+            delay,
+            shelf_life: delay * dice.between(3.0, 10.0),
+            breadth,
+            repost_share: dice.between(0.3, 0.8),
+        }
+    }
+}
+
+/// All posts of hashtag `number`, in time order.
+pub fn spread(world: &World, network: &Network, number: u64, birth: Moment) -> Vec<Post> {
+    let dice = &mut Dice::new(world.seed, Purpose::Contagion).of(number);
+    let traits = Traits::draw(world, dice);
+    let founder = dice.below(network.users);
+
+    // Who is about to post, when, and after seeing whose post.
+    let mut tempted: BinaryHeap<Reverse<(Moment, User, Option<User>)>> = BinaryHeap::new();
+    for _ in 0..traits.outsiders {
+        let from_afar = dice.chance(traits.breadth);
+        let user = if from_afar { dice.below(network.users) } else { network.neighbour(founder, dice) };
+        tempted.push(Reverse((birth + dice.wait(traits.shelf_life / 2.0) as Moment, user, None)));
+    }
+
+    let mut adopters = HashSet::new();
+    let mut posts = Vec::new();
+    while let Some(Reverse((time, user, source))) = tempted.pop()
+        && time < SPAN
+    {
+        if !adopters.insert(user) && !dice.chance(REPEAT_CHANCE) {
+            continue;
+        }
+        let repost_of = source.filter(|_| dice.chance(traits.repost_share));
+        let mention = (repost_of.is_none() && dice.chance(MENTION_SHARE))
+            .then(|| source.unwrap_or_else(|| network.any_follower(user, dice)));
+        posts.push(Post {
+            time,
+            user,
+            hashtags: [Some(Hashtag::Spreading(number)), None],
+            repost_of,
+            mention,
+        });
+
+        let novelty = (-((time - birth) as f64) / traits.shelf_life).exp();
+        // Large audiences are less attentive.
+        let reach = (f64::from(network.followers(user)) / world.mean_followers()).sqrt();
+        for _ in 0..dice.round(traits.catchiness * novelty * reach) {
+            let follower = network.any_follower(user, dice);
+            if network.community(follower) == network.community(user) || dice.chance(traits.breadth) {
+                tempted.push(Reverse((time + dice.wait(traits.delay) as Moment, follower, Some(user))));
+            }
+        }
+    }
+    posts
+}

@@ -1,0 +1,139 @@
+//! The numbers that define a world, and the sizes that have names.
+
+use std::fmt;
+use std::io::Write;
+use std::str::FromStr;
+
+use groundswell_core::{Error, Progress, Result};
+
+use crate::IdStyle;
+
+const FEWEST_USERS: u64 = 100;
+const MOST_USERS: u64 = 1_000_000_000;
+const MOST_POSTS: u64 = 100_000_000_000;
+
+/// A world of a known size.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Size {
+    /// 1,000 users.
+    Tiny,
+    /// 16,000 users, and some 300 hashtags to learn from.
+    Demo,
+    /// 500,000 users, 100 million follows and 14 million posts.
+    Medium,
+    /// Ten times medium.
+    Large,
+    /// The paper's data: 7.7 million users, 3.5 billion follows and 220 million posts.
+    Paper,
+}
+
+impl Size {
+    /// The sizes' names, smallest first.
+    pub const NAMES: [&str; 5] = ["tiny", "demo", "medium", "large", "paper"];
+    const ALL: [Size; 5] = [Size::Tiny, Size::Demo, Size::Medium, Size::Large, Size::Paper];
+}
+
+impl FromStr for Size {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Size> {
+        Ok(Size::ALL[position_of(name, &Size::NAMES, "size")?])
+    }
+}
+
+impl fmt::Display for Size {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str(Size::NAMES[*self as usize])
+    }
+}
+
+pub(crate) fn position_of(name: &str, names: &[&str], kind: &str) -> Result<usize> {
+    let unknown =
+        || Error::BadInput(format!("no {kind} is called {name:?}; choose from {}", names.join(", ")));
+    names.iter().position(|known| known.eq_ignore_ascii_case(name)).ok_or_else(unknown)
+}
+
+/// A made-up world.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct World {
+    /// How many users there are.
+    pub users: u64,
+    /// How many rows the follows file has, repeats included.
+    pub follows: u64,
+    /// How many posts there are.
+    pub posts: u64,
+    /// Another seed gives another world of the same size.
+    pub seed: u64,
+    /// What user ids look like.
+    pub ids: IdStyle,
+}
+
+impl World {
+    /// The world of a named size.
+    pub fn of(size: Size) -> World {
+        match size {
+            Size::Tiny => World::scaled(1_000),
+            Size::Demo => World::scaled(16_000),
+            Size::Medium => World::scaled(500_000),
+            Size::Large => World::scaled(5_000_000),
+            Size::Paper => World { follows: 3_500_000_000, posts: 220_000_000, ..World::scaled(7_700_000) },
+        }
+    }
+
+    /// A world of that many users, with follows and posts to match.
+    pub fn scaled(users: u64) -> World {
+        let follows_each = (users.isqrt() * 2 / 5).clamp(1, 200);
+        let (follows, posts) = (users.saturating_mul(follows_each), users.saturating_mul(28));
+        World { users, follows, posts, seed: 1, ids: IdStyle::default() }
+    }
+
+    /// Fails if no world has these numbers.
+    pub fn check(&self) -> Result<()> {
+        let within = |what: &str, count: u64, fewest: u64, most: u64| {
+            if (fewest..=most).contains(&count) {
+                return Ok(());
+            }
+            Err(Error::BadInput(format!("this world cannot have {count} {what}; ask for {fewest} to {most}")))
+        };
+        within("users", self.users, FEWEST_USERS, MOST_USERS)?;
+        within("follows", self.follows, self.users, self.users * (self.users / 8))?;
+        within("posts", self.posts, 1, MOST_POSTS)
+    }
+
+    /// The prediction threshold n and the virality threshold M that suit this world's hashtags.
+    pub fn suited_thresholds(&self) -> (u32, u64) {
+        match self.users {
+            500_000.. => (1_500, 10_000),
+            100_000.. => (300, 2_000),
+            5_000.. => (50, 200),
+            _ => (20, 80),
+        }
+    }
+
+    /// Writes `follower,followee`, in mixed order.
+    pub fn write_follows(&self, out: &mut (dyn Write + Send), progress: &Progress) -> Result<()> {
+        self.check()?;
+        crate::follows::write(self, out, progress)
+    }
+
+    /// Writes `user,geography`.
+    pub fn write_users(&self, out: &mut (dyn Write + Send), progress: &Progress) -> Result<()> {
+        self.check()?;
+        crate::users::write(self, out, progress)
+    }
+
+    /// Writes `time,user,hashtags,repost_of,mentions`, in time order.
+    pub fn write_posts(&self, out: &mut (dyn Write + Send), progress: &Progress) -> Result<()> {
+        self.check()?;
+        crate::posts::write(self, out, progress)
+    }
+
+    /// The size, in posts, of a hashtag that has caught on. Communities and hashtags are scaled to it.
+    pub(crate) fn notable_posts(&self) -> f64 {
+        f64::from(self.suited_thresholds().0)
+    }
+
+    pub(crate) fn mean_followers(&self) -> f64 {
+        self.follows as f64 / self.users as f64
+    }
+}

@@ -2,12 +2,24 @@
 //! and the series that reports need.
 
 mod columns;
+mod read;
+mod side_files;
 mod summary;
+mod write;
 
 pub use columns::{Group, PAPER_COLUMNS};
 pub use summary::*;
 
-use groundswell_core::Micros;
+use std::path::Path;
+
+use groundswell_core::{Micros, Result};
+
+const FEATURES_FILE: &str = "features.csv";
+const SUMMARY_FILE: &str = "summary.json";
+const SERIES_FILE: &str = "series.bin";
+
+/// The names of the files that [`Dataset::write`] makes.
+pub const FILES: &[&str] = &[FEATURES_FILE, SUMMARY_FILE, SERIES_FILE];
 
 /// The outcome of one extraction.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -18,6 +30,40 @@ pub struct Dataset {
     pub rows: Vec<Row>,
     /// Settings and counts. A lone features.csv has none.
     pub summary: Option<Summary>,
+}
+
+impl Dataset {
+    /// Writes [`FILES`] into a folder that exists. Without a summary, it writes features.csv alone.
+    pub fn write(&self, folder: &Path) -> Result<()> {
+        let (table, side_files) = rayon::join(
+            || write::features(self, &folder.join(FEATURES_FILE)),
+            || side_files::write(self, folder),
+        );
+        table.and(side_files)
+    }
+
+    /// Reads a folder, or a features.csv under any name with the side files that belong to it.
+    pub fn read(path: &Path) -> Result<Self> {
+        let table = if path.is_dir() { path.join(FEATURES_FILE) } else { path.to_owned() };
+        let mut dataset = read::features(&table)?;
+        side_files::attach(&mut dataset, &table)?;
+        Ok(dataset)
+    }
+
+    /// The name of each of [`Row::features`].
+    pub fn column_names(&self) -> impl Iterator<Item = &str> {
+        PAPER_COLUMNS.into_iter().chain(self.extra_columns.iter().map(String::as_str))
+    }
+
+    /// Where a feature is in [`Row::features`].
+    pub fn column(&self, name: &str) -> Option<usize> {
+        self.column_names().position(|column| column == name)
+    }
+
+    /// Whether any of a group's cells holds a number other than 0. Models leave out a group that is empty.
+    pub fn has_group(&self, group: Group) -> bool {
+        self.rows.iter().any(|row| row.features[group.columns()].iter().any(|cell| cell.abs() > 0.0))
+    }
 }
 
 /// A hashtag that reached the prediction threshold, n.

@@ -1,0 +1,68 @@
+//! The cells of one line, as numbers and labels. A failure is its cause, without file and line.
+
+use groundswell_core::{Micros, SECOND};
+
+pub(super) struct Cells<'a> {
+    pub names: &'a [String],
+    pub record: &'a csv::StringRecord,
+    pub decimal_comma: bool,
+}
+
+impl Cells<'_> {
+    pub fn text(&self, column: usize) -> &str {
+        self.record[column].trim()
+    }
+
+    /// A finite number, or nothing for an empty cell as Groundswell, R and NumPy write it.
+    pub fn number(&self, column: usize) -> Result<Option<f64>, String> {
+        let text = self.text(column);
+        if matches!(text, "" | "NA" | "NaN" | "nan") {
+            return Ok(None);
+        }
+        let parsed = if self.decimal_comma { text.replace(',', ".").parse() } else { text.parse::<f64>() };
+        match parsed {
+            Ok(number) if number.is_finite() => Ok(Some(number)),
+            _ => Err(self.wrong(column, "a plain number, without units or thousands separators")),
+        }
+    }
+
+    pub fn count(&self, column: usize) -> Result<Option<u64>, String> {
+        match self.number(column)? {
+            Some(number) if number != number as u64 as f64 => {
+                Err(self.wrong(column, "a whole number of posts"))
+            }
+            number => Ok(number.map(|number| number as u64)),
+        }
+    }
+
+    pub fn time(&self, column: usize) -> Result<Option<Micros>, String> {
+        // Past the year 9999, it is a time in another unit.
+        const MOST_SECONDS: f64 = 2.6e11;
+        match self.number(column)? {
+            Some(seconds) if seconds.abs() > MOST_SECONDS => {
+                Err(self.wrong(column, "a time in Unix seconds"))
+            }
+            seconds => Ok(seconds.map(|seconds| (seconds * SECOND as f64).round() as Micros)),
+        }
+    }
+
+    pub fn label(&self, column: usize) -> Result<bool, String> {
+        let text = self.text(column);
+        let number = self.number(column).ok().flatten();
+        if number == Some(1.0) || text.eq_ignore_ascii_case("true") {
+            return Ok(true);
+        }
+        if number == Some(0.0) || text.eq_ignore_ascii_case("false") {
+            return Ok(false);
+        }
+        Err(self.wrong(column, "1 or 0"))
+    }
+
+    pub fn wrong(&self, column: usize, wanted: &str) -> String {
+        let name = self.names[column].escape_debug();
+        match self.text(column).chars().take(40).collect::<String>() {
+            found if found.is_empty() => format!("`{name}` is empty; it must be {wanted}"),
+            found => format!("`{name}` is {found:?}; it must be {wanted}"),
+        }
+    }
+}

@@ -1,0 +1,52 @@
+//! The same hashtags, seen after more and more posts.
+//!
+//! A figure that moves along the axis must move because of what was seen, not because small hashtags
+//! dropped out. So only those that reached the last threshold count, at every threshold.
+
+use groundswell_core::{Error, Result};
+use groundswell_dataset::{Dataset, Row, Settings};
+
+use crate::lacks_series;
+
+pub(crate) struct Axis<'a> {
+    /// n and the thresholds of the sweep, rising.
+    pub thresholds: Vec<u32>,
+    /// The hashtags that reached all of them.
+    pub rows: Vec<&'a Row>,
+    settings: &'a Settings,
+}
+
+impl<'a> Axis<'a> {
+    /// The longest axis, of two thresholds or more, whose hashtags are `enough`. `needs` says what that takes.
+    pub fn longest(dataset: &'a Dataset, enough: impl Fn(&[&Row]) -> bool, needs: &str) -> Result<Self> {
+        let settings = &dataset.summary.as_ref().ok_or_else(lacks_series)?.settings;
+        let mut thresholds = [&settings.sweep[..], &[settings.predict_at]].concat();
+        thresholds.sort_unstable();
+        thresholds.dedup();
+        if thresholds.len() < 2 {
+            return Err(Error::BadInput(
+                "it needs features at several thresholds; extract with --sweep".into(),
+            ));
+        }
+        if dataset.rows.iter().all(|row| row.conductance.is_empty() && row.sweep.is_empty()) {
+            return Err(lacks_series());
+        }
+        while let [_, .., last] = thresholds[..] {
+            let swept = settings.sweep.partition_point(|&threshold| threshold <= last);
+            let rows: Vec<&Row> = dataset.rows.iter().filter(|row| row.sweep.len() >= swept).collect();
+            if enough(&rows) {
+                return Ok(Self { thresholds, rows, settings });
+            }
+            thresholds.pop();
+        }
+        Err(Error::BadInput(format!(
+            "it needs {needs} that reach two thresholds; extract with a lower --sweep"
+        )))
+    }
+
+    /// Each hashtag's features at one of the thresholds.
+    pub fn features_at(&self, threshold: u32) -> Vec<&'a [f64]> {
+        let place = self.settings.sweep.iter().position(|&swept| swept == threshold);
+        self.rows.iter().map(|row| place.map_or(&row.features[..], |place| &row.sweep[place])).collect()
+    }
+}

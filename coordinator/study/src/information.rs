@@ -1,0 +1,74 @@
+//! What each feature, taken alone, tells about the label.
+
+use groundswell_core::{Error, Result};
+use groundswell_dataset::{Dataset, PAPER_COLUMNS};
+use groundswell_learn::{derive_seed, information_gain, quantile, quantile_bins, seeded, spearman};
+use indexmap::IndexMap;
+use rand::seq::SliceRandom;
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use crate::correlation::{paper_features, values};
+use crate::validation::{Stream, features_of};
+
+const MOST_BINS: usize = 10;
+/// Smaller bins would credit every feature with the noise in them.
+const FEWEST_ROWS_IN_A_BIN: usize = 20;
+const SHUFFLES: u64 = 400;
+
+/// Information gain about the label, in bits.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct InformationGain {
+    /// The number of bins, of about equal size, that a feature's values are put in.
+    pub bins: usize,
+    /// The label's entropy: the most that a feature could gain.
+    pub label_bits: f64,
+    /// What an unrelated feature stays under 95 times in 100.
+    pub chance_bits: f64,
+    /// By the feature's column name, the most telling first.
+    pub features: IndexMap<String, FeatureGain>,
+}
+
+/// What one feature tells.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct FeatureGain {
+    /// The letter of its group.
+    pub group: char,
+    /// Its information gain.
+    pub bits: f64,
+    /// Its Spearman correlation with the label: above 0 if viral hashtags have more of it. None if constant.
+    pub direction: Option<f64>,
+}
+
+pub(crate) fn run(dataset: &Dataset, seed: u64) -> Result<InformationGain> {
+    let labels: Vec<bool> = dataset.rows.iter().map(|row| row.viral).collect();
+    if !labels.contains(&true) || !labels.contains(&false) {
+        return Err(Error::BadInput("it needs both viral and other hashtags; change --viral-at".into()));
+    }
+    let bins = (labels.len() / FEWEST_ROWS_IN_A_BIN).clamp(2, MOST_BINS);
+    let (rows, outcomes): (_, Vec<f64>) =
+        (features_of(dataset), labels.iter().map(|&viral| viral.into()).collect());
+    let mut features: IndexMap<String, FeatureGain> = paper_features(dataset)
+        .map(|(group, column)| {
+            let values = values(&rows, column);
+            let bits = information_gain(&quantile_bins(&values, bins), &labels);
+            let gain = FeatureGain { group: group.letter(), bits, direction: spearman(&values, &outcomes) };
+            (PAPER_COLUMNS[column].to_owned(), gain)
+        })
+        .collect();
+    features.sort_by(|_, left, _, right| right.bits.total_cmp(&left.bits));
+
+    let label_bits = information_gain(&labels.iter().map(|&viral| viral.into()).collect::<Vec<_>>(), &labels);
+    Ok(InformationGain { bins, label_bits, chance_bits: chance_bits(&labels, bins, seed), features })
+}
+
+fn chance_bits(labels: &[bool], bins: usize, seed: u64) -> f64 {
+    let shuffled_gain = |shuffle: u64| {
+        let mut unrelated: Vec<usize> = (0..labels.len()).map(|row| row % bins).collect();
+        unrelated.shuffle(&mut seeded(derive_seed(Stream::Shuffles.under(seed), shuffle)));
+        information_gain(&unrelated, labels)
+    };
+    let mut gains: Vec<f64> = (0..SHUFFLES).into_par_iter().map(shuffled_gain).collect();
+    gains.sort_by(f64::total_cmp);
+    quantile(&gains, 0.95)
+}

@@ -1,1 +1,20 @@
-//! Groundswell's models, and their backtest.
+//! Models that say which hashtags will take off, and the backtest that says how far to trust them.
+//!
+//! [`train`] makes a [`Model`] from a dataset, and [`Model::forecast`] applies it to a hashtag's features.
+//! [`backtest`] replays the past, training at each step only on outcomes already known by then.
+
+mod backtest;
+mod forecaster;
+mod history;
+mod inputs;
+mod model;
+mod paper;
+mod skill;
+mod train;
+mod words;
+
+pub use backtest::{Backtest, BacktestStep, backtest};
+pub use model::{Forecast, Model};
+pub use skill::{CalibrationBin, Lead, Skill};
+pub use train::{ModelKind, TrainOptions, train};
+pub use words::length_in_words;

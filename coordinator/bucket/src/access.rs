@@ -1,0 +1,101 @@
+//! The endpoint and the keys, from the usual `AWS_*` variables.
+//!
+//! Without keys, object_store asks the machine's metadata address for the machine's own. That hangs on a
+//! laptop, and on a server it lends clients a role that nobody chose to lend, so it has to be asked for.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::Duration;
+use std::{env, fmt};
+
+use groundswell_core::{Error, Result};
+use object_store::aws::{AmazonS3, AmazonS3Builder, AmazonS3ConfigKey as Key};
+use object_store::{ClientConfigKey, ClientOptions, RetryConfig};
+
+use crate::Address;
+
+/// Set to `true`, it allows credentials from the machine or container.
+const INSTANCE_CREDENTIALS: &str = "GROUNDSWELL_INSTANCE_CREDENTIALS";
+
+/// The way to an S3 service.
+#[derive(Clone, Default)]
+pub struct Access {
+    settings: HashMap<Key, String>,
+    instance_credentials: bool,
+    /// A client for each bucket used so far, which keeps its connections and credentials.
+    clients: Arc<Mutex<HashMap<String, AmazonS3>>>,
+}
+
+impl Access {
+    /// From this process's environment.
+    pub fn from_env() -> Access {
+        let text =
+            env::vars_os().filter_map(|(name, value)| name.into_string().ok().zip(value.into_string().ok()));
+        Access::from_variables(text)
+    }
+
+    /// From the given environment variables. Empty ones count as unset.
+    pub fn from_variables(variables: impl IntoIterator<Item = (String, String)>) -> Access {
+        let mut access = Access::default();
+        for (name, value) in variables {
+            access.instance_credentials |= name == INSTANCE_CREDENTIALS && value == "true";
+            if name.starts_with("AWS_")
+                && !value.is_empty()
+                && let Ok(key) = name.to_ascii_lowercase().parse()
+            {
+                access.settings.insert(key, value);
+            }
+        }
+        access
+    }
+
+    pub(crate) fn connect(&self, address: &Address) -> Result<AmazonS3> {
+        let mut clients = self.clients.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(client) = clients.get(&address.bucket) {
+            return Ok(client.clone());
+        }
+        if !self.instance_credentials && !self.names_credentials() {
+            return Err(Error::BadInput(format!(
+                "there are no keys for {address}; set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or \
+                 AWS_SKIP_SIGNATURE=true for a public bucket, or {INSTANCE_CREDENTIALS}=true to use this \
+                 machine's role"
+            )));
+        }
+        // This fails only when a provider is installed already.
+        #[allow(deprecated, reason = "ring lacks post-quantum key exchange, but it is what tonic uses here")]
+        rustls::crypto::ring::default_provider().install_default().ok();
+        let built = self.builder().with_bucket_name(&address.bucket).build();
+        let client = built.map_err(|error| Error::BadInput(format!("check the AWS_* variables: {error}")))?;
+        clients.insert(address.bucket.clone(), client.clone());
+        Ok(client)
+    }
+
+    /// The cases in which object_store never turns to a metadata address.
+    fn names_credentials(&self) -> bool {
+        let has = |key| self.settings.contains_key(&key);
+        has(Key::AccessKeyId)
+            || has(Key::SecretAccessKey)
+            || (has(Key::WebIdentityTokenFile) && has(Key::RoleArn))
+            || self.settings.get(&Key::SkipSignature).is_some_and(|value| value == "true")
+    }
+
+    fn builder(&self) -> AmazonS3Builder {
+        // A slow line is no failure, but a silent one is.
+        let timeouts =
+            ClientOptions::new().with_timeout_disabled().with_read_timeout(Duration::from_secs(120));
+        let retries = RetryConfig { retry_timeout: Duration::from_secs(300), ..RetryConfig::default() };
+        let mut builder = AmazonS3Builder::new().with_client_options(timeouts).with_retry(retries);
+        let endpoint = self.settings.get(&Key::S3Endpoint).or(self.settings.get(&Key::Endpoint));
+        if endpoint.is_some_and(|endpoint| endpoint.starts_with("http://")) {
+            builder = builder.with_config(Key::Client(ClientConfigKey::AllowHttp), "true");
+        }
+        self.settings.iter().fold(builder, |builder, (key, value)| builder.with_config(*key, value))
+    }
+}
+
+/// Shows which settings there are, and never their values.
+impl fmt::Debug for Access {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.debug_set().entries(self.settings.keys()).finish()
+    }
+}

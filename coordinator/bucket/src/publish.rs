@@ -1,0 +1,88 @@
+//! Results go to a bucket between two markers.
+
+use std::fs::{self, File};
+use std::io::Read;
+use std::path::Path;
+
+use groundswell_core::{Error, IoContext, Progress, Result, Unit};
+use object_store::aws::AmazonS3;
+use object_store::{MultipartUpload, ObjectStoreExt};
+
+use crate::request::wait;
+use crate::{Address, Buckets};
+
+/// The object that is in a folder while its results are being written, and stays if that fails.
+pub const UNFINISHED: &str = "_UNFINISHED";
+/// The object that lists a folder's results once they are all there.
+pub const SUCCESS: &str = "_SUCCESS";
+
+const PROBE: &str = "_PROBE";
+const PART_BYTES: u64 = 8 << 20;
+
+impl Buckets {
+    /// Tries a write, so that a wrong name or key shows before a job's work and not after it.
+    pub fn check_writable(&self, folder: &Address, progress: &Progress) -> Result<()> {
+        let (client, probe) = (self.connect(folder)?, folder.join(PROBE)?);
+        wait(folder, progress, client.put(&probe.key, "".into()))?;
+        wait(folder, progress, client.delete(&probe.key))
+    }
+
+    /// Copies the files of a local folder into `folder`, and leaves other objects there alone.
+    /// It may be repeated after a failure.
+    pub fn publish(&self, results: &Path, folder: &Address, progress: &Progress) -> Result<()> {
+        let client = self.connect(folder)?;
+        let files = files_in(results)?;
+        progress.begin("publishing", Unit::Bytes, Some(files.iter().map(|(_, bytes)| bytes).sum()));
+
+        let (unfinished, success) = (folder.join(UNFINISHED)?, folder.join(SUCCESS)?);
+        let warning = "A job is writing its results here, or failed while doing so. Do not use them.\n";
+        wait(folder, progress, client.put(&unfinished.key, warning.into()))?;
+        wait(folder, progress, client.delete(&success.key))?;
+
+        let mut sent = Vec::new();
+        for (name, _) in &files {
+            let address = folder.join(name)?;
+            sent.push((upload(&client, &results.join(name), &address, progress)?, address));
+        }
+        for (version, address) in sent {
+            if wait(&address, progress, client.head(&address.key))?.e_tag != version {
+                let advice = "give each job a folder of its own";
+                return Err(Error::Taken(format!("another job has written {address} meanwhile; {advice}")));
+            }
+        }
+
+        let list: String = files.iter().map(|(name, _)| format!("{name}\n")).collect();
+        wait(folder, progress, client.put(&success.key, list.into()))?;
+        wait(folder, progress, client.delete(&unfinished.key))
+    }
+}
+
+/// Names and sizes, sorted.
+fn files_in(folder: &Path) -> Result<Vec<(String, u64)>> {
+    let mut files = Vec::new();
+    for entry in fs::read_dir(folder).at(folder)? {
+        let entry = entry.at(folder)?;
+        files.push((entry.file_name().to_string_lossy().into_owned(), entry.metadata().at(folder)?.len()));
+    }
+    files.sort();
+    Ok(files)
+}
+
+/// Returns the new object's version.
+fn upload(client: &AmazonS3, path: &Path, address: &Address, progress: &Progress) -> Result<Option<String>> {
+    let file = File::open(path).at(path)?;
+    let mut upload = wait(address, progress, client.put_multipart(&address.key))?;
+    let send_parts = |upload: &mut dyn MultipartUpload| loop {
+        let mut part = Vec::new();
+        let bytes = (&file).take(PART_BYTES).read_to_end(&mut part).at(path)? as u64;
+        if bytes == 0 {
+            return Ok(wait(address, progress, upload.complete())?.e_tag);
+        }
+        wait(address, progress, upload.put_part(part.into()))?;
+        progress.advance(bytes)?;
+    };
+    send_parts(upload.as_mut()).inspect_err(|_| {
+        // Abandoned parts are invisible but billed, so this is tried even for a cancelled job.
+        wait(address, &Progress::default(), upload.abort()).ok();
+    })
+}

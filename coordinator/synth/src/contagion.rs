@@ -19,7 +19,7 @@ const NOTABLE_SIZES_PER_BIRTH: f64 = 4.2;
 pub fn births(world: &World) -> u64 {
     // Attention is limited: where feeds are crowded, fewer hashtags get a start. The power is fitted so
     // that a world of the paper's size has about as many rows as the paper's data.
-    let attention = (200.0 / world.mean_followers()).min(1.0).powf(1.75);
+    let attention = (200.0 / world.mean_followers()).min(1.0).powf(1.31);
     (attention * world.posts as f64 / world.notable_posts() / NOTABLE_SIZES_PER_BIRTH).ceil() as u64
 }
 

@@ -1,0 +1,1 @@
+//! Groundswell's command line.

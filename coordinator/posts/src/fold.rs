@@ -1,0 +1,201 @@
+//! The state machine that posts are folded into, in time order.
+
+use groundswell_core::{Micros, SECOND};
+use groundswell_dataset::PostsSummary;
+use groundswell_graph::Names;
+use groundswell_shard::UserSet;
+
+use crate::repeats::Repeats;
+use crate::track::Track;
+use crate::{Atlas, HashtagId, Post, Ripe};
+
+/// A hashtag is persistent if it has more than `PERSISTENT_ABOVE` posts this soon after the data begins.
+const OPENING: Micros = 12 * 3600 * SECOND;
+const PERSISTENT_ABOVE: u8 = 5;
+
+/// What the fold looks out for.
+#[derive(Clone, Debug)]
+pub struct Rules {
+    /// n.
+    pub predict_at: u32,
+    /// Every post count at which features are wanted, n among them, rising.
+    pub thresholds: Vec<u32>,
+    /// M.
+    pub viral_at: u64,
+    /// H.
+    pub horizon: Micros,
+    /// Whether persistent hashtags are followed too.
+    pub keep_persistent: bool,
+}
+
+/// What became of a hashtag after its nth post.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Outcome {
+    /// The time of its nth post.
+    pub reached_at: Micros,
+    /// Its posts up to one horizon after that, as far as the data goes.
+    pub posts_at_horizon: u64,
+    /// The time of its Mth post.
+    pub viral_at: Option<Micros>,
+}
+
+/// What is kept of every hashtag. There are millions, so it is small.
+#[derive(Clone, Copy, Default)]
+struct Count {
+    posts: u32,
+    opening_posts: u8,
+    /// Its place in `Fold::followed`, plus one, or zero.
+    followed: u32,
+}
+
+/// What is kept of a hashtag that may get a row.
+struct Followed {
+    hashtag: HashtagId,
+    /// Its first posts, until they are handed over.
+    track: Option<Box<Track>>,
+    outcome: Outcome,
+}
+
+/// Everything that the posts so far add up to.
+pub struct Fold {
+    rules: Rules,
+    /// Where users are.
+    pub atlas: Atlas,
+    repeats: Repeats,
+    counts: Vec<Count>,
+    followed: Vec<Followed>,
+    /// Each user's posts.
+    activity: Vec<u32>,
+    summary: PostsSummary,
+}
+
+impl Fold {
+    /// Starts before the first post, following no hashtag.
+    pub fn new(rules: Rules, atlas: Atlas) -> Self {
+        let (repeats, summary) = Default::default();
+        Self {
+            rules,
+            atlas,
+            repeats,
+            counts: Vec::new(),
+            followed: Vec::new(),
+            activity: Vec::new(),
+            summary,
+        }
+    }
+
+    /// Keeps the first posts of a hashtag that has had none yet. Other hashtags are only counted.
+    pub fn follow(&mut self, hashtag: HashtagId) {
+        self.followed.push(Followed { hashtag, track: Some(Box::default()), outcome: Outcome::default() });
+        grown_to(&mut self.counts, hashtag).followed = self.followed.len() as u32;
+    }
+
+    /// Takes in the next post, and adds to `ripe` the hashtags that it brings to the last threshold.
+    #[inline]
+    pub fn apply(&mut self, post: Post, clues: &Names, ripe: &mut Vec<Ripe>) {
+        let is_new = post.id().is_none_or(|id| self.repeats.note_post(id, post.time()));
+        if is_new {
+            self.count_post(post);
+            post.clues().for_each(|(kind, text)| self.atlas.learn(post.author(), kind, text, clues));
+        }
+        let mut adds_something = is_new;
+        for hashtag in post.hashtags() {
+            if post.id().is_none_or(|id| self.repeats.note_hashtag(id, hashtag)) {
+                adds_something = true;
+                self.count_use(hashtag, post, ripe);
+            }
+        }
+        self.summary.repeats += u64::from(!adds_something);
+    }
+
+    /// At the end of the posts: the hashtags that reached n but not the last threshold.
+    pub fn stragglers(&mut self) -> impl Iterator<Item = Ripe> {
+        self.followed.iter_mut().filter_map(|followed| {
+            let track = followed.track.take()?;
+            (self.counts[followed.hashtag as usize].posts >= self.rules.predict_at)
+                .then(|| track.ripen(followed.hashtag))
+        })
+    }
+
+    /// A hashtag's posts so far.
+    pub fn posts(&self, hashtag: HashtagId) -> u64 {
+        self.counts.get(hashtag as usize).map_or(0, |count| count.posts.into())
+    }
+
+    /// Whether a hashtag was in use already when the data began.
+    pub fn is_persistent(&self, hashtag: HashtagId) -> bool {
+        self.counts.get(hashtag as usize).is_some_and(|count| count.opening_posts > PERSISTENT_ABOVE)
+    }
+
+    /// What has become of a followed hashtag that reached n.
+    pub fn outcome(&self, hashtag: HashtagId) -> Outcome {
+        self.followed[self.counts[hashtag as usize].followed as usize - 1].outcome
+    }
+
+    /// The counts of the posts so far, where `in_graph` holds the users whom a follow names.
+    pub fn summary(&self, in_graph: &UserSet) -> PostsSummary {
+        let authors = || (0..).zip(&self.activity).filter(|(_, posts)| **posts > 0);
+        PostsSummary {
+            authors: authors().count() as u64,
+            authors_missing_from_graph: authors().filter(|(user, _)| !in_graph.contains(*user)).count()
+                as u64,
+            ..self.summary.clone()
+        }
+    }
+
+    #[inline]
+    fn count_post(&mut self, post: Post) {
+        if self.summary.posts == 0 {
+            self.summary.first_micros = post.time();
+        }
+        self.summary.last_micros = post.time();
+        self.summary.posts += 1;
+        self.summary.reposts += u64::from(post.original().is_some());
+        let posts = grown_to(&mut self.activity, post.author());
+        *posts = posts.saturating_add(1);
+    }
+
+    #[inline]
+    fn count_use(&mut self, hashtag: HashtagId, post: Post, ripe: &mut Vec<Ripe>) {
+        let count = grown_to(&mut self.counts, hashtag);
+        count.posts = count.posts.saturating_add(1);
+        if post.time().saturating_sub(self.summary.first_micros) < OPENING {
+            count.opening_posts = count.opening_posts.saturating_add(1);
+        }
+        let Some(place) = count.followed.checked_sub(1) else { return };
+        let (Followed { track, outcome, .. }, rules) = (&mut self.followed[place as usize], &self.rules);
+
+        if count.posts == rules.predict_at {
+            outcome.reached_at = post.time();
+        }
+        if post.time().saturating_sub(outcome.reached_at) <= rules.horizon {
+            outcome.posts_at_horizon = count.posts.into();
+        }
+        if u64::from(count.posts) == rules.viral_at {
+            outcome.viral_at = Some(post.time());
+        }
+
+        let Some(open) = track else { return };
+        if count.opening_posts > PERSISTENT_ABOVE && !rules.keep_persistent {
+            *track = None;
+            return;
+        }
+        let author_posts =
+            self.activity.get(post.author() as usize).map_or(0, |posts| posts.saturating_sub(1));
+        open.add(post, self.summary.posts - 1, author_posts);
+        if count.posts == rules.thresholds[open.thresholds()] {
+            open.mark_threshold(&mut self.atlas);
+            ripe.extend(
+                track.take_if(|it| it.thresholds() == rules.thresholds.len()).map(|it| it.ripen(hashtag)),
+            );
+        }
+    }
+}
+
+#[inline]
+fn grown_to<T: Clone + Default>(table: &mut Vec<T>, index: u32) -> &mut T {
+    if table.len() <= index as usize {
+        table.resize(index as usize + 1, T::default());
+    }
+    &mut table[index as usize]
+}

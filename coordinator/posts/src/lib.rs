@@ -1,0 +1,21 @@
+//! From posts in any order to each hashtag's first posts.
+//!
+//! Posts are read once, since they may come from a pipe. An [`Encoder`] turns them into small
+//! [`Record`]s, and a [`PostLog`] holds those, on disk past its memory budget, and plays them back in
+//! time order. The [`Fold`] is the state machine that they are played into: it counts every post, and
+//! hands over a hashtag's cascade as soon as it is long enough.
+
+mod atlas;
+mod fold;
+mod log;
+mod record;
+mod repeats;
+mod suggest;
+mod track;
+
+pub use atlas::Atlas;
+pub use fold::{Fold, Outcome, Rules};
+pub use log::{LogWriter, PostLog};
+pub use record::{Encoder, HashtagId, Post, Record, Vocabulary};
+pub use suggest::suited_thresholds;
+pub use track::Ripe;

@@ -1,0 +1,209 @@
+//! The post log: an external sort by time, in which equal times keep their input order.
+//!
+//! Each batch is sorted into a run as it is read, and every 64th of its times is noted. Those samples
+//! cut the whole log into windows of about equal size. A window is gathered from the runs, in input
+//! order, and sorted in memory, which costs nothing more when the input was in order already.
+
+use std::fs::File;
+use std::io::{Read, Seek, SeekFrom, Write};
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+
+use bytemuck::Zeroable;
+use groundswell_core::{IoContext, Micros, Result};
+use groundswell_input::Position;
+use parking_lot::Mutex;
+use rayon::prelude::*;
+
+use crate::record::count_hashtags;
+use crate::{HashtagId, Record};
+
+const SAMPLE_EVERY: usize = 64;
+
+/// A window holds this many records at least, and is as small as the next constant allows, to stay in cache.
+const SMALLEST_WINDOW: usize = 1 << 16;
+/// Records of a window for each run, so that shuffled input is not gathered in crumbs.
+const WINDOW_FOR_EACH_RUN: usize = 128;
+
+/// Collects batches of records, from many threads at once.
+pub struct LogWriter(Mutex<PostLog>);
+
+/// Every post that was read.
+pub struct PostLog {
+    runs: Vec<Run>,
+    /// Each hashtag's records, at its number plus one.
+    hashtag_counts: Vec<u32>,
+    memory: usize,
+    held: usize,
+    folder: PathBuf,
+    spill: Option<File>,
+}
+
+struct Run {
+    position: Position,
+    length: usize,
+    samples: Vec<Micros>,
+    last: Micros,
+    records: Stored,
+}
+
+enum Stored {
+    Held(Vec<Record>),
+    SpilledAt(u64),
+}
+
+impl LogWriter {
+    /// Starts a log that takes about `memory` bytes at most, and spills to a nameless file in `folder`.
+    pub fn new(folder: &Path, memory: usize) -> Self {
+        let folder = folder.to_owned();
+        Self(Mutex::new(PostLog {
+            runs: Vec::new(),
+            hashtag_counts: Vec::new(),
+            memory,
+            held: 0,
+            folder,
+            spill: None,
+        }))
+    }
+
+    /// Adds the records of the batch at `position`.
+    pub fn add(&self, position: Position, mut records: Vec<Record>) -> Result<()> {
+        records.sort_by_key(|record| record.time);
+        let Some(last) = records.last().map(|record| record.time) else { return Ok(()) };
+        let samples = records.iter().step_by(SAMPLE_EVERY).map(|record| record.time).collect();
+        let length = records.len();
+        let log = &mut *self.0.lock();
+        count_hashtags(&records, &mut log.hashtag_counts);
+        let records = log.store(records)?;
+        log.runs.push(Run { position, length, samples, last, records });
+        Ok(())
+    }
+
+    /// Ends the writing.
+    pub fn finish(self) -> PostLog {
+        let mut log = self.0.into_inner();
+        log.runs.sort_unstable_by_key(|run| run.position);
+        log
+    }
+}
+
+impl PostLog {
+    /// The times of the first and the last post, unless there is none.
+    pub fn span(&self) -> Option<(Micros, Micros)> {
+        self.runs.iter().map(|run| run.samples[0]).min().zip(self.runs.iter().map(|run| run.last).max())
+    }
+
+    /// How many records there are.
+    pub fn records(&self) -> u64 {
+        self.runs.iter().map(|run| run.length as u64).sum()
+    }
+
+    /// How often a hashtag occurs, counting repeats of a post too.
+    pub fn occurrences(&self, hashtag: HashtagId) -> u32 {
+        self.hashtag_counts.get(hashtag as usize + 1).copied().unwrap_or(0)
+    }
+
+    /// Shows `visit` all records in order, some whole posts at a time.
+    pub fn play(&self, mut visit: impl FnMut(&[Record]) -> Result<()>) -> Result<()> {
+        let mut played = vec![0; self.runs.len()];
+        let mut window = Vec::new();
+        for (end_time, end_run) in self.window_ends() {
+            window.clear();
+            for (index, (run, played)) in self.runs.iter().zip(&mut played).enumerate() {
+                let is_due = |time: Micros| (time, index) <= (end_time, end_run);
+                if *played == run.length || !is_due(run.samples[*played / SAMPLE_EVERY]) {
+                    continue;
+                }
+                let beyond = run.length.min(run.samples.partition_point(|&time| is_due(time)) * SAMPLE_EVERY);
+                let start = window.len();
+                self.copy(run, *played..beyond, &mut window)?;
+                let due = window[start..].partition_point(|record| is_due(record.time));
+                window.truncate(start + due);
+                *played += due;
+            }
+            if !window.is_sorted_by_key(|record| record.time) {
+                window.par_sort_by_key(|record| record.time);
+            }
+            visit(&window)?;
+        }
+        Ok(())
+    }
+
+    /// The last time and run of each window. The run lets a window end among many equal times.
+    fn window_ends(&self) -> Vec<(Micros, usize)> {
+        let mut samples = Vec::new();
+        for (index, run) in self.runs.iter().enumerate() {
+            samples.extend(run.samples.iter().map(|&time| (time, index)));
+        }
+        samples.par_sort_unstable();
+        // A quarter of the memory, for the window and as much again to sort it.
+        let largest = self.memory / 8 / size_of::<Record>();
+        let records = (self.runs.len() * WINDOW_FOR_EACH_RUN).max(SMALLEST_WINDOW).min(largest);
+        let step = records.div_ceil(SAMPLE_EVERY).max(1);
+        samples.into_iter().skip(step).step_by(step).chain([(Micros::MAX, usize::MAX)]).collect()
+    }
+
+    fn store(&mut self, records: Vec<Record>) -> Result<Stored> {
+        self.held += records.capacity() * size_of::<Record>();
+        if self.held <= self.memory / 4 * 3 {
+            return Ok(Stored::Held(records));
+        }
+        let spill = match &mut self.spill {
+            Some(spill) => spill,
+            none => none.insert(tempfile::tempfile_in(&self.folder).at(&self.folder)?),
+        };
+        let offset = spill.stream_position().at(&self.folder)?;
+        spill.write_all(bytemuck::cast_slice(&records)).at(&self.folder)?;
+        Ok(Stored::SpilledAt(offset))
+    }
+
+    fn copy(&self, run: &Run, range: Range<usize>, window: &mut Vec<Record>) -> Result<()> {
+        match &run.records {
+            Stored::Held(records) => window.extend_from_slice(&records[range]),
+            Stored::SpilledAt(offset) => {
+                let mut spill = self.spill.as_ref().expect("a run was spilled");
+                let start = window.len();
+                window.resize(start + range.len(), Record::zeroed());
+                spill
+                    .seek(SeekFrom::Start(offset + (range.start * size_of::<Record>()) as u64))
+                    .at(&self.folder)?;
+                spill.read_exact(bytemuck::cast_slice_mut(&mut window[start..])).at(&self.folder)?;
+            }
+        }
+        Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use rand::rngs::StdRng;
+    use rand::seq::SliceRandom;
+    use rand::{RngExt, SeedableRng};
+
+    use super::*;
+
+    #[test]
+    fn playing_is_a_stable_sort_at_any_budget() {
+        for (seed, memory) in (0..12).zip([1 << 30, 100_000, 0].into_iter().cycle()) {
+            let mut rng = StdRng::seed_from_u64(seed);
+            let distinct_times = [1, 5, 300, 1_000_000][seed as usize % 4];
+            let mut record = |row: i64| bytemuck::cast([rng.random_range(0..distinct_times), row, 0, 0]);
+            let mut records: Vec<Record> = (0..9_000).map(&mut record).collect();
+
+            let mut batches: Vec<_> = (0..).zip(records.chunks(700)).collect();
+            batches.shuffle(&mut rng);
+            let writer = LogWriter::new(&std::env::temp_dir(), memory);
+            for (batch, records) in batches {
+                writer.add(Position { file: 0, batch }, records.to_vec()).unwrap();
+            }
+            let mut played = Vec::new();
+            let collect = |window: &[Record]| {
+                played.extend_from_slice(window);
+                Ok(())
+            };
+            writer.finish().play(collect).unwrap();
+            records.sort_by_key(|record| record.time);
+            assert!(played == records, "seed {seed}");
+        }
+    }
+}

@@ -1,0 +1,1 @@
+//! Groundswell's coordinator: jobs, graphs, replay and the public API.

@@ -1,0 +1,1 @@
+//! Groundswell's gRPC API, and how its ends connect.

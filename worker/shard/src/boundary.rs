@@ -1,0 +1,104 @@
+//! The boundary query: how many followers has this adopter, and which of them are adopters too?
+
+use std::ops::Range;
+
+use crate::{BLOCK, Shard, UserId, UserSet};
+
+/// Probing costs about as much for each adopter as scanning does for this many followers.
+const PROBE_COST: usize = 48;
+
+/// Bits of filter for each adopter: under one follower in a hundred passes it falsely.
+const FILTER_BITS_EACH: usize = 128;
+
+/// One hashtag's adopters, arranged to be looked up. A rank is a place in order of adoption.
+pub struct Adopters {
+    sorted: Vec<UserId>,
+    ranks: Vec<u32>,
+    /// A bit for the low end of each adopter's number, small enough to stay in the nearest cache.
+    filter: Vec<u32>,
+}
+
+impl Adopters {
+    /// Takes distinct users in order of adoption.
+    pub fn new(users: &[UserId]) -> Self {
+        let mut ranked: Vec<u64> =
+            (0..).zip(users).map(|(rank, &user)| u64::from(user) << 32 | rank).collect();
+        ranked.sort_unstable();
+        let mut filter = vec![0; (users.len() * FILTER_BITS_EACH / 32).next_power_of_two()];
+        let word_mask = filter.len() - 1;
+        for &user in users {
+            filter[user as usize >> 5 & word_mask] |= 1 << (user % 32);
+        }
+        let (sorted, ranks) = ranked.iter().map(|&pair| ((pair >> 32) as UserId, pair as u32)).unzip();
+        Self { sorted, ranks, filter }
+    }
+
+    /// The adopters among `users`, each with its rank.
+    pub fn among(&self, users: Range<UserId>) -> impl Iterator<Item = (UserId, u32)> {
+        let [start, end] =
+            [users.start, users.end].map(|bound| self.sorted.partition_point(|&user| user < bound));
+        (start..end).map(|index| (self.sorted[index], self.ranks[index]))
+    }
+
+    /// Adds the ranks of the adopters among up to a block of `followers`.
+    #[inline]
+    fn find(&self, followers: &[UserId], ranks: &mut Vec<u32>) {
+        // Without a branch for each follower, since nearly all of them fail the filter.
+        let word_mask = self.filter.len() - 1;
+        let filter = &self.filter[..=word_mask];
+        let (mut passed, mut count) = ([0; BLOCK], 0);
+        for &follower in followers {
+            passed[count % BLOCK] = follower;
+            count += (filter[follower as usize >> 5 & word_mask] >> (follower % 32) & 1) as usize;
+        }
+        let found = passed[..count].iter().filter_map(|follower| self.sorted.binary_search(follower).ok());
+        ranks.extend(found.map(|index| self.ranks[index]));
+    }
+}
+
+impl Shard {
+    /// Adds to `ranks` the adopters who follow `user`, and returns the user's follower count.
+    /// With `counted`, the graph is taken to hold only those users.
+    pub fn boundary(
+        &self,
+        user: UserId,
+        adopters: &Adopters,
+        counted: Option<&UserSet>,
+        ranks: &mut Vec<u32>,
+    ) -> u32 {
+        if let Some(counted) = counted {
+            return self.boundary_among(user, adopters, counted, ranks);
+        }
+        let count = self.follower_count(user);
+        if count as usize > adopters.sorted.len() * PROBE_COST {
+            self.probe(user, &adopters.sorted, |index| ranks.push(adopters.ranks[index]));
+        } else {
+            self.scan(user, 0, |followers| {
+                adopters.find(followers, ranks);
+                true
+            });
+        }
+        count
+    }
+
+    fn boundary_among(
+        &self,
+        user: UserId,
+        adopters: &Adopters,
+        counted: &UserSet,
+        ranks: &mut Vec<u32>,
+    ) -> u32 {
+        if !counted.contains(user) {
+            return 0;
+        }
+        let (mut count, mut kept) = (0, Vec::with_capacity(BLOCK));
+        self.scan(user, 0, |followers| {
+            kept.clear();
+            kept.extend(followers.iter().filter(|&&follower| counted.contains(follower)));
+            count += kept.len() as u32;
+            adopters.find(&kept, ranks);
+            true
+        });
+        count
+    }
+}

@@ -1,0 +1,1 @@
+//! Groundswell's worker: holds shards and answers boundary queries.

@@ -73,7 +73,7 @@ impl Conductance {
     }
 }
 
-fn standard_deviation(values: Vec<f64>) -> f64 {
+pub(crate) fn standard_deviation(values: Vec<f64>) -> f64 {
     let count = values.len() as f64;
     let mean = values.iter().sum::<f64>() / count;
     (values.iter().map(|value| (value - mean).powi(2)).sum::<f64>() / count).sqrt()

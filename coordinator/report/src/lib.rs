@@ -1,13 +1,48 @@
 //! A study for people to read: one self-contained HTML page, and a few lines for the terminal.
+//!
+//! The page is built with maud, which escapes every text put into it, so a hashtag that holds markup stays
+//! text. It has no script and loads nothing, and its content security policy forbids both.
 
+mod chart;
+mod glossary;
+mod numbers;
+mod sections;
 mod text;
 
 use groundswell_study::Study;
+use maud::{DOCTYPE, PreEscaped, html};
 
 pub use text::text;
 
 /// The whole of report.html.
 pub fn html(study: &Study) -> String {
-    maud::html! { (maud::DOCTYPE) meta charset="utf-8"; title { "Groundswell" } pre { (text(study)) } }
-        .into_string()
+    let sections = sections::all(study);
+    let page = html! {
+        (DOCTYPE)
+        html lang="en" {
+            head {
+                meta charset="utf-8";
+                meta name="viewport" content="width=device-width, initial-scale=1";
+                meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'";
+                title { "Groundswell report" }
+                style { (PreEscaped(include_str!("style.css"))) }
+            }
+            body {
+                header { (sections::answer(study)) }
+                nav aria-label="Contents" {
+                    @for section in &sections { a href={ "#" (section.id) } { (section.topic) } }
+                }
+                main {
+                    @for section in &sections {
+                        section id=(section.id) {
+                            p.topic { (section.topic) }
+                            h2 { (section.title) }
+                            (section.body)
+                        }
+                    }
+                }
+            }
+        }
+    };
+    page.into_string() + "\n"
 }

@@ -16,6 +16,7 @@ mod validation;
 
 use groundswell_core::{Error, Progress, Result};
 use groundswell_dataset::{Dataset, Summary};
+use groundswell_forecast::{Backtest, backtest};
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
@@ -47,6 +48,8 @@ pub struct Study {
     pub protocol: Validation,
     /// The parts that were asked for and could not be run.
     pub skipped: Vec<Skipped>,
+    /// How forecasts fared forward in time.
+    pub backtest: Option<Backtest>,
     /// Whether conductance adds anything to recent posting rates.
     pub beyond_speed: Option<BeyondSpeed>,
     /// What each feature tells about the label.
@@ -93,6 +96,7 @@ pub fn evaluate(dataset: &Dataset, options: &Options, progress: &Progress) -> Re
         feature_sets,
         rows: dataset.rows.len(),
         viral: dataset.rows.iter().filter(|row| row.viral).count(),
+        backtest: parts.run(Part::Backtest, || backtest(dataset, options.seed, progress))?,
         data: parts.run(Part::Data, || Ok(data::run(dataset)))?,
         information_gain: parts.run(Part::InformationGain, || information::run(dataset, options.seed))?,
         correlation: parts.run(Part::Correlation, || correlation::run(dataset))?,

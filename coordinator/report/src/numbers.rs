@@ -1,0 +1,81 @@
+//! Numbers as a reader wants them.
+
+use groundswell_core::{Micros, SECOND};
+use groundswell_forecast::length_in_words;
+use groundswell_study::Interval;
+
+/// A whole number with its thousands set apart.
+pub fn count(number: impl TryInto<u64>) -> String {
+    let mut digits = number.try_into().unwrap_or_default().to_string();
+    for at in (1..digits.len()).rev().skip(2).step_by(3) {
+        digits.insert(at, ',');
+    }
+    digits
+}
+
+/// A count and its noun, which takes an s unless there is one.
+pub fn counted(number: impl TryInto<u64>, noun: &str) -> String {
+    let number = count(number);
+    format!("{number} {noun}{}", if number == "1" { "" } else { "s" })
+}
+
+/// A figure from 0 to 1, such as an AUC.
+pub fn score(value: f64) -> String {
+    format!("{value:.3}")
+}
+
+/// A difference of such figures, with its sign.
+pub fn signed(value: f64) -> String {
+    format!("{value:+.3}").replace('-', "−")
+}
+
+pub fn range(interval: Interval) -> String {
+    format!("{}–{}", score(interval.low), score(interval.high))
+}
+
+pub fn signed_range(interval: Interval) -> String {
+    format!("{} to {}", signed(interval.low), signed(interval.high))
+}
+
+pub fn percent(share: f64) -> String {
+    let decimals = if share > 0.0 && share < 0.0995 { 1 } else { 0 };
+    format!("{:.decimals$}%", share * 100.0)
+}
+
+pub fn share(part: usize, whole: usize) -> f64 {
+    part as f64 / whole.max(1) as f64
+}
+
+pub fn duration(seconds: f64) -> String {
+    length_in_words((seconds * SECOND as f64) as Micros)
+}
+
+/// The day in UTC.
+pub fn date(time: Micros) -> String {
+    jiff::Timestamp::from_microsecond(time)
+        .map_or_else(|_| format!("second {}", time / SECOND), |time| time.strftime("%-d %b %Y").to_string())
+}
+
+/// Items joined as in "a, b and c".
+pub fn listed(items: &[impl AsRef<str>]) -> String {
+    match &items.iter().map(AsRef::as_ref).collect::<Vec<_>>()[..] {
+        [most @ .., last] if !most.is_empty() => format!("{} and {last}", most.join(", ")),
+        few => few.concat(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn numbers_read_naturally() {
+        assert_eq!(
+            [0u64, 999, 1000, 123_456, 7_700_000].map(count),
+            ["0", "999", "1,000", "123,456", "7,700,000"]
+        );
+        assert_eq!([0.0, 0.063, 0.0999, 0.5].map(percent), ["0%", "6.3%", "10%", "50%"]);
+        assert_eq!([listed(&["a"]), listed(&["a", "b", "c"])], ["a", "a, b and c"]);
+        assert_eq!([date(0), signed(-0.01), counted(1, "post")], ["1 Jan 1970", "−0.010", "1 post"]);
+    }
+}

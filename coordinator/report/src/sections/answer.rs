@@ -1,0 +1,77 @@
+//! The top of the page: how well virality can be predicted on this data, and from what.
+
+use groundswell_study::{FeatureSet, Part, RANDOM, Study};
+use maud::{Markup, html};
+
+use super::{backtest, beyond_speed, first_posts, information};
+use crate::numbers::{count, counted, percent, range, score, share};
+
+pub fn answer(study: &Study) -> Markup {
+    let failed_backtest = study.skipped.iter().find(|skipped| skipped.part == Part::Backtest);
+    html! {
+        p.topic { "Groundswell report" }
+        h1 { "Do a hashtag’s " (first_posts(study)) " tell whether it will go viral?" }
+        @if let (Some(chance), Some((_, all))) = (study.feature_sets.get(RANDOM), study.feature_sets.last()) {
+            p.verdict { (verdict(all, chance)) }
+            p.lead { (population(study)) " " (ranking(study, all, chance)) }
+        } @else {
+            p.lead { (population(study)) }
+        }
+        div.findings {
+            @if let Some(backtest) = &study.backtest {
+                (finding("#backtest", "Forward in time", backtest::finding(backtest)))
+            }
+            @if let Some(skipped) = failed_backtest {
+                (finding("#method", "Forward in time", html! { "Not tested: " (skipped.reason) "." }))
+            }
+            @if let Some(gain) = &study.information_gain {
+                (finding("#information-gain", "What matters most", information::finding(gain)))
+            }
+            @if let Some(findings) = &study.beyond_speed {
+                (finding("#beyond-speed", "Conductance", beyond_speed::finding(findings)))
+            }
+        }
+    }
+}
+
+fn finding(link: &str, topic: &str, body: Markup) -> Markup {
+    html! { div { h3 { a href=(link) { (topic) } } p { (body) } } }
+}
+
+/// The verdict rests on the set of all features: the best of many sets would owe something to luck.
+fn verdict(all: &FeatureSet, chance: &FeatureSet) -> String {
+    let beats_luck = all.auc > chance.auc_interval.high && all.auc_interval.low > chance.auc;
+    match all.auc / chance.auc {
+        _ if !beats_luck => "Not clearly. The paper’s features do no better here than luck might.".into(),
+        lift if lift < 1.5 => format!("A little: {} better than chance.", percent(lift - 1.0)),
+        lift => format!("Yes: {lift:.1} times as well as chance."),
+    }
+}
+
+fn population(study: &Study) -> String {
+    let (rows, viral) = (counted(study.rows, "hashtag"), count(study.viral));
+    let viral_share = percent(share(study.viral, study.rows));
+    match study.summary.as_ref().map(|summary| &summary.settings) {
+        Some(settings) => format!(
+            "Of {rows} that reached {}, {viral} ({viral_share}) went viral, with {} or more.",
+            counted(settings.predict_at, "post"),
+            count(settings.viral_at)
+        ),
+        None => format!("Of {rows}, {viral} ({viral_share}) went viral."),
+    }
+}
+
+fn ranking(study: &Study, all: &FeatureSet, chance: &FeatureSet) -> Markup {
+    html! {
+        "On hashtags that it had not seen, a forest with all of the paper’s features scores an AUC of "
+        b { (score(all.auc)) } " (95% interval " (range(all.auc_interval)) "), where guessing scores "
+        (score(chance.auc)) " and a perfect ranking 1. "
+        @if all.recall > 0.0 {
+            "It catches " (percent(all.recall)) " of the viral hashtags, and " (percent(all.precision))
+            " of those that it picks are viral. "
+        }
+        @if let Some(evolution) = study.feature_sets.get("E") {
+            "Without the follower graph, early growth alone scores " (score(evolution.auc)) "."
+        }
+    }
+}

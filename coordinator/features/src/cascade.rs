@@ -24,8 +24,6 @@ pub struct EarlyPost {
     pub mentions: u32,
     /// How many posts the whole platform had seen before it.
     pub platform_posts: u64,
-    /// How many posts its author had made before it, with any hashtag or none.
-    pub author_posts: u32,
 }
 
 /// Where a cascade's users were known to be at one of its posts.

@@ -147,7 +147,7 @@ mod tests {
             adopter,
             is_repost: adopter == 1,
             platform_posts: platform_before + platform,
-            ..EarlyPost::default()
+            mentions: 0,
         };
         let posts = [(0, 0, 0), (100, 1, 10), (200, 0, 12), (300, 2, 19)].map(post).to_vec();
         let geographies = Geographies { posts: 4, of_adopters: vec![None; 3], ..Geographies::default() };

@@ -31,6 +31,8 @@ pub struct Model {
     pub(crate) positives: usize,
     /// Why this is the paper's forest, when nobody asked for it.
     pub(crate) fallback: Option<String>,
+    #[serde(skip)]
+    pub(crate) checksum: u64,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -64,8 +66,26 @@ impl Model {
     }
 
     /// The settings that its features were extracted with. A model of a lone CSV has none.
-    pub fn settings(&self) -> Option<&Settings> {
-        self.settings.as_ref()
+    pub fn settings(&self) -> Result<&Settings> {
+        self.settings.as_ref().ok_or_else(|| {
+            Error::BadInput(
+                "this model was trained on a lone CSV, so it does not know n; train it again on the folder \
+                 that `extract` wrote"
+                    .into(),
+            )
+        })
+    }
+
+    /// The checksum of the file that it was read from, or 0.
+    pub fn checksum(&self) -> u64 {
+        self.checksum
+    }
+
+    /// Whether its scores depend on a count, such as "reposts", that was above zero in training.
+    pub fn learned_from(&self, count: &str) -> bool {
+        let is_pace_alone = matches!(self.learner, Learner::Forecaster(Forecaster { weight: 0.0, .. }));
+        let mut inputs = self.inputs.names().zip(&self.usual);
+        !is_pace_alone && inputs.any(|(name, &usual)| name.ends_with(count) && usual > 0.0)
     }
 
     /// The hashtags, with their `#`, that were persistent in training and so get no forecast.
@@ -160,6 +180,7 @@ impl Model {
             |cause: String| Error::BadInput(format!("{name}: {cause}; `groundswell train` makes a model"));
         let opened = FORMAT.open(file).map_err(|refusal| refuse(refusal.to_string()))?;
         let model = postcard::from_bytes(opened.body).ok().filter(Self::is_sound);
+        let model = model.map(|model| Self { checksum: opened.checksum, ..model });
         model.ok_or_else(|| refuse("this model is damaged: its parts do not fit together".into()))
     }
 

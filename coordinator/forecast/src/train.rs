@@ -103,5 +103,6 @@ fn assemble(dataset: &Dataset, inputs: Inputs, matrix: &Matrix, positives: usize
         rows: matrix.rows(),
         positives,
         fallback: None,
+        checksum: 0,
     }
 }

@@ -64,8 +64,8 @@ pub struct Fold {
     repeats: Repeats,
     counts: Vec<Count>,
     followed: Vec<Followed>,
-    /// Each user's posts.
-    activity: Vec<u32>,
+    /// Whether each user has posted.
+    has_posted: Vec<bool>,
     summary: PostsSummary,
 }
 
@@ -79,7 +79,7 @@ impl Fold {
             repeats,
             counts: Vec::new(),
             followed: Vec::new(),
-            activity: Vec::new(),
+            has_posted: Vec::new(),
             summary,
         }
     }
@@ -134,7 +134,7 @@ impl Fold {
 
     /// The counts of the posts so far, where `in_graph` holds the users whom a follow names.
     pub fn summary(&self, in_graph: &UserSet) -> PostsSummary {
-        let authors = || (0..).zip(&self.activity).filter(|(_, posts)| **posts > 0);
+        let authors = || (0..).zip(&self.has_posted).filter(|(_, has_posted)| **has_posted);
         PostsSummary {
             authors: authors().count() as u64,
             authors_missing_from_graph: authors().filter(|(user, _)| !in_graph.contains(*user)).count()
@@ -151,8 +151,7 @@ impl Fold {
         self.summary.last_micros = post.time();
         self.summary.posts += 1;
         self.summary.reposts += u64::from(post.original().is_some());
-        let posts = grown_to(&mut self.activity, post.author());
-        *posts = posts.saturating_add(1);
+        *grown_to(&mut self.has_posted, post.author()) = true;
     }
 
     #[inline]
@@ -180,9 +179,7 @@ impl Fold {
             *track = None;
             return;
         }
-        let author_posts =
-            self.activity.get(post.author() as usize).map_or(0, |posts| posts.saturating_sub(1));
-        open.add(post, self.summary.posts - 1, author_posts);
+        open.add(post.time(), post.author(), post.original(), post.mentions(), self.summary.posts - 1);
         if count.posts == rules.thresholds[open.thresholds()] {
             open.mark_threshold(&mut self.atlas);
             ripe.extend(

@@ -15,9 +15,10 @@ pub type HashtagId = u32;
 /// An empty field. As an author, it marks a record that continues a post.
 const NONE: u32 = u32::MAX;
 /// The original author of a repost, where the input does not say. Nobody has this number.
-const UNKNOWN_USER: UserId = u32::MAX - 1;
+pub(crate) const UNKNOWN_USER: UserId = u32::MAX - 1;
 
-const CLUE_KINDS: [ClueKind; 3] = [ClueKind::ProfileZone, ClueKind::CoordinateZone, ClueKind::Location];
+pub(crate) const CLUE_KINDS: [ClueKind; 3] =
+    [ClueKind::ProfileZone, ClueKind::CoordinateZone, ClueKind::Location];
 
 /// A post, or the continuation of one.
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
@@ -92,6 +93,12 @@ impl<'a> Post<'a> {
     }
 }
 
+/// What stands for a post's id.
+#[inline]
+pub(crate) fn id_hash(id: Key) -> u64 {
+    id.stable_hash().wrapping_add(1)
+}
+
 #[inline]
 fn filled(field: u32) -> Option<u32> {
     Some(field).filter(|&field| field != NONE)
@@ -100,6 +107,8 @@ fn filled(field: u32) -> Option<u32> {
 /// What the numbers in records stand for.
 #[derive(Debug, Default)]
 pub struct Vocabulary {
+    /// The users.
+    pub users: Vec<Key>,
     /// The hashtags, without their `#`.
     pub hashtags: Names,
     /// The texts of clues.
@@ -109,7 +118,7 @@ pub struct Vocabulary {
 /// Numbers the users, hashtags and clues of posts, on many threads at once.
 pub struct Encoder {
     /// Users whom the graph lacks are numbered after those that it has.
-    users: Numbering<UserId>,
+    users: Numbering<Vec<Key>>,
     hashtags: Numbering<Names>,
     clues: Numbering<Names>,
 }
@@ -118,7 +127,7 @@ impl Encoder {
     /// Starts from the keys of the graph's users.
     pub fn new(users: &[Key]) -> Self {
         Self {
-            users: Numbering::new(users, users.len() as UserId),
+            users: Numbering::new(users, users.to_vec()),
             hashtags: Numbering::new(&[], Names::default()),
             clues: Numbering::new(&[], Names::default()),
         }
@@ -148,7 +157,7 @@ impl Encoder {
             };
             let first = Record {
                 time: post.time,
-                id: post.id.map_or(0, |id| id.stable_hash().wrapping_add(1)),
+                id: post.id.map_or(0, id_hash),
                 author: authors[index],
                 original: match post.repost {
                     Repost::No => NONE,
@@ -175,12 +184,19 @@ impl Encoder {
 
     /// What the numbers given so far stand for.
     pub fn into_vocabulary(self) -> Vocabulary {
-        Vocabulary { hashtags: self.hashtags.into_register(), clues: self.clues.into_register() }
+        Vocabulary {
+            users: self.users.into_register(),
+            hashtags: self.hashtags.into_register(),
+            clues: self.clues.into_register(),
+        }
     }
 
     fn number_users(&self, keys: &[Key]) -> Vec<UserId> {
         let mut numbers = Vec::new();
-        self.users.number(keys, &mut numbers, |next, _| std::mem::replace(next, *next + 1));
+        self.users.number(keys, &mut numbers, |users, index| {
+            users.push(keys[index]);
+            users.len() as UserId - 1
+        });
         numbers
     }
 }

@@ -2,6 +2,7 @@
 
 use foldhash::HashSet;
 use groundswell_core::Micros;
+use serde::{Deserialize, Serialize};
 
 use crate::HashtagId;
 
@@ -10,8 +11,8 @@ use crate::HashtagId;
 const POSTS_REMEMBERED: usize = 1_000_000;
 
 /// The ids seen lately, alone and with each of their hashtags, in two generations.
-#[derive(Default)]
-pub(crate) struct Repeats {
+#[derive(Default, Serialize, Deserialize)]
+pub struct Repeats {
     newer: HashSet<u64>,
     older: HashSet<u64>,
     posts_in_newer: usize,
@@ -20,7 +21,7 @@ pub(crate) struct Repeats {
 
 impl Repeats {
     /// Notes a post, and tells whether it is new.
-    pub(crate) fn note_post(&mut self, id: u64, time: Micros) -> bool {
+    pub fn note_post(&mut self, id: u64, time: Micros) -> bool {
         if self.posts_in_newer >= POSTS_REMEMBERED && time > self.now {
             std::mem::swap(&mut self.newer, &mut self.older);
             self.newer.clear();
@@ -33,7 +34,7 @@ impl Repeats {
     }
 
     /// Notes that a post has a hashtag, and tells whether that is new.
-    pub(crate) fn note_hashtag(&mut self, id: u64, hashtag: HashtagId) -> bool {
+    pub fn note_hashtag(&mut self, id: u64, hashtag: HashtagId) -> bool {
         self.note(id ^ (u64::from(hashtag) + 1).wrapping_mul(0x9e37_79b9_7f4a_7c15))
     }
 

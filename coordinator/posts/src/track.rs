@@ -1,10 +1,11 @@
 //! The first posts of one hashtag, while they gather.
 
 use foldhash::HashMap;
+use groundswell_core::Micros;
 use groundswell_features::{Cascade, EarlyPost, Geographies};
 use groundswell_shard::UserId;
 
-use crate::{Atlas, HashtagId, Post};
+use crate::{Atlas, HashtagId};
 
 /// A hashtag whose first posts are all in, ready to be asked of the shards.
 #[derive(Debug)]
@@ -31,17 +32,23 @@ pub(crate) struct Track {
 }
 
 impl Track {
-    pub(crate) fn add(&mut self, post: Post, platform_posts: u64, author_posts: u32) {
-        let (author, mentions_before) = (post.author(), self.mentions.len());
-        self.reposts.extend(post.original().map(|original| [author, original]));
-        self.mentions.extend(post.mentions().map(|mentioned| [author, mentioned]));
+    pub(crate) fn add(
+        &mut self,
+        time: Micros,
+        author: UserId,
+        original: Option<UserId>,
+        mentions: impl Iterator<Item = UserId>,
+        platform_posts: u64,
+    ) {
+        let mentions_before = self.mentions.len();
+        self.reposts.extend(original.map(|original| [author, original]));
+        self.mentions.extend(mentions.map(|mentioned| [author, mentioned]));
         self.posts.push(EarlyPost {
-            time: post.time(),
+            time,
             adopter: author,
-            is_repost: post.original().is_some(),
+            is_repost: original.is_some(),
             mentions: (self.mentions.len() - mentions_before) as u32,
             platform_posts,
-            author_posts,
         });
     }
 

@@ -1,0 +1,232 @@
+//! The state machine: counts, a model, and the hashtags that wait for the shards' answers.
+
+use std::io::Write;
+
+use foldhash::HashSet;
+use groundswell_core::{Error, Micros, Result, SECOND};
+use groundswell_dataset::{Group, PAPER_COLUMNS, Settings};
+use groundswell_features::{AdopterGraph, EXTRA_COLUMNS, Replay};
+use groundswell_forecast::Model;
+use groundswell_graph::Users;
+use groundswell_posts::{Arrival, Atlas, Ripe, Whereabouts};
+
+use crate::checkpoint::{self, CountedFor};
+use crate::counts::{Counts, Rules};
+use crate::{Alert, Checkpoint, Intake};
+
+/// By default a hashtag expires after this many idle horizons, which is the length of the training data
+/// when the horizon is the default too, and never in less than a month.
+const IDLE_HORIZONS: Micros = 10;
+const SHORTEST_IDLE: Micros = 30 * 86_400 * SECOND;
+
+/// After this many posts without a geography, a repost or a mention, the input is taken to have none.
+const TELLING_POSTS: u64 = 1000;
+
+/// What is kept of idle hashtags.
+#[derive(Clone, Copy, Debug)]
+pub struct Retention {
+    /// A hashtag with no post for this long starts again from nothing.
+    pub expire_after: Option<Micros>,
+    /// Whether its forecast is kept even then. An endless stream cannot afford that.
+    pub keep_forecasts: bool,
+}
+
+/// The hashtags under way, and their forecasts.
+pub struct Live<'a> {
+    model: &'a Model,
+    settings: &'a Settings,
+    persistent: HashSet<&'a str>,
+    rules: Rules,
+    counts: Counts,
+    whereabouts: Whereabouts<'a>,
+    needs_geography: bool,
+    has_geography: bool,
+    model_changed: bool,
+    has_reposts: bool,
+    has_mentions: bool,
+    intake: Intake,
+    /// The cascades that await a forecast, and their hashtags with `#`.
+    ripe: Vec<Ripe>,
+    ripe_hashtags: Vec<String>,
+}
+
+impl<'a> Live<'a> {
+    /// Starts from a checkpoint, or from nothing. `atlas` is of `users`.
+    pub fn new(
+        model: &'a Model,
+        users: &'a Users,
+        atlas: Atlas,
+        checkpoint: Option<Checkpoint>,
+        retention: Retention,
+    ) -> Result<Self> {
+        let settings = model.settings()?;
+        model.check_inputs(&columns(true))?;
+        checkpoint.iter().try_for_each(|checkpoint| checkpoint.counted_for.check(settings))?;
+        let model_changed =
+            checkpoint.as_ref().is_some_and(|checkpoint| checkpoint.model != model.checksum());
+        let (counts, clues) =
+            checkpoint.map(|checkpoint| (checkpoint.counts, checkpoint.clues)).unwrap_or_default();
+        let usual_expiry = settings.horizon_micros.saturating_mul(IDLE_HORIZONS).max(SHORTEST_IDLE);
+        let mut live = Self {
+            model,
+            settings,
+            persistent: model.persistent().iter().map(String::as_str).collect(),
+            rules: Rules {
+                predict_at: settings.predict_at,
+                expire_after: retention.expire_after.unwrap_or(usual_expiry),
+                keep_forecasts: retention.keep_forecasts,
+            },
+            counts,
+            needs_geography: model.check_inputs(&columns(false)).is_err(),
+            has_geography: !users.geography_names.is_empty() || !clues.is_empty(),
+            whereabouts: Whereabouts::new(users, atlas, clues),
+            model_changed,
+            has_reposts: false,
+            has_mentions: false,
+            intake: Intake::default(),
+            ripe: Vec::new(),
+            ripe_hashtags: Vec::new(),
+        };
+        live.carry_on();
+        Ok(live)
+    }
+
+    /// Marks the start of an input that may overlap the posts so far.
+    pub fn carry_on(&mut self) {
+        self.counts.overlap.carry_on();
+    }
+
+    /// Takes in the next post.
+    pub fn apply(&mut self, post: Arrival) {
+        let mut reached = Vec::new();
+        let is_new = self.counts.apply(&post, &self.rules, &mut self.intake, |hashtag, early| {
+            reached.push((format!("#{}", String::from_utf8_lossy(hashtag)), early));
+        });
+        self.has_reposts |= post.voice.is_repost();
+        self.has_mentions |= post.voice.has_mentions();
+        // Clues take memory for every user, so they are kept only for a model that reads them.
+        if is_new && self.needs_geography {
+            self.has_geography |= !post.clues.is_empty();
+            post.clues
+                .into_iter()
+                .for_each(|(kind, text)| self.whereabouts.learn(post.voice.author, kind, text));
+        }
+        for (hashtag, early) in reached {
+            if !self.persistent.contains(hashtag.as_str()) {
+                self.ripe.push(self.whereabouts.ripen(early.into_iter()));
+                self.ripe_hashtags.push(hashtag);
+            }
+        }
+    }
+
+    /// The cascades that await [`Self::forecast`].
+    pub fn ripe(&self) -> &[Ripe] {
+        &self.ripe
+    }
+
+    /// Forecasts the hashtags of [`Self::ripe`], given what the shards say of each.
+    pub fn forecast(&mut self, graphs: &[AdopterGraph]) -> Result<Vec<Alert>> {
+        if !self.ripe.is_empty() || self.intake.counted >= TELLING_POSTS {
+            self.check_geography()?;
+        }
+        let (columns, mut alerts) = (columns(true), Vec::new());
+        for ((Ripe { cascade, .. }, hashtag), graph) in
+            self.ripe.drain(..).zip(self.ripe_hashtags.drain(..)).zip(graphs)
+        {
+            let replay = Replay::new(&cascade, &cascade.thresholds[0], graph);
+            let paper_features = replay.paper_features(self.settings.heavy_at);
+            let features =
+                [&paper_features[..], &replay.extra_features(self.settings.horizon_micros)].concat();
+            let forecast = self.model.forecast(&columns, &features)?;
+
+            let count = self.counts.hashtags.get_mut(&hashtag.as_bytes()[1..]);
+            if let Some(reached) = count.and_then(|count| count.reached.as_mut()) {
+                reached.forecast = Some(forecast.clone());
+            }
+            let reached_at = cascade.posts[cascade.posts.len() - 1].time;
+            alerts.push(Alert { hashtag, reached_at, posts: cascade.posts.len() as u64, forecast });
+        }
+        Ok(alerts)
+    }
+
+    /// Fails if the model reads geographies and nothing so far has given one.
+    pub fn check_geography(&self) -> Result<()> {
+        if self.has_geography || !self.needs_geography {
+            return Ok(());
+        }
+        let way_out = "give the users' geographies with --users, or train a model without them";
+        self.model
+            .check_inputs(&columns(false))
+            .map_err(|missing| Error::BadInput(format!("{missing}; {way_out}")))
+    }
+
+    /// The hashtags with a forecast, likeliest first: all, or those whose horizon is open and that are below M.
+    pub fn ranking(&self, all: bool) -> Vec<Alert> {
+        let since = self.counts.now.unwrap_or(0).saturating_sub(self.settings.horizon_micros);
+        let mut ranking = Vec::new();
+        for (hashtag, count) in &self.counts.hashtags {
+            if let Some(reached) = &count.reached
+                && let Some(forecast) = &reached.forecast
+                && (all || reached.at >= since && reached.posts < self.settings.viral_at)
+            {
+                let hashtag = format!("#{}", String::from_utf8_lossy(hashtag));
+                ranking.push(Alert {
+                    hashtag,
+                    reached_at: reached.at,
+                    posts: reached.posts,
+                    forecast: forecast.clone(),
+                });
+            }
+        }
+        ranking.sort_by(|left, right| {
+            let by_probability = right.forecast.probability.total_cmp(&left.forecast.probability);
+            by_probability.then_with(|| left.hashtag.cmp(&right.hashtag))
+        });
+        ranking
+    }
+
+    /// What became of this run's posts.
+    pub fn intake(&self) -> Intake {
+        self.intake
+    }
+
+    /// How many hashtags are being counted.
+    pub fn hashtags(&self) -> usize {
+        self.counts.hashtags.len()
+    }
+
+    /// Reasons to doubt the forecasts, in words.
+    pub fn doubts(&self) -> Vec<String> {
+        let absent = [("reposts", self.has_reposts), ("mentions", self.has_mentions)].into_iter();
+        let absent = absent.filter(|&(what, seen)| {
+            !seen && self.intake.counted >= TELLING_POSTS && self.model.learned_from(what)
+        });
+        let mut doubts: Vec<String> = absent
+            .map(|(what, _)| format!("The model learned from {what}, and these posts have none."))
+            .collect();
+        if self.model_changed {
+            doubts.push(
+                "The model has changed. Hashtags that reached n in earlier runs keep their forecasts.".into(),
+            );
+        }
+        doubts
+    }
+
+    /// Writes a [`Checkpoint`]. No hashtag may be awaiting its forecast.
+    pub fn save(&self, out: impl Write) -> std::io::Result<()> {
+        debug_assert!(self.ripe.is_empty());
+        let fields =
+            (CountedFor::of(self.settings), self.model.checksum(), &self.counts, self.whereabouts.clues());
+        checkpoint::write(fields, out)
+    }
+}
+
+/// The names of the features, with or without group G.
+fn columns(with_geography: bool) -> Vec<&'static str> {
+    let geography = &PAPER_COLUMNS[Group::Geography.columns()];
+    PAPER_COLUMNS
+        .into_iter()
+        .chain(EXTRA_COLUMNS)
+        .filter(|name| with_geography || !geography.contains(name))
+        .collect()
+}

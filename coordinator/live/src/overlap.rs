@@ -1,0 +1,107 @@
+//! Tells the posts that an earlier run counted from those that it did not, even where they have no ids.
+//!
+//! The latest posts are remembered by fingerprint. When a run carries on, a post later than all of them
+//! is new, and one older than all of them is taken as counted. One in between is looked up, and each
+//! fingerprint answers for one post only, since a user may well post the same twice in a second.
+
+use std::collections::VecDeque;
+
+use foldhash::HashMap;
+use groundswell_core::Micros;
+use groundswell_posts::Arrival;
+use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::xxh3_64_with_seed;
+
+const REMEMBERED: usize = 250_000;
+
+/// While time stands still, as in data dated by the day, up to this many are remembered.
+const REMEMBERED_AT_ONE_TIME: usize = 16_000_000;
+
+#[derive(Default, Serialize, Deserialize)]
+pub(crate) struct Overlap {
+    /// The time and fingerprint of the latest posts, in the order counted.
+    latest: VecDeque<(Micros, u64)>,
+    /// The latest time among the posts that have left `latest`.
+    forgotten_until: Option<Micros>,
+    #[serde(skip)]
+    earlier: Earlier,
+}
+
+/// What had been counted when this input began.
+#[derive(Default)]
+struct Earlier {
+    until: Option<Micros>,
+    forgotten_until: Option<Micros>,
+    unmatched: HashMap<u64, u32>,
+}
+
+impl Overlap {
+    /// Marks the start of an input that may repeat the posts so far.
+    pub fn carry_on(&mut self) {
+        let mut unmatched = HashMap::default();
+        self.latest.iter().for_each(|&(_, fingerprint)| *unmatched.entry(fingerprint).or_default() += 1);
+        let until = self.latest.iter().map(|&(time, _)| time).max().max(self.forgotten_until);
+        self.earlier = Earlier { until, forgotten_until: self.forgotten_until, unmatched };
+    }
+
+    /// Notes a post, and tells whether it is new.
+    pub fn note(&mut self, post: &Arrival) -> bool {
+        let fingerprint = fingerprint(post);
+        if Some(post.time) <= self.earlier.until && self.earlier.counted(post.time, fingerprint) {
+            return false;
+        }
+        self.latest.push_back((post.time, fingerprint));
+        while let Some(&(oldest, _)) = self.latest.front()
+            && self.latest.len() > if oldest == post.time { REMEMBERED_AT_ONE_TIME } else { REMEMBERED }
+        {
+            self.forgotten_until = self.forgotten_until.max(Some(oldest));
+            self.latest.pop_front();
+        }
+        true
+    }
+}
+
+impl Earlier {
+    fn counted(&mut self, time: Micros, fingerprint: u64) -> bool {
+        let unmatched = self.unmatched.get_mut(&fingerprint).filter(|count| **count > 0);
+        unmatched.map(|count| *count -= 1).is_some() || Some(time) <= self.forgotten_until
+    }
+}
+
+fn fingerprint(post: &Arrival) -> u64 {
+    let seed = post.voice.author.stable_hash() ^ post.time as u64;
+    post.hashtags().fold(seed, |sum, hashtag| sum.wrapping_add(xxh3_64_with_seed(hashtag, seed)))
+}
+
+#[cfg(test)]
+mod tests {
+    use groundswell_core::Key;
+
+    use super::*;
+
+    fn new_among(overlap: &mut Overlap, posts: impl IntoIterator<Item = (Micros, u64)>) -> usize {
+        overlap.carry_on();
+        posts
+            .into_iter()
+            .filter(|&(time, author)| overlap.note(&Arrival::new(time, Key::number(author))))
+            .count()
+    }
+
+    #[test]
+    fn twins_ties_and_latecomers_count_but_repeats_do_not() {
+        let mut overlap = Overlap::default();
+        assert_eq!(new_among(&mut overlap, [(1, 7), (5, 7), (5, 7)]), 3);
+        assert_eq!(new_among(&mut overlap, [(1, 7), (5, 7), (5, 7)]), 0);
+        assert_eq!(new_among(&mut overlap, [(3, 9), (5, 7), (5, 7), (5, 7), (5, 8), (6, 7)]), 4);
+    }
+
+    #[test]
+    fn an_overlap_longer_than_the_memory_counts_once() {
+        let (mut overlap, many) = (Overlap::default(), 2 * REMEMBERED as u64);
+        // Three fifths of the posts share the last time, which is more than are usually remembered.
+        let posts = |count: u64| (0..count).map(move |number| (number.min(many * 2 / 5) as Micros, number));
+        assert_eq!(new_among(&mut overlap, posts(many)) as u64, many);
+        assert!((overlap.latest.len() as u64) < many);
+        assert_eq!(new_among(&mut overlap, posts(many + 10)), 10);
+    }
+}

@@ -6,7 +6,7 @@ use rand::RngExt;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use crate::ranking::{Ranking, area};
+use crate::ranking::Ranking;
 use crate::{derive_seed, quantile, seeded};
 
 /// The number of bootstrap resamples.
@@ -46,10 +46,10 @@ pub fn resampled_average_precision(scores: &[f64], labels: &[bool], seed: u64) -
         let mut copies = vec![0u32; labels.len()];
         for class in [&viral, &others] {
             for _ in 0..class.len() {
-                copies[class[random.random_range(0..class.len())]] += 1;
+                copies[class[random.random_range(0..class.len() as u32) as usize]] += 1;
             }
         }
-        area(&ranking.cuts(|row| copies[row].into()))
+        ranking.area(|row| copies[row])
     };
     (0..RESAMPLES).into_par_iter().map(draw).collect()
 }

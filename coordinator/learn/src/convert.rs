@@ -58,7 +58,7 @@ fn compact(theirs: &[SmartNode]) -> Tree {
     let mut queue = vec![0];
     let mut ours = Vec::new();
     while let Some(&at) = queue.get(ours.len()) {
-        let mean = theirs[at].mean as f32;
+        let leaf = Node::leaf(theirs[at].mean);
         ours.push(match theirs[at] {
             SmartNode {
                 column,
@@ -69,9 +69,9 @@ fn compact(theirs: &[SmartNode]) -> Tree {
             } if !is_flat[at] => {
                 let children = queue.len() as u32;
                 queue.extend([left, right]);
-                Node { mean, children, column, threshold }
+                Node { children, column, threshold, ..leaf }
             }
-            _ => Node { mean, children: 0, column: 0, threshold: 0.0 },
+            _ => leaf,
         });
     }
     ours.shrink_to_fit();

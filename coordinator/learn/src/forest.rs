@@ -6,6 +6,9 @@ use serde::{Deserialize, Serialize};
 use crate::Matrix;
 use crate::matrix::usable;
 
+/// No tree is deeper than this, so walking one cannot overflow the stack.
+pub(crate) const MOST_DEPTH: u16 = 255;
+
 /// Trees whose mean output is the prediction. Its serialised form is part of the model file's format.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(try_from = "Unchecked")]
@@ -43,13 +46,13 @@ impl Forest {
     /// [`Self::predict`] for every row, to the last bit, but faster.
     pub fn predict_all(&self, features: &Matrix) -> Vec<f64> {
         // A tree stays in the cache while a block of rows passes through it.
-        const BLOCK: usize = 512;
+        const BLOCK: usize = 2048;
         let mut predictions = vec![0.0; features.rows()];
         predictions.par_chunks_mut(BLOCK).enumerate().for_each(|(block, sums)| {
+            let first = block * BLOCK;
+            let mut rows: Vec<u32> = (first as u32..).take(sums.len()).collect();
             for tree in &self.trees {
-                for (offset, sum) in sums.iter_mut().enumerate() {
-                    *sum += tree.predict(features.row(block * BLOCK + offset));
-                }
+                tree.route(0, features, &mut rows, &mut |row, prediction| sums[row - first] += prediction);
             }
             sums.iter_mut().for_each(|sum| *sum /= self.trees.len() as f64);
         });
@@ -72,13 +75,31 @@ impl Forest {
     }
 }
 
+impl Node {
+    pub fn leaf(mean: f64) -> Self {
+        Self { mean: mean as f32, children: 0, column: 0, threshold: 0.0 }
+    }
+}
+
 impl Tree {
-    pub fn predict(&self, row: &[f64]) -> f64 {
+    fn predict(&self, row: &[f64]) -> f64 {
         let mut node = &self.0[0];
         while let Some(child) = self.child(node, row) {
             node = child;
         }
         node.mean.into()
+    }
+
+    /// Sends rows down from the node `at` together, and tells each one's prediction. It reorders `rows`.
+    pub fn route(&self, at: usize, features: &Matrix, rows: &mut [u32], tell: &mut impl FnMut(usize, f64)) {
+        let Node { mean, children, column, threshold } = self.0[at];
+        if children == 0 || rows.is_empty() {
+            return rows.iter().for_each(|&row| tell(row as usize, mean.into()));
+        }
+        let rows_below = partition(rows, |row| features.row(row as usize)[column as usize] <= threshold);
+        let (below, above) = rows.split_at_mut(rows_below);
+        self.route(children as usize, features, below, tell);
+        self.route(children as usize + 1, features, above, tell);
     }
 
     #[inline]
@@ -88,15 +109,30 @@ impl Tree {
         })
     }
 
-    /// Whether every walk from the root ends in a leaf.
+    /// Whether every walk from the root soon ends in a leaf.
     fn is_sound(&self, columns: usize) -> bool {
-        let is_sound_node = |(at, node): (usize, &Node)| {
+        let mut heights = vec![0; self.0.len()];
+        for (at, node) in self.0.iter().enumerate().rev().filter(|(_, node)| node.children != 0) {
             let children = node.children as usize;
-            let is_split = at < children && children + 1 < self.0.len() && (node.column as usize) < columns;
-            node.mean.is_finite() && (children == 0 || is_split)
-        };
-        !self.0.is_empty() && self.0.iter().enumerate().all(is_sound_node)
+            if children <= at || children + 1 >= self.0.len() || node.column as usize >= columns {
+                return false;
+            }
+            heights[at] = 1 + heights[children].max(heights[children + 1]);
+        }
+        heights.first().is_some_and(|&height| height <= u32::from(MOST_DEPTH))
+            && self.0.iter().all(|node| node.mean.is_finite())
     }
+}
+
+/// Moves the rows that pass to the front, without a branch to mispredict, and returns their number.
+pub(crate) fn partition(rows: &mut [u32], passes: impl Fn(u32) -> bool) -> usize {
+    let mut passed = 0;
+    for at in 0..rows.len() {
+        let does_pass = passes(rows[at]);
+        rows.swap(passed, at);
+        passed += usize::from(does_pass);
+    }
+    passed
 }
 
 /// A forest as a file gave it.

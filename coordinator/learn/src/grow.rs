@@ -1,7 +1,7 @@
 //! Growing forests with smartcore.
 //!
 //! Its regression forest on labels of 0 and 1 is a Gini forest that gives probabilities. It is serial, so
-//! batches of trees grow side by side on rayon.
+//! batches of trees grow side by side on rayon. See [`crate::finish`] for the last splits of each tree.
 
 use std::fmt::Display;
 
@@ -12,8 +12,9 @@ use smartcore::ensemble::random_forest_regressor::{RandomForestRegressor, Random
 use smartcore::linalg::basic::matrix::DenseMatrix;
 
 use crate::convert::take_trees;
-use crate::forest::Tree;
-use crate::{Forest, Matrix, derive_seed};
+use crate::finish::{SMALL_NODE, Training};
+use crate::forest::{MOST_DEPTH, Tree, partition};
+use crate::{Forest, Matrix, derive_seed, seeded};
 
 /// Each batch sorts the columns again, which costs about as much as two trees.
 const TREES_IN_A_BATCH: u32 = 50;
@@ -23,7 +24,7 @@ const TREES_IN_A_BATCH: u32 = 50;
 pub struct Growth {
     /// The number of trees.
     pub trees: u32,
-    /// The most splits between the root and a leaf.
+    /// The most splits between the root and a leaf, up to 255.
     pub max_depth: u16,
     /// The fewest training rows in a leaf.
     pub min_leaf: usize,
@@ -50,18 +51,22 @@ pub fn random_forest(
     progress: &Progress,
 ) -> Result<Grown> {
     let (matrix, targets) = smartcore_input(features, targets)?;
+    let training = Training::new(features, &targets);
     let batches = in_batches(growth, progress, |n_trees, seed| {
         let parameters = RandomForestRegressorParameters {
             max_depth: Some(levels(growth)),
             min_samples_leaf: growth.min_leaf,
-            min_samples_split: 2 * growth.min_leaf,
+            min_samples_split: SMALL_NODE,
             m: Some(growth.candidates),
             keep_samples: true,
             n_trees,
             seed,
         };
-        let (trees, bags) =
+        let (mut trees, bags) =
             take_trees(&RandomForestRegressor::fit(&matrix, &targets, parameters).map_err(failed)?)?;
+        for (number, (tree, bag)) in (0..).zip(trees.iter_mut().zip(&bags)) {
+            training.finish(tree, &mut rows_where(bag, true), growth, seeded(derive_seed(seed, number)));
+        }
         let votes = out_of_bag_votes(&trees, &bags, features);
         Ok((trees, votes))
     })?;
@@ -119,8 +124,8 @@ fn in_batches<T: Send>(
     progress: &Progress,
     grow: impl Fn(usize, u64) -> Result<T> + Sync,
 ) -> Result<Vec<T>> {
-    if growth.trees == 0 {
-        return Err(failed("it needs at least one tree"));
+    if growth.trees == 0 || growth.max_depth > MOST_DEPTH {
+        return Err(failed(format!("it needs at least one tree, and a depth of at most {MOST_DEPTH}")));
     }
     let grow_batch = |batch: u32| {
         progress.check()?;
@@ -134,12 +139,19 @@ fn in_batches<T: Send>(
 fn out_of_bag_votes(trees: &[Tree], bags: &[Vec<bool>], features: &Matrix) -> Vec<(f64, u32)> {
     let mut votes = vec![(0.0, 0); features.rows()];
     for (tree, bag) in trees.iter().zip(bags) {
-        for row in (0..features.rows()).filter(|&row| !bag[row]) {
-            votes[row].0 += tree.predict(features.row(row));
-            votes[row].1 += 1;
-        }
+        tree.route(0, features, &mut rows_where(bag, false), &mut |row, prediction| {
+            votes[row] = (votes[row].0 + prediction, votes[row].1 + 1);
+        });
     }
     votes
+}
+
+/// The rows that are in a tree's bag, or those that are not.
+fn rows_where(bag: &[bool], in_bag: bool) -> Vec<u32> {
+    let mut rows: Vec<u32> = (0..bag.len() as u32).collect();
+    let found = partition(&mut rows, |row| bag[row as usize] == in_bag);
+    rows.truncate(found);
+    rows
 }
 
 pub(crate) fn failed(cause: impl Display) -> Error {

@@ -3,6 +3,7 @@
 
 mod bootstrap;
 mod convert;
+mod finish;
 mod forest;
 mod grow;
 mod matrix;

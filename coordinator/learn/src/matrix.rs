@@ -29,6 +29,7 @@ impl Matrix {
     }
 
     /// One row.
+    #[inline]
     pub fn row(&self, row: usize) -> &[f64] {
         &self.cells[row * self.columns..][..self.columns]
     }
@@ -40,6 +41,7 @@ impl Matrix {
 }
 
 /// smartcore panics on NaN, and on a column whose range overflows.
+#[inline]
 pub(crate) fn usable(cell: f64) -> f64 {
     if cell.is_nan() { 0.0 } else { cell.clamp(f64::MIN / 4.0, f64::MAX / 4.0) }
 }

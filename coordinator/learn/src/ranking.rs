@@ -30,20 +30,13 @@ pub fn precision_recall_curve(scores: &[f64], labels: &[bool]) -> Vec<Cut> {
 
 /// The area under the precision-recall curve, which the paper calls AUC. It is 0 without a viral row.
 pub fn average_precision(scores: &[f64], labels: &[bool]) -> f64 {
-    area(&precision_recall_curve(scores, labels))
+    Ranking::new(scores, labels).area(|_| 1)
 }
 
 /// The cut with the best F-measure when each non-viral row counts `negative_weight` times.
 pub fn best_cut(scores: &[f64], labels: &[bool], negative_weight: f64) -> Option<Cut> {
     let cuts = Ranking::new(scores, labels).cuts(|row| if labels[row] { 1.0 } else { negative_weight });
     cuts.into_iter().max_by(|left, right| left.f_measure().total_cmp(&right.f_measure()))
-}
-
-pub(crate) fn area(cuts: &[Cut]) -> f64 {
-    let recalls_before = std::iter::once(0.0).chain(cuts.iter().map(|cut| cut.recall));
-    cuts.iter()
-        .zip(recalls_before)
-        .fold(0.0, |area, (cut, before)| area + (cut.recall - before) * cut.precision)
 }
 
 /// Rows sorted once by falling score, to be weighed many times.
@@ -64,17 +57,33 @@ impl Ranking {
         Self(ranked)
     }
 
-    pub fn cuts(&self, weight: impl Fn(usize) -> f64) -> Vec<Cut> {
+    /// Average precision, with each row counted `copies(row)` times.
+    pub fn area(&self, copies: impl Fn(usize) -> u32) -> f64 {
+        let (mut hits, mut called, mut area) = (0, 0, 0.0);
+        for tied in self.ties() {
+            let hits_before = hits;
+            for ranked in tied {
+                called += copies(ranked.row);
+                hits += copies(ranked.row) * u32::from(ranked.viral);
+            }
+            area += f64::from(hits - hits_before) * f64::from(hits) / f64::from(called.max(1));
+        }
+        area / f64::from(hits.max(1))
+    }
+
+    fn ties(&self) -> impl Iterator<Item = &[Ranked]> {
+        self.0.chunk_by(|left, right| left.score == right.score)
+    }
+
+    fn cuts(&self, weight: impl Fn(usize) -> f64) -> Vec<Cut> {
         let mut cuts = Vec::new();
         let (mut hits, mut called) = (0.0, 0.0);
-        for tied in self.0.chunk_by(|left, right| left.score == right.score) {
+        for tied in self.ties() {
             for ranked in tied {
                 called += weight(ranked.row);
                 hits += if ranked.viral { weight(ranked.row) } else { 0.0 };
             }
-            if called > 0.0 {
-                cuts.push(Cut { score: tied[0].score, precision: hits / called, recall: hits });
-            }
+            cuts.push(Cut { score: tied[0].score, precision: hits / called, recall: hits });
         }
         if hits == 0.0 {
             return Vec::new();

@@ -23,13 +23,15 @@ fn our_trees_predict_what_smartcores_do() {
     use smartcore::ensemble::random_forest_regressor::*;
     use smartcore::linalg::basic::matrix::DenseMatrix;
 
-    let (features, labels) = world(400, 1);
-    let growth = Growth { trees: 50, ..GROWTH };
+    // These trees are too shallow to have small nodes, so they are smartcore's alone.
+    let (features, _) = world(400, 1);
+    let labels: Vec<bool> = (0..400).map(|row| features.row(row).iter().sum::<f64>() > 75e-17).collect();
+    let growth = Growth { trees: 50, candidates: 3, max_depth: 2, ..GROWTH };
     let ours = random_forest(&features, &targets(&labels), &growth, &Progress::default()).unwrap();
 
     let rows: Vec<Vec<f64>> = (0..400).map(|row| features.row(row).to_vec()).collect();
     let matrix = DenseMatrix::from_2d_vec(&rows).unwrap();
-    let parameters = RandomForestRegressorParameters::default().with_n_trees(50).with_m(2).with_max_depth(21);
+    let parameters = RandomForestRegressorParameters::default().with_n_trees(50).with_m(3).with_max_depth(3);
     let parameters = parameters.with_keep_samples(true).with_seed(derive_seed(growth.seed, 0));
     let theirs = RandomForestRegressor::fit(&matrix, &targets(&labels), parameters).unwrap();
 
@@ -39,6 +41,19 @@ fn our_trees_predict_what_smartcores_do() {
     for (ours, theirs) in ours.out_of_bag.iter().zip(theirs.predict_oob(&matrix).unwrap()) {
         assert!((ours.unwrap() - theirs).abs() < 1e-6);
     }
+}
+
+#[test]
+fn a_split_that_draws_a_tied_column_looks_further() {
+    // The first column never varies, the second hardly, and only the third tells the label.
+    let features = Matrix::from_fn(200, 3, |row, column| [1, row / 190, row][column] as f64);
+    let stripes: Vec<f64> = (0..200).map(|row| f64::from(row / 20 % 2)).collect();
+    let grown = random_forest(&features, &stripes, &Growth { candidates: 1, ..GROWTH }, &Progress::default())
+        .unwrap();
+    for row in (10..200).step_by(20) {
+        assert_eq!(grown.forest.predict(features.row(row)), stripes[row]);
+    }
+    assert!(postcard::from_bytes::<Forest>(&postcard::to_stdvec(&grown.forest).unwrap()).is_ok());
 }
 
 #[test]

@@ -1,9 +1,11 @@
-//! Reads files and prints how many rows they hold: `count follows|posts|users FILE…`.
+//! Reads files as a job would, and prints what they hold: `count follows|posts|users FILE…`.
 
-use groundswell_core::{Progress, Result};
+use std::process::ExitCode;
+
+use groundswell_core::Progress;
 use groundswell_input::{Options, Source, read_follows, read_posts, read_users};
 
-fn main() -> Result<()> {
+fn main() -> ExitCode {
     let mut arguments = std::env::args().skip(1);
     let kind = arguments.next().unwrap_or_default();
     let sources = arguments.map(|name| Source::file(name.clone(), name.into())).collect();
@@ -12,7 +14,13 @@ fn main() -> Result<()> {
         "follows" => read_follows(sources, &options, &progress, &|_| Ok(())),
         "users" => read_users(sources, &options, &progress, &|_| Ok(())),
         _ => read_posts(sources, &options, &progress, &|_| Ok(())),
-    }?;
-    println!("{tally:?}");
-    Ok(())
+    };
+    match tally {
+        Ok(tally) => println!("{}", tally.rows),
+        Err(error) => {
+            eprintln!("{error}");
+            return ExitCode::from(2);
+        }
+    }
+    ExitCode::SUCCESS
 }

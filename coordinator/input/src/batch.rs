@@ -3,9 +3,10 @@
 use std::ops::Range;
 
 use groundswell_core::{Key, Micros};
+use serde::{Deserialize, Serialize};
 
 /// Where a batch stands in the input. Batches arrive in any order; this sorts them back.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Position {
     /// The file, in the order given.
     pub file: u32,
@@ -34,7 +35,7 @@ pub struct UserBatch {
 }
 
 /// Posts in input order, tagged or not.
-#[derive(Debug, Default)]
+#[derive(Debug, Default, Serialize, Deserialize)]
 pub struct PostBatch {
     /// Where the batch stands.
     pub position: Position,
@@ -49,7 +50,7 @@ pub struct PostBatch {
 }
 
 /// One post, or one row of a file that has a row for each post and hashtag.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Post {
     /// When it was posted.
     pub time: Micros,
@@ -66,7 +67,7 @@ pub struct Post {
 }
 
 /// Whether a post repeats another.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Repost {
     /// It is an original, a reply or a quote.
     No,
@@ -77,18 +78,18 @@ pub enum Repost {
 }
 
 /// Something that a post tells of where its author is.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Clue {
     /// The index of the post in its batch.
     pub post: u32,
     /// What the text is.
     pub kind: ClueKind,
-    /// A time zone's name, or a profile's location, trimmed and case-folded.
+    /// A time zone's name as it is spelt, or a profile's location, case-folded. Both are trimmed.
     pub text: String,
 }
 
 /// The sources of geography in a post, the most trusted first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum ClueKind {
     /// The time zone in the author's profile.
     ProfileZone,
@@ -99,7 +100,7 @@ pub enum ClueKind {
 }
 
 /// Many short texts in one allocation.
-#[derive(Debug, Default)]
+#[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Texts {
     /// The texts, joined. Each is valid UTF-8.
     bytes: Vec<u8>,
@@ -123,5 +124,29 @@ impl Texts {
     /// The UTF-8 bytes of each text.
     pub fn iter(&self) -> impl ExactSizeIterator<Item = &[u8]> {
         (0..self.ends.len()).map(|index| self.get(index))
+    }
+
+    /// How many texts there are.
+    #[inline]
+    pub fn len(&self) -> usize {
+        self.ends.len()
+    }
+
+    /// Whether there are none.
+    pub fn is_empty(&self) -> bool {
+        self.ends.is_empty()
+    }
+
+    /// Adds bytes that are known to be UTF-8.
+    #[inline]
+    pub(crate) fn push_bytes(&mut self, text: &[u8]) {
+        self.bytes.extend_from_slice(text);
+        self.ends.push(self.bytes.len() as u32);
+    }
+
+    /// Keeps the first `count` texts.
+    pub(crate) fn truncate(&mut self, count: usize) {
+        self.ends.truncate(count);
+        self.bytes.truncate(self.ends.last().map_or(0, |&end| end as usize));
     }
 }

@@ -8,10 +8,14 @@ mod chunks;
 mod columns;
 mod describe;
 mod formats;
+mod input;
+mod joins;
 mod options;
+mod output;
 mod read;
-mod rows;
+mod scan;
 mod source;
+mod table;
 mod tally;
 mod values;
 
@@ -19,7 +23,7 @@ pub use batch::{Clue, ClueKind, FollowBatch, Position, Post, PostBatch, Repost, 
 pub use columns::Kind;
 pub use describe::{Description, describe};
 pub use options::{DateOrder, EdgeOrder, Format, Options, TimeUnit};
-pub use read::{follow_posts, read_follows, read_posts, read_users};
+pub use read::{Sink, follow_posts, read_follows, read_posts, read_users};
 pub use source::{Source, files_under};
 pub use tally::Tally;
 pub use values::{normalise_hashtag, parse_time, read_hashtag_list, user_key};

@@ -1,10 +1,11 @@
 //! What a user may say about files that do not speak for themselves.
 
 use std::fmt;
+use std::fs::File;
 use std::path::PathBuf;
 use std::str::FromStr;
 
-use groundswell_core::{Error, Micros, Result};
+use groundswell_core::{Error, IoContext, Micros, Result};
 use serde::{Deserialize, Serialize};
 
 /// How to read the files of one job. A setting that does not concern a file leaves it alone.
@@ -26,6 +27,17 @@ pub struct Options {
     pub time_unit: Option<TimeUnit>,
     /// The folder for temporary files, in place of the system's.
     pub scratch: Option<PathBuf>,
+}
+
+impl Options {
+    pub(crate) fn scratch_folder(&self) -> PathBuf {
+        self.scratch.clone().unwrap_or_else(std::env::temp_dir)
+    }
+
+    /// A file without a name, which is gone once closed, however the process ends.
+    pub(crate) fn scratch_file(&self) -> Result<File> {
+        tempfile::tempfile_in(self.scratch_folder()).at(self.scratch_folder())
+    }
 }
 
 /// Defines the values of a flag, with their spellings.

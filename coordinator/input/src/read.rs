@@ -1,24 +1,34 @@
-//! Drives the reading: threads take turns to cut a chunk, and parse it on their own.
+//! Drives the reading. Threads take a file each, and join another's once no file is left.
 
-use std::sync::{Mutex, PoisonError};
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use groundswell_core::{Error, Progress, Result};
 use rayon::prelude::*;
 
-use crate::chunks::{Chunk, Chunks, count_lines};
-use crate::columns::Mapping;
-use crate::formats::delimited;
-use crate::rows::Batch;
-use crate::{FollowBatch, Options, Position, PostBatch, Source, Tally, UserBatch};
+use crate::columns::check_given_names;
+use crate::input::{Failure, Input, Workspace};
+use crate::joins::{bluesky, weng};
+use crate::output::Output;
+use crate::{FollowBatch, Format, Kind, Options, PostBatch, Source, Tally, UserBatch};
+
+/// Takes batches from many threads, in any order.
+pub type Sink<'a, Batch> = &'a (dyn Fn(&Batch) -> Result<()> + Sync);
 
 /// Reads follows. `sink` is called from many threads, in any order.
 pub fn read_follows(
     sources: Vec<Source>,
     options: &Options,
     progress: &Progress,
-    sink: &(dyn Fn(&FollowBatch) -> Result<()> + Sync),
+    sink: Sink<'_, FollowBatch>,
 ) -> Result<Tally> {
-    read(sources, options, progress, sink)
+    let events = bluesky::Follows::default();
+    let mut tally = read(sources, Kind::Follows, options, progress, &|format, output| match format {
+        Format::Bluesky => events.hold(output, options),
+        _ => sink(&output.follows),
+    })?;
+    tally.rows += events.release(options, progress, sink)?;
+    Ok(tally)
 }
 
 /// Reads posts. `sink` is called from many threads, in any order.
@@ -26,9 +36,17 @@ pub fn read_posts(
     sources: Vec<Source>,
     options: &Options,
     progress: &Progress,
-    sink: &(dyn Fn(&PostBatch) -> Result<()> + Sync),
+    sink: Sink<'_, PostBatch>,
 ) -> Result<Tally> {
-    read(sources, options, progress, sink)
+    let (events, timelines) = (bluesky::Posts::default(), weng::Posts::default());
+    let mut tally = read(sources, Kind::Posts, options, progress, &|format, output| match format {
+        Format::Bluesky => events.hold(output, options),
+        Format::Weng => timelines.hold(output, options),
+        _ => sink(&output.posts),
+    })?;
+    tally.unresolved_reposts += events.release(options, progress, sink)?;
+    tally.unmatched += timelines.release(options, progress, sink)?;
+    Ok(tally)
 }
 
 /// Reads users. `sink` is called from many threads, in any order.
@@ -36,9 +54,9 @@ pub fn read_users(
     sources: Vec<Source>,
     options: &Options,
     progress: &Progress,
-    sink: &(dyn Fn(&UserBatch) -> Result<()> + Sync),
+    sink: Sink<'_, UserBatch>,
 ) -> Result<Tally> {
-    read(sources, options, progress, sink)
+    read(sources, Kind::Users, options, progress, &|_, output| sink(&output.users))
 }
 
 /// Reads an endless stream of posts in order, handing each batch over as soon as its lines have arrived.
@@ -48,107 +66,96 @@ pub fn follow_posts(
     progress: &Progress,
     sink: &mut dyn FnMut(&PostBatch) -> Result<()>,
 ) -> Result<Tally> {
-    let file = File::open::<PostBatch>(0, source, options, progress, true)?;
-    file.drain(options, progress, sink).map_err(|(_, error)| error)
+    check_given_names(options).map_err(Error::BadInput)?;
+    let (input, _) = Input::open(source.open(options, progress)?, &[Kind::Posts], options, true)?;
+    let (mut workspace, mut recent) = (Workspace::default(), bluesky::RecentPosts::default());
+    workspace.output.skip_bad_rows = options.skip_bad_rows;
+    let drained = input.drain(0, &mut workspace, progress, &mut |output| {
+        if input.format() == Format::Bluesky {
+            output.tally.unresolved_reposts += recent.resolve(output);
+        }
+        sink(&output.posts)
+    });
+    drained.map_err(|(_, error)| error)
 }
 
-fn read<B: Batch>(
+type SharedConsumer<'a> = &'a (dyn Fn(Format, &Output) -> Result<()> + Sync);
+
+/// What the threads of one reading share.
+struct Reading<'a> {
+    kind: Kind,
+    options: &'a Options,
+    progress: &'a Progress,
+    consumer: SharedConsumer<'a>,
+    idle_workspaces: Mutex<Vec<Workspace>>,
+    /// Files after this one need not be read, since its failure is the one to report.
+    first_failed: AtomicUsize,
+}
+
+fn read(
     sources: Vec<Source>,
+    kind: Kind,
     options: &Options,
     progress: &Progress,
-    sink: &(dyn Fn(&B) -> Result<()> + Sync),
+    consumer: SharedConsumer<'_>,
 ) -> Result<Tally> {
-    let mut tally = Tally::default();
-    for (index, source) in (0..).zip(sources) {
-        let file = File::open::<B>(index, source, options, progress, false)?;
-        let threads = (0..rayon::current_num_threads()).into_par_iter();
-        let mut outcomes: Vec<_> =
-            threads.map(|_| file.drain(options, progress, &mut |batch| sink(batch))).collect();
-        outcomes.sort_by_key(|outcome| outcome.as_ref().err().map(|(chunk, _)| *chunk));
-        for outcome in outcomes {
-            tally += outcome.map_err(|(_, error)| error)?;
-        }
-    }
-    Ok(tally)
-}
-
-struct File {
-    index: u32,
-    name: String,
-    mapping: Mapping,
-    width: usize,
-    chunks: Mutex<Chunks>,
-}
-
-impl File {
-    fn open<B: Batch>(
-        index: u32,
-        source: Source,
-        options: &Options,
-        progress: &Progress,
-        eager: bool,
-    ) -> Result<Self> {
-        let opened = source.open(progress)?;
-        let name = opened.name;
-        let mut chunks = Chunks::new(name.clone(), opened.reader, eager);
-        let (names, length) = delimited::header(chunks.head()?);
-        chunks.skip(length);
-        let mapping = Mapping::new(B::KIND, &names, options)
-            .map_err(|cause| Error::BadInput(format!("{name}: {cause}")))?;
-        Ok(Self { index, name, mapping, width: names.len(), chunks: Mutex::new(chunks) })
-    }
-
-    fn drain<B: Batch>(
-        &self,
-        options: &Options,
-        progress: &Progress,
-        sink: &mut dyn FnMut(&B) -> Result<()>,
-    ) -> Result<Tally, (u64, Error)> {
-        let (mut chunk, mut batch, mut tally) = (Chunk::default(), B::default(), Tally::default());
-        let chunks = || self.chunks.lock().unwrap_or_else(PoisonError::into_inner);
-        while chunks().next(&mut chunk, delimited::cut).map_err(|error| (u64::MAX, error))? {
-            batch.restart(Position { file: self.index, batch: chunk.number });
-            let parsed = self.parse(&chunk, &mut batch, options, &mut tally);
-            parsed
-                .and_then(|()| progress.check())
-                .and_then(|()| sink(&batch))
-                .map_err(|error| (chunk.number, error))?;
-            tally.rows += batch.rows() as u64;
+    check_given_names(options).map_err(Error::BadInput)?;
+    let reading = Reading {
+        kind,
+        options,
+        progress,
+        consumer,
+        idle_workspaces: Mutex::default(),
+        first_failed: AtomicUsize::new(usize::MAX),
+    };
+    // Files are started in order, as a program that fills several FIFOs in turn needs them to be.
+    let queue = Mutex::new(sources.into_iter().enumerate());
+    let outcomes = on_every_thread(|| {
+        let mut tally = Tally::default();
+        while let Some((index, source)) = { lock(&queue).next() } {
+            tally += reading.read_file(index, source).map_err(|error| {
+                reading.first_failed.fetch_min(index, Relaxed);
+                (index as u64, error)
+            })?;
         }
         Ok(tally)
-    }
+    });
+    outcomes.map_err(|(_, error)| error)
+}
 
-    fn parse<B: Batch>(
-        &self,
-        chunk: &Chunk,
-        batch: &mut B,
-        options: &Options,
-        tally: &mut Tally,
-    ) -> Result<()> {
-        let (text, mut cells, mut next) = (chunk.text(), Vec::new(), 0);
-        while next < text.len() {
-            let start = next;
-            next += delimited::split(&text[start..], &mut cells);
-            if cells.iter().all(|cell| cell.is_empty()) {
-                continue;
-            }
-            let pushed = if cells.len() == self.width {
-                batch.push(|column| self.mapping.places[column as usize].map_or(&[], |place| &cells[place]))
-            } else {
-                Err(format!("the row has {} cells and the header {}", cells.len(), self.width))
-            };
-            match pushed {
-                Ok(()) => {}
-                Err(_) if options.skip_bad_rows => tally.bad_rows += 1,
-                Err(cause) => {
-                    let line = chunk.lines_before + count_lines(&text[..start]) + 1;
-                    return Err(Error::BadInput(format!(
-                        "{}, line {line}: {cause}. Mend the row, or pass --skip-bad-rows",
-                        self.name
-                    )));
-                }
-            }
-        }
-        Ok(())
+impl Reading<'_> {
+    fn read_file(&self, index: usize, source: Source) -> Result<Tally> {
+        let check_still_wanted =
+            || if self.first_failed.load(Relaxed) < index { Err(Error::Cancelled) } else { Ok(()) };
+        check_still_wanted()?;
+        let (input, _) =
+            Input::open(source.open(self.options, self.progress)?, &[self.kind], self.options, false)?;
+        let drain = || {
+            let mut workspace = lock(&self.idle_workspaces).pop().unwrap_or_default();
+            workspace.output.skip_bad_rows = self.options.skip_bad_rows;
+            let drained = input.drain(index as u32, &mut workspace, self.progress, &mut |output| {
+                check_still_wanted()?;
+                (self.consumer)(input.format(), output)
+            });
+            lock(&self.idle_workspaces).push(workspace);
+            drained
+        };
+        if input.is_short() { drain() } else { on_every_thread(drain) }.map_err(|(_, error)| error)
     }
+}
+
+/// Offers `work` to every thread, and gives the sum of the tallies or the earliest failure.
+fn on_every_thread(work: impl Fn() -> Result<Tally, Failure> + Sync) -> Result<Tally, Failure> {
+    let threads = (0..rayon::current_num_threads()).into_par_iter().with_max_len(1);
+    let mut outcomes: Vec<_> = threads.map(|_| work()).collect();
+    outcomes.sort_by_key(|outcome| outcome.as_ref().err().map(|(place, _)| *place));
+    outcomes.into_iter().try_fold(Tally::default(), |mut sum, tally| {
+        sum += tally?;
+        Ok(sum)
+    })
+}
+
+/// A thread that panics takes the whole reading with it, so poisoning tells nothing more.
+pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -1,12 +1,16 @@
 //! Where bytes come from, and how they are unpacked into UTF-8.
 
 use std::fs::{self, File};
-use std::io::{self, Cursor, Read};
+use std::io::{self, Cursor, Read, Write};
 use std::path::{Path, PathBuf};
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use flate2::read::MultiGzDecoder;
-use groundswell_core::{IoContext, Progress, Result};
+use groundswell_core::{Error, IoContext, Progress, Result};
+
+use crate::Options;
+
+const PARQUET_MAGIC: &[u8] = b"PAR1";
 
 pub(crate) type Reader = Box<dyn Read + Send>;
 
@@ -25,7 +29,15 @@ enum Origin {
 pub(crate) struct Opened {
     pub name: String,
     pub compression: Option<&'static str>,
-    pub reader: Reader,
+    pub content: Content,
+}
+
+pub(crate) enum Content {
+    /// UTF-8, or bytes that are taken for it.
+    Text(Reader),
+    /// Parquet is read from its end, so it needs a real file. `counted` says that its bytes are already
+    /// in the progress.
+    Parquet { file: File, counted: bool },
 }
 
 impl Source {
@@ -39,27 +51,90 @@ impl Source {
         Self { name, origin: Origin::Stream(reader) }
     }
 
-    pub(crate) fn open(self, progress: &Progress) -> Result<Opened> {
+    pub(crate) fn open(self, options: &Options, progress: &Progress) -> Result<Opened> {
         let name = self.name;
-        let reader = match self.origin {
-            Origin::Path(path) => Box::new(File::open(path).reading(&name)?),
-            Origin::Stream(reader) => reader,
+        let (magic, rest): (_, Reader) = match self.origin {
+            Origin::Stream(mut reader) => (read_magic(&mut reader).reading(&name)?, reader),
+            Origin::Path(path) => {
+                let mut file = File::open(path).reading(&name)?;
+                let magic = read_magic(&mut file).reading(&name)?;
+                if magic == PARQUET_MAGIC && file.metadata().reading(&name)?.is_file() {
+                    return Ok(Opened {
+                        name,
+                        compression: None,
+                        content: Content::Parquet { file, counted: false },
+                    });
+                }
+                (magic, Box::new(file))
+            }
         };
-        let counted = Box::new(Counted { reader, progress: progress.clone() });
-        let (compression, unpacked) = unpack(counted).reading(&name)?;
-        let reader = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(unpacked);
-        Ok(Opened { name, compression, reader: Box::new(reader) })
+        let packed =
+            Counted { reader: Box::new(Cursor::new(magic.clone()).chain(rest)), progress: progress.clone() };
+        let (compression, mut unpacked) = unpack(&magic, packed).reading(&name)?;
+        let magic = read_magic(&mut unpacked).map_err(|error| read_failure(&name, &error))?;
+        let whole = Cursor::new(magic.clone()).chain(unpacked);
+        let content = if magic == PARQUET_MAGIC {
+            Content::Parquet { file: spool(whole, &name, options, progress)?, counted: true }
+        } else {
+            Content::Text(Box::new(
+                DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(whole),
+            ))
+        };
+        Ok(Opened { name, compression, content })
     }
 }
 
-fn unpack(mut reader: Reader) -> io::Result<(Option<&'static str>, Reader)> {
+fn read_magic(reader: &mut impl Read) -> io::Result<Vec<u8>> {
     let mut magic = Vec::new();
-    reader.by_ref().take(4).read_to_end(&mut magic)?;
-    let whole = Cursor::new(magic.clone()).chain(reader);
-    Ok(match magic[..] {
-        [0x1f, 0x8b, ..] => (Some("gzip"), Box::new(MultiGzDecoder::new(whole))),
-        [0x28, 0xb5, 0x2f, 0xfd] => (Some("zstd"), Box::new(zstd::Decoder::new(whole)?)),
-        _ => (None, Box::new(whole)),
+    reader.take(4).read_to_end(&mut magic)?;
+    Ok(magic)
+}
+
+fn unpack(magic: &[u8], packed: Counted) -> io::Result<(Option<&'static str>, Reader)> {
+    let refusal = |what| Err(io::Error::other(format!("it is {what}")));
+    match magic {
+        [0x1f, 0x8b, ..] => Ok((Some("gzip"), Box::new(MultiGzDecoder::new(packed)))),
+        [0x28, 0xb5, 0x2f, 0xfd] | [0x50..=0x5f, 0x2a, 0x4d, 0x18] => {
+            let mut decoder = zstd::Decoder::new(packed)?;
+            // Public dumps are often packed with --long=31.
+            decoder.window_log_max(31)?;
+            Ok((Some("zstd"), Box::new(decoder)))
+        }
+        b"PK\x03\x04" | b"\xd0\xcf\x11\xe0" => {
+            refusal("a zip archive or a workbook; unpack it, or save it as CSV")
+        }
+        [b'B', b'Z', b'h', b'1'..=b'9'] | b"\xfd7zX" | b"7z\xbc\xaf" => {
+            refusal("packed with bzip2, xz or 7-Zip; unpack it into a pipe, or pack it with gzip or zstd")
+        }
+        _ => Ok((None, Box::new(packed))),
+    }
+}
+
+/// Copies a stream to a temporary file.
+fn spool(mut reader: impl Read, name: &str, options: &Options, progress: &Progress) -> Result<File> {
+    let mut file = options.scratch_file()?;
+    let mut buffer = vec![0; 1 << 16];
+    while let length @ 1.. = read_some(&mut reader, &mut buffer, name)? {
+        file.write_all(&buffer[..length]).at(options.scratch_folder())?;
+        progress.check()?;
+    }
+    Ok(file)
+}
+
+/// Reads what has arrived, which is nothing only at the end.
+pub(crate) fn read_some(reader: &mut impl Read, buffer: &mut [u8], name: &str) -> Result<usize> {
+    loop {
+        match reader.read(buffer) {
+            Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+            result => return result.map_err(|error| read_failure(name, &error)),
+        }
+    }
+}
+
+fn read_failure(name: &str, error: &io::Error) -> Error {
+    Error::BadInput(match error.kind() {
+        io::ErrorKind::UnexpectedEof => format!("{name} is truncated ({error}); fetch or pack it again"),
+        _ => format!("cannot read {name}: {error}"),
     })
 }
 
@@ -85,7 +160,10 @@ pub fn files_under(path: &Path) -> Result<Vec<PathBuf>> {
         return Ok(vec![path.to_owned()]);
     }
     let mut entries = fs::read_dir(path).and_then(Iterator::collect::<io::Result<Vec<_>>>).reading(path)?;
-    entries.retain(|entry| !matches!(entry.file_name().as_encoded_bytes(), [b'.' | b'_', ..]));
+    entries.retain(|entry| {
+        let name = entry.file_name();
+        !matches!(name.as_encoded_bytes(), [b'.' | b'_', ..] | b"Thumbs.db" | b"desktop.ini")
+    });
     entries.sort_by_key(fs::DirEntry::file_name);
     let mut files = Vec::new();
     for entry in entries {

@@ -1,3 +1,96 @@
-//! One module for each format.
+//! One module for each format, and the choice among those that are text.
 
-pub(crate) mod delimited;
+mod delimited;
+mod json;
+pub(crate) mod parquet;
+mod weng;
+
+use crate::chunks::{Head, after_last_line};
+use crate::output::{BadRow, Output};
+use crate::table::Table;
+use crate::values::Parsed;
+use crate::{EdgeOrder, Format, Kind, Options};
+use delimited::Delimited;
+use json::Json;
+pub(crate) use json::has_only_follow_events;
+
+/// How a text file is laid out.
+pub(crate) enum Layout {
+    Delimited(Delimited),
+    Json(Json),
+    Weng(weng::Timeline),
+    Empty,
+}
+
+impl Layout {
+    /// Tells the layout from the head, or `None` if it must be longer.
+    pub fn recognise(head: Head<'_>, name: &str, kind: Kind, options: &Options) -> Parsed<Option<Self>> {
+        if head.text.trim_ascii().is_empty() {
+            return Ok(head.is_all.then_some(Self::Empty));
+        }
+        if head.text.get(257..262) == Some(b"ustar") && head.text.contains(&0) {
+            return Err("it is a tar archive; unpack it and pass the folder".to_owned());
+        }
+        if head.text.iter().take(16).filter(|&&byte| byte == 0).count() > 1 {
+            return Err("it is binary, or UTF-16 without a byte-order mark; save it as UTF-8 text".to_owned());
+        }
+        if json::is_json(head.text, options) {
+            return Ok(Json::recognise(head, kind, options)?.map(Self::Json));
+        }
+        if kind == Kind::Posts
+            && let Some(timeline) = weng::Timeline::recognise(head, name, options)?
+        {
+            return Ok(Some(Self::Weng(timeline)));
+        }
+        let edges = options.edges.or(weng::is_graph(name).then_some(EdgeOrder::Mutual));
+        Ok(Delimited::recognise(head, kind, &Options { edges, ..options.clone() })?.map(Self::Delimited))
+    }
+
+    pub fn format(&self) -> Format {
+        match self {
+            Self::Delimited(_) | Self::Empty => Format::Csv,
+            Self::Json(json) => json.format,
+            Self::Weng(_) => Format::Weng,
+        }
+    }
+
+    pub fn table(&self) -> Option<&Table> {
+        match self {
+            Self::Delimited(delimited) => Some(&delimited.table),
+            Self::Json(json) => json.table(),
+            Self::Weng(_) | Self::Empty => None,
+        }
+    }
+
+    pub fn separator(&self) -> Option<char> {
+        if let Self::Delimited(delimited) = self { Some(delimited.separator().into()) } else { None }
+    }
+
+    /// Where the first record starts.
+    pub fn start(&self) -> usize {
+        if let Self::Delimited(delimited) = self { delimited.start } else { 0 }
+    }
+
+    /// The byte that a whole file ends in, if there is one.
+    pub fn closing_byte(&self) -> Option<u8> {
+        matches!(self, Self::Json(json) if json.is_array).then_some(b']')
+    }
+
+    /// The end of the last whole record.
+    pub fn cut(&self, text: &[u8]) -> Option<usize> {
+        match self {
+            Self::Delimited(delimited) => delimited.cut(text),
+            Self::Json(json) => json.cut(text),
+            Self::Weng(_) | Self::Empty => after_last_line(text),
+        }
+    }
+
+    pub fn parse(&self, text: &[u8], output: &mut Output) -> Result<(), BadRow> {
+        match self {
+            Self::Delimited(delimited) => delimited.parse(text, output),
+            Self::Json(json) => json.parse(text, output),
+            Self::Weng(timeline) => timeline.parse(text, output),
+            Self::Empty => Ok(()),
+        }
+    }
+}

@@ -1,61 +1,79 @@
-//! The spellings of ids, times and hashtags.
+//! How ids, times, hashtags and places are spelt.
 
-use std::io::read_to_string;
+mod date;
+mod decimal;
+pub(crate) mod hashtag;
+pub(crate) mod id;
+pub(crate) mod list;
+pub(crate) mod place;
+pub(crate) mod time;
+
+use std::borrow::Cow;
 
 use caseless::Caseless;
-use groundswell_core::{Error, IoContext, Key, Micros, Progress, Result};
-use unicode_normalization::UnicodeNormalization;
+use unicode_normalization::{IsNormalized, UnicodeNormalization, is_nfc_quick, is_nfkc_quick};
 
-use crate::Source;
+pub use hashtag::{normalise_hashtag, read_hashtag_list};
+pub use id::user_key;
+pub use time::parse_time;
 
 /// A value, or what is wrong with it. The caller knows the file and the line.
-pub(crate) type Parsed<T> = std::result::Result<T, String>;
+pub(crate) type Parsed<T> = Result<T, String>;
 
 pub(crate) fn utf8(text: &[u8]) -> Parsed<&str> {
-    str::from_utf8(text).map_err(|_| "the text is not UTF-8; save the file as UTF-8".to_owned())
+    str::from_utf8(text).map_err(|_| format!("{} is not UTF-8; save the file as UTF-8", shown(text)))
 }
 
-fn number(text: &[u8]) -> Option<u64> {
-    let digit = |byte: u8| byte.is_ascii_digit().then(|| u64::from(byte - b'0'));
-    text.iter().try_fold(0u64, |number, &byte| number.checked_mul(10)?.checked_add(digit(byte)?))
+/// A value as a message shows it: quoted, escaped and not too long.
+#[cold]
+pub(crate) fn shown(text: &[u8]) -> String {
+    const LONGEST: usize = 60;
+    let cut = if text.len() > LONGEST { "…" } else { "" };
+    format!("{:?}{cut}", String::from_utf8_lossy(&text[..text.len().min(LONGEST)]))
 }
 
-pub(crate) fn id(text: &[u8]) -> Parsed<Key> {
-    match text {
-        [] => Err("an id is empty".to_owned()),
-        [b'0', _, ..] => Ok(Key::text(text)),
-        _ => Ok(number(text).map_or_else(|| Key::text(text), Key::number)),
+/// Whether a cell is empty, or holds what R, pandas, a database or a spreadsheet writes for nothing.
+#[inline(always)]
+pub(crate) fn is_missing(text: &[u8]) -> bool {
+    match text.len() {
+        0 => true,
+        2..=4 => matches!(
+            text,
+            b"NA"
+                | b"\\N"
+                | b"N/A"
+                | b"n/a"
+                | b"NaN"
+                | b"nan"
+                | b"NULL"
+                | b"null"
+                | b"None"
+                | b"<NA>"
+                | b"#N/A"
+        ),
+        _ => false,
     }
 }
 
-pub(crate) fn time(text: &[u8]) -> Parsed<Micros> {
-    let text = utf8(text)?;
-    let (whole, fraction) = text.split_once('.').unwrap_or((text, ""));
-    let micros = || format!("{whole}{fraction:0<6.6}").parse().ok().filter(|_| !whole.is_empty());
-    let iso = || text.parse::<jiff::Timestamp>().ok().map(|time| time.as_microsecond());
-    micros().or_else(iso).ok_or_else(|| format!("{text:?} is not a time; write Unix seconds or ISO 8601"))
+/// A name without invisible characters at its ends, and with its accents composed.
+pub(crate) fn tidy(text: &[u8]) -> Parsed<Cow<'_, str>> {
+    let invisible = |letter: char| letter.is_whitespace() || matches!(letter, '\0' | '\u{200b}' | '\u{feff}');
+    let text = utf8(text)?.trim_matches(invisible);
+    let composed = text.is_ascii() || is_nfc_quick(text.chars()) == IsNormalized::Yes;
+    Ok(if composed { text.into() } else { text.nfc().collect::<String>().into() })
 }
 
-/// The key of a user id, as a file's cell would give it.
-pub fn user_key(text: &str) -> Result<Key> {
-    id(text.trim().as_bytes()).map_err(Error::BadInput)
-}
-
-/// A time in any spelling that a file may use.
-pub fn parse_time(text: &str) -> Result<Micros> {
-    time(text.trim().as_bytes()).map_err(Error::BadInput)
-}
-
-/// A hashtag as it is compared: NFKC, case-folded, without its `#`. `None` if nothing is left.
-pub fn normalise_hashtag(text: &str) -> Option<String> {
-    let folded: String = text.nfkc().default_case_fold().nfkc().collect();
-    Some(folded.trim().trim_start_matches('#').to_owned()).filter(|hashtag| !hashtag.is_empty())
-}
-
-/// The normalised hashtags of a file that has one on each line, or in its first column.
-pub fn read_hashtag_list(source: Source) -> Result<Vec<String>> {
-    let opened = source.open(&Progress::default())?;
-    let text = read_to_string(opened.reader).reading(&opened.name)?;
-    let cells = text.lines().filter_map(|line| line.split([',', ';', '\t']).next());
-    Ok(cells.filter(|cell| *cell != "hashtag").filter_map(normalise_hashtag).collect())
+/// A text as it is compared: NFKC and case-folded.
+pub(crate) fn fold(text: &str) -> String {
+    if text.is_ascii() {
+        return text.to_ascii_lowercase();
+    }
+    let is_nfkc = |text: &str| is_nfkc_quick(text.chars()) == IsNormalized::Yes;
+    let folded: String = if is_nfkc(text) {
+        text.chars().default_case_fold().collect()
+    } else {
+        text.nfkc().default_case_fold().collect()
+    };
+    // Folding can take an accent off its letter.
+    if is_nfkc(&folded) { folded } else { folded.nfkc().collect() }
 }

@@ -1,49 +1,191 @@
-//! Delimited text.
+//! Delimited text: CSV, TSV and edge lists.
 
-use std::borrow::Cow;
+mod header;
+mod pairs;
+mod split;
 
-/// The length of the first whole row of `text`, and its cells.
-pub(crate) fn split<'a>(text: &'a [u8], cells: &mut Vec<Cow<'a, [u8]>>) -> usize {
-    cells.clear();
-    let (mut start, mut quoted) = (0, false);
-    for (at, &byte) in text.iter().enumerate() {
-        quoted ^= byte == b'"';
-        if !quoted && (byte == b',' || byte == b'\n') {
-            cells.push(unquote(&text[start..at]));
-            start = at + 1;
-            if byte == b'\n' {
-                return start;
+use std::ops::Range;
+
+use crate::chunks::{Head, lines};
+use crate::columns::{COLUMN_COUNT, Column};
+use crate::output::{BadRow, Output};
+use crate::table::{Row, Table};
+use crate::values::{Parsed, shown};
+use crate::{Kind, Options};
+use header::{Header, SEARCHED_LINES, is_comment};
+use pairs::Pairs;
+use split::{Cells, Dialect, bare, unescaped};
+
+pub(crate) struct Delimited {
+    pub table: Table,
+    /// Where the first row starts.
+    pub start: usize,
+    dialect: Dialect,
+    header_line: Vec<u8>,
+    /// The place of each of our columns, which is past any row's end if the file lacks it.
+    places: [usize; COLUMN_COUNT],
+    /// Rows may leave out empty cells at their end, down to this many.
+    fewest_cells: usize,
+    has_comments: bool,
+}
+
+impl Delimited {
+    pub fn recognise(head: Head<'_>, kind: Kind, options: &Options) -> Parsed<Option<Self>> {
+        let text = head.whole_lines();
+        let Some(header) = Header::likeliest(text, kind, options) else { return Ok(None) };
+        let is_named = header.mapping.has(Column::Follower) || header.mapping.has(Column::Followee);
+        let has_seen_enough =
+            head.is_all || lines(text).filter(|(_, line)| !is_comment(line)).nth(SEARCHED_LINES).is_some();
+        // A live stream has no title rows, so a first line that names some columns is its header.
+        let is_settled = head.is_live && header.mapping.places.iter().any(Option::is_some);
+        if !header.mapping.is_complete() && !has_seen_enough && !is_settled {
+            return Ok(None);
+        }
+        let edge_list = (kind == Kind::Follows
+            && (!is_named || is_comment(&header.line) && !header.mapping.is_complete()))
+        .then(|| Header::of_edge_list(text, options));
+        let (header, table) = match edge_list.flatten() {
+            Some(edge_list) => edge_list?,
+            None => Table::new(header.mapping.clone(), options).map(|table| (header, table))?,
+        };
+        let mut delimited = Self::new(header, table);
+        let rows = &text[delimited.start..];
+        let mut times = delimited.column_values(rows, Column::Time).peekable();
+        if times.peek().is_none() && !head.is_all {
+            return Ok(None);
+        }
+        match delimited.table.learn_times(&mut times) {
+            Err(_) if head.can_grow() => Ok(None),
+            learnt => learnt.map(|()| Some(delimited)),
+        }
+    }
+
+    fn new(header: Header, table: Table) -> Self {
+        let places = table.mapping.places.map(|place| place.unwrap_or(usize::MAX));
+        let needed = table.mapping.required().iter().filter(|&&column| column != Column::Geography);
+        Self {
+            start: header.end,
+            dialect: header.dialect,
+            has_comments: table.mapping.kind == Kind::Follows
+                && (header.line.is_empty() || is_comment(&header.line)),
+            header_line: header.line,
+            fewest_cells: needed.map(|&column| places[column as usize] + 1).max().unwrap_or(1),
+            places,
+            table,
+        }
+    }
+
+    fn column_values<'a>(&self, text: &'a [u8], column: Column) -> impl Iterator<Item = Vec<u8>> + use<'a> {
+        let (dialect, place) = (self.dialect, self.places[column as usize]);
+        let (mut cells, mut next) = (Cells::default(), 0);
+        std::iter::from_fn(move || {
+            next = (next < text.len()).then(|| dialect.split(text, next, &mut cells))?;
+            Some(cells.spans.get(place).map(|span| bare(&text[span.clone()]).to_vec()).unwrap_or_default())
+        })
+    }
+
+    pub fn separator(&self) -> u8 {
+        self.dialect.separator
+    }
+
+    pub fn cut(&self, text: &[u8]) -> Option<usize> {
+        self.dialect.cut(text)
+    }
+
+    pub fn parse(&self, text: &[u8], output: &mut Output) -> Result<(), BadRow> {
+        let ends = [Column::Follower, Column::Followee].map(|column| self.places[column as usize]);
+        let may_be_numbers =
+            text.iter().take(200).filter(|byte| byte.is_ascii_alphabetic() || **byte == b'"').count() < 20;
+        let has_pairs = self.table.is_bare_follows() && matches!(ends, [0, 1] | [1, 0]) && may_be_numbers;
+        let pairs = has_pairs.then(|| Pairs::new(text, self.dialect.separator, ends[0] == 1));
+        let (mut cells, mut start) = (Cells::default(), 0);
+        while start < text.len() {
+            if let Some(pairs) = &pairs {
+                start = pairs.read(start, &mut output.follows);
+            }
+            let end = self.dialect.split(text, start, &mut cells);
+            if let Err(cause) = self.push(text, start..end, &cells, output)
+                && !self.is_filler(text, start..end, &cells)
+            {
+                output.reject(start, cause)?;
+            }
+            start = end;
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn push(&self, text: &[u8], line: Range<usize>, cells: &Cells, output: &mut Output) -> Parsed<()> {
+        let line = &text[line];
+        if cells.spans.len() != self.table.mapping.names.len() || cells.fault.is_some() {
+            self.check_shape(text, cells)?;
+        }
+        if !line[0].is_ascii_digit() {
+            // Files that were joined repeat their headers, each perhaps behind a byte-order mark.
+            let line = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line).trim_ascii_end();
+            if line == self.header_line || self.has_comments && is_comment(line) {
+                return Ok(());
             }
         }
-    }
-    cells.push(unquote(&text[start..]));
-    text.len()
-}
-
-fn unquote(cell: &[u8]) -> Cow<'_, [u8]> {
-    match cell.trim_ascii() {
-        [b'"', inside @ .., b'"'] => {
-            String::from_utf8_lossy(inside).replace("\"\"", "\"").into_bytes().into()
+        if cells.has_escapes {
+            return self.push_with_escapes(text, cells, output);
         }
-        cell => cell.into(),
+        self.table.push(&SplitRow { text, spans: &cells.spans, places: &self.places }, output)
+    }
+
+    #[inline(never)]
+    fn push_with_escapes(&self, text: &[u8], cells: &Cells, output: &mut Output) -> Parsed<()> {
+        let cell = |place: usize| cells.spans.get(place).map(|span| unescaped(&text[span.clone()]));
+        self.table.push(&self.places.map(|place| cell(place).unwrap_or_default()), output)
+    }
+
+    fn check_shape(&self, text: &[u8], cells: &Cells) -> Parsed<()> {
+        if let Some(fault) = cells.fault {
+            return Err(fault.to_owned());
+        }
+        let (count, width) = (cells.spans.len(), self.table.mapping.names.len());
+        if count >= self.fewest_cells
+            && cells.spans.iter().skip(width).all(|span| bare(&text[span.clone()]).is_empty())
+        {
+            return Ok(());
+        }
+        let line =
+            cells.spans.first().zip(cells.spans.last()).map(|(first, last)| &text[first.start..last.end]);
+        let expected = if self.header_line.is_empty() { self.fewest_cells } else { width };
+        Err(format!(
+            "{} has {count} cells where {expected} are expected",
+            shown(line.unwrap_or_default().trim_ascii())
+        ))
+    }
+
+    /// Whether a row that could not be read holds no data: it is blank, a comment or a code fence.
+    #[cold]
+    fn is_filler(&self, text: &[u8], line: Range<usize>, cells: &Cells) -> bool {
+        let line = text[line].trim_ascii();
+        let is_blank =
+            cells.fault.is_none() && cells.spans.iter().all(|span| bare(&text[span.clone()]).is_empty());
+        is_blank || line == b"```" || line.starts_with(b"# ") || self.has_comments && is_comment(line)
     }
 }
 
-/// The end of the last whole row.
-pub(crate) fn cut(text: &[u8]) -> Option<usize> {
-    let mut quotes = memchr::memchr_iter(b'"', text).count();
-    for at in memchr::memrchr2_iter(b'"', b'\n', text) {
-        if text[at] == b'"' {
-            quotes -= 1;
-        } else if quotes.is_multiple_of(2) {
-            return Some(at + 1);
+struct SplitRow<'a> {
+    text: &'a [u8],
+    spans: &'a [Range<usize>],
+    places: &'a [usize; COLUMN_COUNT],
+}
+
+impl Row for SplitRow<'_> {
+    #[inline(always)]
+    fn text(&self, column: Column) -> &[u8] {
+        match self.spans.get(self.places[column as usize]) {
+            Some(span) => bare(&self.text[span.start..span.end]),
+            None => &[],
         }
     }
-    None
 }
 
-pub(crate) fn header(text: &[u8]) -> (Vec<String>, usize) {
-    let mut cells = Vec::new();
-    let length = split(text, &mut cells);
-    (cells.iter().map(|cell| String::from_utf8_lossy(cell).into_owned()).collect(), length)
+impl Row for [Vec<u8>; COLUMN_COUNT] {
+    fn text(&self, column: Column) -> &[u8] {
+        &self[column as usize]
+    }
 }

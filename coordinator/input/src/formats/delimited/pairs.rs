@@ -1,0 +1,67 @@
+//! The fast lane for rows that are two plain numbers, which is what most large graphs are.
+
+use groundswell_core::Key;
+
+use crate::FollowBatch;
+use crate::scan::{non_digits, number_pair};
+
+/// A number is loaded as the 24 bytes that end with it.
+const BEHIND: usize = 24;
+/// Two numbers of 19 digits and their marks fit in 48 bytes; the rest spares the bounds checks.
+const AHEAD: usize = 72;
+
+/// A chunk, with its non-digits marked beforehand so that a row's end is known soon after its start.
+pub(super) struct Pairs<'a> {
+    text: &'a [u8],
+    non_digits: Vec<[u8; 8]>,
+    separator: u8,
+    is_followee_first: bool,
+}
+
+impl<'a> Pairs<'a> {
+    pub fn new(text: &'a [u8], separator: u8, is_followee_first: bool) -> Self {
+        Self { text, non_digits: non_digits(text), separator, is_followee_first }
+    }
+
+    /// Reads rows from `start` on for as long as they are plain, and tells where the first other row
+    /// starts. The chunk's last row is always left.
+    pub fn read(&self, mut start: usize, batch: &mut FollowBatch) -> usize {
+        // Vectors of its own let the loop keep their lengths in registers.
+        let FollowBatch { followers, followees } = std::mem::take(batch);
+        let (mut firsts, mut seconds) =
+            if self.is_followee_first { (followees, followers) } else { (followers, followees) };
+        let (text, non_digits) = (self.text, self.non_digits.as_flattened());
+        while let Some(window) = text.get(start.wrapping_sub(BEHIND)..).and_then(<[u8]>::first_chunk)
+            && let Some(&marks) = non_digits.get(start / 8..).and_then(<[u8]>::first_chunk)
+            && let Some(((first, second), length)) =
+                pair(window, u64::from_le_bytes(marks) >> (start % 8), self.separator)
+        {
+            firsts.push(Key::number(first));
+            seconds.push(Key::number(second));
+            start += length;
+        }
+        (batch.followers, batch.followees) =
+            if self.is_followee_first { (seconds, firsts) } else { (firsts, seconds) };
+        start
+    }
+}
+
+/// The two numbers of the row at `BEHIND`, and its length.
+#[inline(always)]
+fn pair(window: &[u8; BEHIND + AHEAD], marks: u64, separator: u8) -> Option<((u64, u64), usize)> {
+    let row = &window[BEHIND..];
+    let marks = marks | 3 << 48;
+    let middle = marks.trailing_zeros() as usize % 64;
+    let end = (marks & (marks - 1)).trailing_zeros() as usize % 64;
+    let length = match [row[middle], row[end], row[end + 1]] {
+        [mark, b'\n', _] if mark == separator => end + 1,
+        [mark, b'\r', b'\n'] if mark == separator => end + 2,
+        _ => return None,
+    };
+    let digits = |start: usize, end: usize| {
+        let count = end - start;
+        let is_canonical = (1..=19).contains(&count) && (row[start] != b'0' || count == 1);
+        window[end..].first_chunk().filter(|_| is_canonical).map(|bytes| (bytes, count))
+    };
+    Some((number_pair(digits(0, middle)?, digits(middle + 1, end)?), length))
+}

@@ -1,0 +1,157 @@
+//! Splits delimited text into rows and cells.
+//!
+//! A quote opens a cell only at the cell's start, and is text anywhere else. [`Dialect::split`] and
+//! [`Dialect::cut`] must agree on this, or a chunk would end inside a cell.
+
+use std::ops::Range;
+
+use crate::chunks::after_last_line;
+use crate::scan::{WINDOW, marks};
+
+/// How cells are set apart.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Dialect {
+    pub separator: u8,
+    /// Whether any run of spaces and tabs is one separator.
+    pub blanks: bool,
+}
+
+/// The cells of one row, as places in the text.
+#[derive(Default)]
+pub(super) struct Cells {
+    pub spans: Vec<Range<usize>>,
+    /// Whether a cell has a doubled quote.
+    pub has_escapes: bool,
+    pub fault: Option<&'static str>,
+}
+
+impl Dialect {
+    /// Splits the row at `start`, and tells where the next one starts.
+    #[inline(always)]
+    pub fn split(self, text: &[u8], start: usize, cells: &mut Cells) -> usize {
+        cells.spans.clear();
+        (cells.has_escapes, cells.fault) = (false, None);
+        let wanted = if self.blanks {
+            [b'\n', b'"', b' ', b'\t']
+        } else {
+            [b'\n', b'"', self.separator, self.separator]
+        };
+        let (mut window, mut cell_start) = (start, start);
+        let mut pending = marks(text, window, wanted);
+        let mut next_mark = || {
+            while pending == 0 {
+                window += WINDOW;
+                pending = marks(text, window, wanted);
+            }
+            let at = window + pending.trailing_zeros() as usize;
+            pending &= pending - 1;
+            (at, text.get(at).copied())
+        };
+        loop {
+            let (at, byte) = next_mark();
+            if byte != Some(b'"') {
+                if !self.blanks || at > cell_start {
+                    cells.spans.push(cell_start..at);
+                }
+                cell_start = at + 1;
+                if matches!(byte, None | Some(b'\n')) {
+                    return cell_start.min(text.len());
+                }
+            } else if self.opens(text, at) {
+                let mut first_break = None;
+                loop {
+                    match next_mark() {
+                        (at, Some(b'"')) if text.get(at + 1) == Some(&b'"') => {
+                            cells.has_escapes = true;
+                            next_mark();
+                        }
+                        (at, Some(b'"')) => {
+                            if first_break.is_some() && !self.closes(&text[at + 1..]) {
+                                cells.fault = Some("a quote is not closed where its cell ends");
+                            }
+                            break;
+                        }
+                        (at, Some(b'\n')) => first_break = first_break.or(Some(at + 1)),
+                        (_, Some(_)) => {}
+                        (_, None) => {
+                            cells.fault = Some("a quote is never closed");
+                            return first_break.unwrap_or(text.len());
+                        }
+                    }
+                }
+            }
+        }
+    }
+
+    /// The end of the last whole row.
+    pub fn cut(self, text: &[u8]) -> Option<usize> {
+        if memchr::memchr(b'"', text).is_none() {
+            return after_last_line(text);
+        }
+        let (mut end, mut inside, mut after_closing) = (None, false, None);
+        for window in (0..text.len()).step_by(WINDOW) {
+            let mut pending = marks(text, window, [b'\n', b'"', b'"', b'"']);
+            while pending != 0 {
+                let at = window + pending.trailing_zeros() as usize;
+                pending &= pending - 1;
+                match text.get(at) {
+                    Some(b'"') if inside => (inside, after_closing) = (false, Some(at + 1)),
+                    Some(b'"') => inside = after_closing == Some(at) || self.opens(text, at),
+                    Some(_) if !inside => end = Some(at + 1),
+                    _ => {}
+                }
+            }
+        }
+        end
+    }
+
+    #[inline(always)]
+    fn opens(self, text: &[u8], quote: usize) -> bool {
+        let before = text[..quote].iter().rev().find(|&&byte| byte != b' ' || self.blanks);
+        before.is_none_or(|&byte| self.ends_cell(byte))
+    }
+
+    fn closes(self, after_quote: &[u8]) -> bool {
+        let after = after_quote.iter().find(|&&byte| byte != b' ' || self.blanks);
+        after.is_none_or(|&byte| byte == b'\r' || self.ends_cell(byte))
+    }
+
+    #[inline(always)]
+    fn ends_cell(self, byte: u8) -> bool {
+        byte == self.separator || byte == b'\n' || self.blanks && matches!(byte, b' ' | b'\t')
+    }
+
+    /// The cells of a text's first row.
+    pub fn first_row(self, text: &[u8]) -> Vec<String> {
+        let mut cells = Cells::default();
+        self.split(text, 0, &mut cells);
+        let cell = |span: Range<usize>| String::from_utf8_lossy(&unescaped(&text[span])).into_owned();
+        cells.spans.into_iter().map(cell).collect()
+    }
+}
+
+/// A cell without the spaces and quotes around it.
+#[inline(always)]
+pub(super) fn bare(cell: &[u8]) -> &[u8] {
+    match cell {
+        [] | [b'#'..=255, .., b'#'..=255] => cell,
+        _ => match cell.trim_ascii() {
+            [b'"', inside @ .., b'"'] => inside.trim_ascii(),
+            trimmed => trimmed,
+        },
+    }
+}
+
+/// The same, with doubled quotes made single.
+pub(super) fn unescaped(cell: &[u8]) -> Vec<u8> {
+    let mut text = bare(cell).to_vec();
+    if cell.trim_ascii_start().starts_with(b"\"") {
+        let mut is_second = false;
+        text.retain(|&byte| {
+            let keep = !(is_second && byte == b'"');
+            is_second = keep && byte == b'"';
+            keep
+        });
+    }
+    text
+}

@@ -1,0 +1,188 @@
+//! JSON: one object to a line, an array, or indented documents. The keys tell whose format it is.
+
+mod bluesky;
+mod frames;
+mod mastodon;
+mod plain;
+mod text;
+mod twitter_v1;
+mod twitter_v2;
+
+use std::collections::BTreeMap;
+
+use groundswell_core::Micros;
+use serde::Deserialize;
+use serde_json::value::RawValue;
+
+use crate::chunks::{Head, after_last_line, lines};
+use crate::output::{BadRow, Output};
+use crate::table::Table;
+use crate::values::time::TimeRules;
+use crate::values::{Parsed, utf8};
+use crate::{Format, Kind, Options};
+pub(crate) use bluesky::has_only_follow_events;
+use plain::Plain;
+
+/// An object with its values left unparsed.
+type Object<'a> = BTreeMap<String, &'a RawValue>;
+
+pub(crate) struct Json {
+    pub format: Format,
+    pub is_array: bool,
+    kind: Kind,
+    one_to_a_line: bool,
+    follows_until: Option<Micros>,
+    plain: Option<Plain>,
+}
+
+pub(super) fn is_json(head: &[u8], options: &Options) -> bool {
+    let mut signs = head.iter().filter(|byte| !byte.is_ascii_whitespace());
+    let starts_so = matches!(
+        [signs.next(), signs.next()],
+        [Some(b'{'), Some(b'"' | b'}') | None] | [Some(b'['), Some(b'{' | b']') | None]
+    );
+    let is_asked_for = !matches!(options.format, None | Some(Format::Csv | Format::Parquet | Format::Weng));
+    starts_so || is_asked_for && lines(head).any(|(_, line)| line.starts_with(b"{\""))
+}
+
+impl Json {
+    pub fn recognise(head: Head<'_>, kind: Kind, options: &Options) -> Parsed<Option<Self>> {
+        let is_array = head.text.trim_ascii_start().starts_with(b"[");
+        let first_line = lines(head.whole_lines()).next();
+        let one_to_a_line = !is_array
+            && lines(head.whole_lines())
+                .take(3)
+                .any(|(_, line)| line[0] == b'{' && parse::<Object>(line).is_ok());
+        let records: Vec<&[u8]> = if one_to_a_line {
+            lines(head.whole_lines()).map(|(_, line)| line).collect()
+        } else {
+            frames::records(head.text).map(|record| &head.text[record]).collect()
+        };
+        let objects = || records.iter().filter_map(|record| parse::<Object>(record).ok());
+        // Until its line ends, one whole object does not tell whether the rest are one to a line.
+        let is_unsettled =
+            objects().next().is_none() || !is_array && first_line.is_none() && records.len() < 2;
+        if is_unsettled && !head.is_all {
+            return Ok(None);
+        }
+        let recognised = objects().take(20).find_map(|object| platform(&object));
+        let asked_for =
+            options.format.filter(|format| !matches!(format, Format::Csv | Format::Parquet | Format::Weng));
+        let format = match kind {
+            Kind::Posts => asked_for.or(recognised),
+            Kind::Follows | Kind::Users => recognised.filter(|_| asked_for != Some(Format::Json)),
+        };
+        let format = format.unwrap_or(Format::Json);
+        let mut plain = None;
+        if format == Format::Json && objects().next().is_some() {
+            plain = match Plain::new(&objects, head.is_live, kind, options) {
+                Err(_) if head.can_grow() && head.text.len() < 4 << 20 => return Ok(None),
+                plain => Some(plain?),
+            };
+        } else if format != Format::Json
+            && kind != Kind::Posts
+            && (format, kind) != (Format::Bluesky, Kind::Follows)
+        {
+            return Err(format!("it holds {format} posts, not {kind}; pass it as --posts"));
+        }
+        Ok(Some(Self { format, is_array, kind, one_to_a_line, follows_until: options.follows_until, plain }))
+    }
+
+    pub fn table(&self) -> Option<&Table> {
+        self.plain.as_ref().map(|plain| &plain.table)
+    }
+
+    pub fn cut(&self, text: &[u8]) -> Option<usize> {
+        if self.one_to_a_line {
+            after_last_line(text)
+        } else {
+            frames::records(text).last().map(|record| record.end)
+        }
+    }
+
+    pub fn parse(&self, text: &[u8], output: &mut Output) -> Result<(), BadRow> {
+        if self.one_to_a_line {
+            return lines(text).try_for_each(|(start, line)| self.push(start, line, output));
+        }
+        let mut end = 0;
+        for record in frames::records(text) {
+            end = record.end;
+            self.push(record.start, &text[record], output)?;
+        }
+        let rest = frames::after_padding(text, end);
+        if rest < text.len() { self.push(rest, &text[rest..], output) } else { Ok(()) }
+    }
+
+    fn push(&self, start: usize, record: &[u8], output: &mut Output) -> Result<(), BadRow> {
+        let (posts_before, tally_before) = (output.posts.posts.len(), output.tally);
+        let pushed = match (&self.plain, self.format) {
+            _ if !record.trim_ascii_start().starts_with(b"{") => Err("it is not a JSON object".to_owned()),
+            (Some(plain), _) => plain.push(record, output),
+            (_, Format::TwitterV1) => twitter_v1::push(record, output),
+            (_, Format::TwitterV2) => twitter_v2::push(record, output),
+            (_, Format::Mastodon) => mastodon::push(record, output),
+            (_, Format::Bluesky) if self.kind == Kind::Follows => {
+                bluesky::push_follow(record, self.follows_until, output)
+            }
+            (_, Format::Bluesky) => bluesky::push_post(record, output),
+            _ => parse::<Object>(record).map(drop),
+        };
+        pushed.or_else(|cause| {
+            output.keep_posts(posts_before);
+            output.tally = tally_before;
+            output.reject(start, cause)
+        })
+    }
+}
+
+/// The platform whose record this is.
+fn platform(object: &Object<'_>) -> Option<Format> {
+    let has = |key: &str| object.contains_key(key);
+    let nests = |key: &str| object.get(key).is_some_and(|value| value.get().starts_with(['{', '[']));
+    if has("did") && (has("time_us") && has("kind") || has("$type")) || has("$type") && nests("payload") {
+        Some(Format::Bluesky)
+    } else if nests("account") && has("created_at") {
+        Some(Format::Mastodon)
+    } else if nests("user") && has("created_at")
+        || nests("statuses")
+        || object.len() == 1 && twitter_v1::NOTICES.into_iter().any(nests)
+    {
+        Some(Format::TwitterV1)
+    } else if has("author_id")
+        && ["entities", "referenced_tweets", "edit_history_tweet_ids", "__twarc"].into_iter().any(nests)
+        || ["data", "errors", "meta"].into_iter().any(nests)
+            && object.keys().all(|key| twitter_v2::RESPONSE_KEYS.contains(&&**key))
+    {
+        Some(Format::TwitterV2)
+    } else {
+        None
+    }
+}
+
+fn parse<'a, T: Deserialize<'a>>(record: &'a [u8]) -> Parsed<T> {
+    serde_json::from_str(utf8(record)?).map_err(json_fault)
+}
+
+#[cold]
+fn json_fault(error: serde_json::Error) -> String {
+    if error.is_eof() {
+        return "the JSON is cut short".to_owned();
+    }
+    // The parser counts lines from the record's start, which would mislead beside the file's own line.
+    let message = error.to_string();
+    let cause: String =
+        message.rsplit_once(" at line ").map_or(&*message, |(cause, _)| cause).chars().take(200).collect();
+    match &*cause {
+        "recursion limit exceeded" => "the JSON is nested deeper than the limit of 128".to_owned(),
+        _ => format!("the JSON is malformed: {cause}"),
+    }
+}
+
+/// The time in the field `name` of a platform's record.
+fn time(text: &[u8], name: &str) -> Parsed<Micros> {
+    TimeRules::default().parse(required(text, name)?)
+}
+
+fn required<'a>(text: &'a [u8], name: &str) -> Parsed<&'a [u8]> {
+    if text.is_empty() { Err(format!("the post has no {name}")) } else { Ok(text) }
+}

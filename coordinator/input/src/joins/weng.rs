@@ -1,0 +1,108 @@
+//! Joins Weng et al.'s retweets and mentions to their posts, on hashtag, time and actor.
+
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+use foldhash::HashMap;
+use groundswell_core::{Key, Micros, Progress, Result};
+use rayon::prelude::*;
+
+use super::Waiting;
+use crate::output::Output;
+use crate::read::{Sink, lock};
+use crate::{Options, PostBatch, Repost};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum RemarkKind {
+    Retweet,
+    Mention,
+}
+
+/// An entry of the retweet file or the mention file.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Remark {
+    pub post: Key,
+    pub kind: RemarkKind,
+    pub target: Key,
+}
+
+pub(crate) fn post_key(hashtag: Key, time: Micros, actor: Key) -> Key {
+    let highs = u64::from(hashtag.high) << 32 | u64::from(actor.high);
+    Key::text([hashtag.low, time as u64, actor.low, highs].map(u64::to_le_bytes).as_flattened())
+}
+
+#[derive(Default)]
+pub(crate) struct Posts {
+    waiting: Waiting,
+    remarks: Mutex<Vec<Remark>>,
+}
+
+impl Posts {
+    pub fn hold(&self, output: &Output, options: &Options) -> Result<()> {
+        lock(&self.remarks).extend(&output.links.remarks);
+        self.waiting.add(&output.posts, options)
+    }
+
+    /// Hands on every post, and counts the remarks that match none.
+    pub fn release(
+        mut self,
+        options: &Options,
+        progress: &Progress,
+        sink: Sink<'_, PostBatch>,
+    ) -> Result<u64> {
+        let remarks = Remarks::new(std::mem::take(&mut lock(&self.remarks)));
+        self.waiting.sum(options, progress, |mut batch: PostBatch| {
+            remarks.apply(&mut batch);
+            sink(&batch).map(|()| 0)
+        })?;
+        Ok(remarks.matched.iter().filter(|matched| !matched.load(Relaxed)).count() as u64)
+    }
+}
+
+struct Remarks {
+    sorted: Vec<Remark>,
+    /// Where each post's remarks start.
+    starts: HashMap<Key, usize>,
+    matched: Vec<AtomicBool>,
+}
+
+impl Remarks {
+    fn new(mut sorted: Vec<Remark>) -> Self {
+        sorted.par_sort_unstable();
+        let starts = sorted.iter().enumerate().rev().map(|(index, remark)| (remark.post, index)).collect();
+        Self { starts, matched: sorted.iter().map(|_| AtomicBool::new(false)).collect(), sorted }
+    }
+
+    /// Where a user posts a hashtag twice in a second, each post takes one retweet and the first all mentions.
+    fn apply(&self, batch: &mut PostBatch) {
+        if self.sorted.is_empty() {
+            return;
+        }
+        let mut twins_seen: HashMap<usize, usize> = HashMap::default();
+        for post in &mut batch.posts {
+            let key =
+                post_key(Key::text(batch.hashtags.get(post.hashtags.start as usize)), post.time, post.user);
+            let first_mention = batch.mentions.len();
+            if let Some(&start) = self.starts.get(&key) {
+                let twins = twins_seen.entry(start).or_default();
+                let remark_at = |index: usize| self.sorted.get(index).filter(|remark| remark.post == key);
+                if let Some(retweet) =
+                    remark_at(start + *twins).filter(|remark| remark.kind == RemarkKind::Retweet)
+                {
+                    post.repost = Repost::Of(retweet.target);
+                    self.matched[start + *twins].store(true, Relaxed);
+                }
+                let own =
+                    (start..).map_while(|index| Some((index, remark_at(index).filter(|_| *twins == 0)?)));
+                for (index, mention) in own.filter(|(_, remark)| remark.kind == RemarkKind::Mention) {
+                    if batch.mentions[first_mention..].last() != Some(&mention.target) {
+                        batch.mentions.push(mention.target);
+                    }
+                    self.matched[index].store(true, Relaxed);
+                }
+                *twins += 1;
+            }
+            post.mentions = first_mention as u32..batch.mentions.len() as u32;
+        }
+    }
+}

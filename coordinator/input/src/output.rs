@@ -1,0 +1,195 @@
+//! What one chunk is parsed into. A thread keeps one and fills it again and again.
+//!
+//! A post is built in place: its hashtags, mentions and clues are pushed first, and finishing it takes
+//! whatever was pushed since the post before.
+
+use std::collections::HashMap;
+
+use groundswell_core::{Key, Micros};
+
+use crate::joins::Links;
+use crate::scan::is_plain_word;
+use crate::values::{Parsed, fold, hashtag, id, is_missing, list, normalise_hashtag, utf8};
+use crate::{Clue, ClueKind, FollowBatch, Position, Post, PostBatch, Repost, Tally, UserBatch};
+
+/// The most hashtags, and the most mentions, in one post.
+const LONGEST_LIST: usize = 1_000;
+
+/// A row that cannot be read.
+#[derive(Debug)]
+pub(crate) struct BadRow {
+    /// Where it starts in its chunk.
+    pub offset: usize,
+    pub cause: String,
+}
+
+#[derive(Default)]
+pub(crate) struct Output {
+    pub follows: FollowBatch,
+    pub posts: PostBatch,
+    pub users: UserBatch,
+    pub links: Links,
+    pub tally: Tally,
+    pub skip_bad_rows: bool,
+    /// How each id was spelt, if rows are to be shown.
+    pub spellings: Option<HashMap<Key, String>>,
+    first_hashtag: usize,
+    first_mention: usize,
+    lower_case: Vec<u8>,
+}
+
+impl Output {
+    pub fn restart(&mut self, position: Position) {
+        self.follows.followers.clear();
+        self.follows.followees.clear();
+        self.users.users.clear();
+        self.users.geographies.truncate(0);
+        self.links.clear();
+        self.keep_posts(0);
+        self.tally = Tally::default();
+        (self.posts.position, self.users.position) = (position, position);
+    }
+
+    pub fn rows(&self) -> usize {
+        self.follows.followers.len() + self.posts.posts.len() + self.users.users.len()
+    }
+
+    /// Adds the reverse of every follow.
+    pub fn make_mutual(&mut self) {
+        let FollowBatch { followers, followees } = &mut self.follows;
+        let count = followers.len();
+        followers.extend_from_slice(followees);
+        followees.extend_from_slice(&followers[..count]);
+    }
+
+    /// Drops the unfinished post of a bad row, and fails unless bad rows are skipped.
+    #[cold]
+    pub fn reject(&mut self, offset: usize, cause: String) -> Result<(), BadRow> {
+        self.keep_posts(self.posts.posts.len());
+        self.tally.bad_rows += 1;
+        if self.skip_bad_rows { Ok(()) } else { Err(BadRow { offset, cause }) }
+    }
+
+    /// Drops all but the first `count` posts.
+    pub fn keep_posts(&mut self, count: usize) {
+        let batch = &mut self.posts;
+        batch.posts.truncate(count);
+        self.first_hashtag = batch.posts.last().map_or(0, |post| post.hashtags.end as usize);
+        self.first_mention = batch.posts.last().map_or(0, |post| post.mentions.end as usize);
+        batch.hashtags.truncate(self.first_hashtag);
+        batch.mentions.truncate(self.first_mention);
+        batch.clues.truncate(batch.clues.partition_point(|clue| (clue.post as usize) < count));
+    }
+
+    #[inline(always)]
+    pub fn id(&mut self, text: &[u8]) -> Parsed<Key> {
+        let key = id::key(text)?;
+        if let Some(spellings) = &mut self.spellings {
+            note_spelling(spellings, key, text);
+        }
+        Ok(key)
+    }
+
+    #[inline(always)]
+    pub fn finish_post(&mut self, time: Micros, user: Key, id: Option<Key>, repost: Repost) {
+        let hashtags = self.first_hashtag as u32..self.posts.hashtags.len() as u32;
+        let mentions = self.first_mention as u32..self.posts.mentions.len() as u32;
+        (self.first_hashtag, self.first_mention) = (hashtags.end as usize, mentions.end as usize);
+        self.posts.posts.push(Post { time, user, id, repost, hashtags, mentions });
+    }
+
+    /// Adds a hashtag, however it is spelt.
+    pub fn push_hashtag(&mut self, text: &[u8]) -> Parsed<()> {
+        if is_plain_word(text) {
+            return self.push_normalised(text);
+        }
+        if !matches!(text, [b'0'..=b'z', .., b'0'..=b'z']) || !text.is_ascii() {
+            return normalise_hashtag(utf8(text)?)
+                .map_or(Ok(()), |hashtag| self.push_normalised(hashtag.as_bytes()));
+        }
+        let mut lower_case = std::mem::take(&mut self.lower_case);
+        lower_case.clear();
+        lower_case.extend(text.iter().map(u8::to_ascii_lowercase));
+        let pushed = self.push_normalised(&lower_case);
+        self.lower_case = lower_case;
+        pushed
+    }
+
+    #[inline(always)]
+    pub fn push_normalised(&mut self, hashtag: &[u8]) -> Parsed<()> {
+        let hashtags = &mut self.posts.hashtags;
+        let mut earlier = self.first_hashtag..hashtags.len();
+        if earlier.len() >= LONGEST_LIST {
+            return Err(too_many("hashtags"));
+        }
+        if earlier.all(|index| hashtags.get(index) != hashtag) {
+            hashtags.push_bytes(hashtag);
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    pub fn push_hashtag_list(&mut self, cell: &[u8]) -> Parsed<()> {
+        let word = cell.strip_prefix(b"#").unwrap_or(cell);
+        if is_plain_word(word) && !is_missing(cell) {
+            return self.push_normalised(word);
+        }
+        list::for_each_item(cell, |item| match item {
+            // Only a word that starts with # is split at the next, so that c# stays whole.
+            [b'#', words @ ..] => {
+                words.split(|&byte| byte == b'#').try_for_each(|word| self.push_hashtag(word))
+            }
+            _ => self.push_hashtag(item),
+        })
+    }
+
+    pub fn push_hashtags_of_text(&mut self, text: &[u8]) -> Parsed<()> {
+        hashtag::for_each_in_text(text, |word| self.push_hashtag(word))
+    }
+
+    #[inline(always)]
+    pub fn push_mention(&mut self, user: Key) -> Parsed<()> {
+        let earlier = &self.posts.mentions[self.first_mention..];
+        if earlier.len() >= LONGEST_LIST {
+            return Err(too_many("mentions"));
+        }
+        if !earlier.contains(&user) {
+            self.posts.mentions.push(user);
+        }
+        Ok(())
+    }
+
+    /// Adds the mention of a user, given their id.
+    pub fn push_mention_of(&mut self, id: &[u8]) -> Parsed<()> {
+        let user = self.id(id)?;
+        self.push_mention(user)
+    }
+
+    #[inline(always)]
+    pub fn push_mention_list(&mut self, cell: &[u8]) -> Parsed<()> {
+        if let [b'1'..=b'9', ..] = cell
+            && let Some(user) = id::plain_key(cell)
+        {
+            return self.push_mention(user);
+        }
+        list::for_each_item(cell, |item| self.push_mention_of(item))
+    }
+
+    pub fn push_clue(&mut self, kind: ClueKind, text: &str) {
+        let text = text.trim();
+        if !text.is_empty() {
+            let text = if kind == ClueKind::Location { fold(text) } else { text.to_owned() };
+            self.posts.clues.push(Clue { post: self.posts.posts.len() as u32, kind, text });
+        }
+    }
+}
+
+#[cold]
+fn note_spelling(spellings: &mut HashMap<Key, String>, key: Key, text: &[u8]) {
+    spellings.insert(key, String::from_utf8_lossy(text).into_owned());
+}
+
+#[cold]
+fn too_many(what: &str) -> String {
+    format!("the post has more {what} than the limit of {LONGEST_LIST}")
+}

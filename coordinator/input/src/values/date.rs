@@ -1,0 +1,176 @@
+//! Written dates. One without a zone is in UTC, whatever the machine's zone is.
+
+use groundswell_core::{Micros, SECOND};
+use jiff::civil::DateTime;
+use jiff::fmt::temporal::Pieces;
+use jiff::tz::Offset;
+
+use super::{Parsed, shown};
+use crate::{DateOrder, scan};
+
+const MONTHS: [&str; 12] = [
+    "january",
+    "february",
+    "march",
+    "april",
+    "may",
+    "june",
+    "july",
+    "august",
+    "september",
+    "october",
+    "november",
+    "december",
+];
+const WEEKDAYS: [&str; 7] = ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"];
+
+fn micros(time: DateTime, offset: Offset) -> Option<Micros> {
+    offset.to_timestamp(time).ok().map(|time| time.as_microsecond())
+}
+
+/// ISO 8601, with or without a time of day and a zone.
+pub(super) fn iso(text: &[u8]) -> Option<Micros> {
+    if text.get(4) != Some(&b'-') && text.get(8) != Some(&b'T') {
+        return None;
+    }
+    let pieces = Pieces::parse(text).ok()?;
+    let offset =
+        pieces.to_numeric_offset().or(pieces.time_zone_annotation().is_none().then_some(Offset::UTC))?;
+    micros(pieces.date().to_datetime(pieces.time().unwrap_or_default()), offset)
+}
+
+/// A date of our era in bare digits: 20240131, 202401311200 or 20240131120000.
+pub(super) fn compact(text: &[u8]) -> Option<Micros> {
+    if !matches!(text, [b'1', b'9', b'9', ..] | [b'2', b'0', ..]) || !matches!(text.len(), 8 | 12 | 14) {
+        return None;
+    }
+    scan::number(text)?;
+    let (date, clock) = text.split_at(8);
+    iso(&[date, b"T", if clock.is_empty() { b"00" } else { clock }].concat())
+}
+
+/// The first two numbers of a date such as 01/02/2024, which does not say which is the day.
+pub(super) fn numbered_day_and_month(text: &[u8]) -> Option<(u64, u64)> {
+    let written = Written::parse(str::from_utf8(text).ok()?)?;
+    written.is_unordered().then_some((written.numbers[0], written.numbers[1]))
+}
+
+pub(super) fn ambiguous(text: &[u8]) -> String {
+    format!(
+        "day and month cannot be told apart in {}; pass --date-order day-first or --date-order month-first",
+        shown(text)
+    )
+}
+
+/// The parts of a date as Twitter, mail or a spreadsheet writes it, such as `Mon Dec 14 21:44:12 +0000 2015`,
+/// `14-Dec-15` or `12/14/2015 9:44 PM`.
+#[derive(Default)]
+pub(super) struct Written {
+    numbers: [u64; 3],
+    count: usize,
+    year_first: bool,
+    /// Dates with dots put the day first wherever they are used.
+    dotted: bool,
+    named_month: Option<u64>,
+    /// Hour, minute, second and nanosecond.
+    clock: Option<[u64; 4]>,
+    offset_seconds: i32,
+}
+
+impl Written {
+    pub fn parse(text: &str) -> Option<Self> {
+        let mut written = Self::default();
+        for word in text.split([' ', '\u{a0}', '\u{202f}']).map(|word| word.trim_end_matches(',')) {
+            if written.clock.is_none() && word.contains(':') {
+                let end =
+                    word.find(|letter| !matches!(letter, '0'..='9' | ':' | '.' | ',')).unwrap_or(word.len());
+                written.clock = Some(clock(&word[..end])?);
+                written.take_clock_suffix(&word[end..])?;
+            } else if written.clock.is_none() || written.take_clock_suffix(word).is_none() {
+                written.dotted |= word.contains('.');
+                word.split(['/', '-', '.', ',']).try_for_each(|part| written.take_date_part(part))?;
+            }
+        }
+        (written.count + usize::from(written.named_month.is_some()) == 3).then_some(written)
+    }
+
+    fn take_clock_suffix(&mut self, word: &str) -> Option<()> {
+        let hour = &mut self.clock.as_mut()?[0];
+        match word.trim_start_matches("UTC").trim_start_matches("GMT") {
+            "" | "Z" => {}
+            "AM" | "am" | "a.m." if *hour <= 12 => *hour %= 12,
+            "PM" | "pm" | "p.m." if *hour <= 12 => *hour = *hour % 12 + 12,
+            offset => {
+                let sign = if offset.starts_with('-') { -1 } else { 1 };
+                let digits = offset.strip_prefix(['+', '-'])?;
+                let (hours, minutes) = match digits.len() {
+                    1 | 2 => (digits, "0"),
+                    4 | 5 => digits.split_once(':').or(digits.split_at_checked(2))?,
+                    _ => return None,
+                };
+                let minutes = scan::number(hours.as_bytes())? * 60 + scan::number(minutes.as_bytes())?;
+                self.offset_seconds = sign * minutes as i32 * 60;
+            }
+        }
+        Some(())
+    }
+
+    fn take_date_part(&mut self, part: &str) -> Option<()> {
+        let abbreviates = |name: &&str| {
+            part.len() >= 3 && name.get(..part.len()).is_some_and(|start| start.eq_ignore_ascii_case(part))
+        };
+        if let Some(number) = scan::number(part.as_bytes()) {
+            *self.numbers.get_mut(self.count)? = number;
+            self.year_first |= self.count == 0 && part.len() == 4;
+            self.count += 1;
+        } else if let Some(month) = MONTHS.iter().position(abbreviates) {
+            self.named_month = Some(month as u64 + 1);
+        } else if !part.is_empty() && !WEEKDAYS.iter().any(abbreviates) {
+            return None;
+        }
+        Some(())
+    }
+
+    fn is_unordered(&self) -> bool {
+        self.named_month.is_none() && !self.year_first && !self.dotted
+    }
+
+    /// The time, or `None` if the calendar has no such day.
+    pub fn time(&self, order: Option<DateOrder>, cell: &[u8]) -> Parsed<Option<Micros>> {
+        let [first, second, third] = self.numbers;
+        let (year, month, day) = match (self.named_month, order) {
+            (Some(month), _) if self.year_first => (first, month, second),
+            (Some(month), _) => (second, month, first),
+            _ if self.year_first => (first, second, third),
+            (_, Some(DateOrder::MonthFirst)) => (third, first, second),
+            (_, Some(DateOrder::DayFirst)) => (third, second, first),
+            _ if self.dotted || first > 12 || first == second => (third, second, first),
+            _ if second > 12 => (third, first, second),
+            _ => return Err(ambiguous(cell)),
+        };
+        Ok(self.on_day(year, month, day))
+    }
+
+    fn on_day(&self, year: u64, month: u64, day: u64) -> Option<Micros> {
+        let year = match year {
+            0..69 => year + 2000,
+            69..100 => year + 1900,
+            100..1000 => return None,
+            _ => year,
+        };
+        let small = |number: u64| i8::try_from(number).ok();
+        let [hour, minute, second, nanosecond] = self.clock.unwrap_or_default();
+        let date = jiff::civil::Date::new(year.try_into().ok()?, small(month)?, small(day)?).ok()?;
+        let clock =
+            jiff::civil::Time::new(small(hour)?, small(minute)?, small(second)?, nanosecond as i32).ok()?;
+        Some(micros(date.to_datetime(clock), Offset::UTC)? - Micros::from(self.offset_seconds) * SECOND)
+    }
+}
+
+fn clock(text: &str) -> Option<[u64; 4]> {
+    let (whole, fraction) = text.split_once(['.', ',']).unwrap_or((text, "0"));
+    let mut parts = whole.split(':').map(|part| scan::number(part.as_bytes()));
+    let (hour, minute, second) = (parts.next()??, parts.next()??, parts.next().unwrap_or(Some(0))?);
+    let nanosecond = 10u64.pow(9u32.checked_sub(fraction.len() as u32)?) * scan::number(fraction.as_bytes())?;
+    parts.next().is_none().then_some([hour, minute, second, nanosecond])
+}

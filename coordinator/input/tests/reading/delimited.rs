@@ -1,0 +1,114 @@
+//! Delimited text as people save it.
+
+use groundswell_core::SECOND;
+use groundswell_input::{EdgeOrder, Options};
+
+use crate::fixture::{
+    assert_refused, follows, follows_with, key, named, one, pairs, posts, posts_with, users_with,
+};
+
+#[test]
+fn follows_are_the_same_however_they_are_saved() {
+    let files = [
+        "follower,followee\n1,2\n30,ann",
+        "\u{feff}Follower ID;Followee ID;\r\n1;2;\r\n;;\r\n   \r\n30;ann;\r\n\r\n",
+        "follower\tfollowee\r1\t2\r30\tann\r",
+        "\"followee\", \"follower\"\n\"2\", \"1.0\"\n \"@ann\" , 30 \n",
+        "sep=|\nWho follows whom, 2024\n\n|follower|followee\n0|1|2\n1|30|ann\n",
+        "# follower followee\n1  2\n# a remark\n30\tann\n",
+        "follower,followee\n1,2\n\u{feff}follower,followee\n30,ann\n",
+        "```csv\nuser_id,following\n1,2\n30,ann\n```\n",
+    ];
+    for file in files {
+        assert_eq!(follows(file), Ok(pairs([("1", "2"), ("30", "ann")])), "{file:?}");
+    }
+}
+
+#[test]
+fn numbers_of_every_length_are_read_exactly_across_chunks() {
+    let digits = "18446744073709551615000";
+    let id = |number: usize| match number % 101 {
+        0 => "0".to_owned(),
+        1 => format!("0{number}"),
+        _ => format!("{number}{digits}")[..1 + number % 23].to_owned(),
+    };
+    let rows: Vec<_> = (1..40_000).map(|number| (id(number), id(number * 7 / 3))).collect();
+    for (separator, line_end) in [(",", "\n"), ("\t", "\r\n")] {
+        let lines: String =
+            rows.iter().map(|(from, to)| format!("{to}{separator}{from}{line_end}")).collect();
+        let read = follows(format!("followee{separator}follower{line_end}{lines}")).unwrap();
+        assert!(read == pairs(rows.iter().map(|(from, to)| (&**from, &**to))));
+    }
+}
+
+#[test]
+fn an_edge_list_must_be_told_who_follows_whom() {
+    let files = [
+        "1 2\n3 4\n",
+        "% a graph\n1\t2\t0.5\n3 4\n",
+        "source,target\n1,2\n3,4\n",
+        "ego;alter\n1;2\n3;4\n",
+        "1 2 {}\n3 4 {}",
+    ];
+    for file in files {
+        assert_refused(follows(file), "--edges follower-first");
+        let read = |order| follows_with(one(file), &Options { edges: Some(order), ..Options::default() });
+        assert_eq!(read(EdgeOrder::FollowerFirst), Ok(pairs([("1", "2"), ("3", "4")])), "{file:?}");
+        assert_eq!(read(EdgeOrder::FolloweeFirst), Ok(pairs([("2", "1"), ("4", "3")])), "{file:?}");
+        assert_eq!(
+            read(EdgeOrder::Mutual),
+            Ok(pairs([("1", "2"), ("3", "4"), ("2", "1"), ("4", "3")])),
+            "{file:?}"
+        );
+    }
+    let wengs = follows_with(vec![named("data/follower_gcc.anony.dat", "1 2\n")], &Options::default());
+    assert_eq!(wengs, Ok(pairs([("1", "2"), ("2", "1")])));
+}
+
+#[test]
+fn dated_follows_stop_at_the_time_given() {
+    let options = Options { follows_until: Some(10 * SECOND), ..Options::default() };
+    assert_eq!(
+        follows_with(one("follower,followee,time\n1,2,10\n3,4,11\n"), &options),
+        Ok(pairs([("1", "2")]))
+    );
+}
+
+#[test]
+fn columns_can_be_named_and_ignored() {
+    let columns = [("time", "Wann"), ("user", "wer"), ("id", "")]
+        .map(|(ours, theirs)| (ours.to_owned(), theirs.to_owned()));
+    let options = Options { columns: columns.to_vec(), ..Options::default() };
+    let (posts, _) = posts_with(one("id,user,wann,wer,tag\n1,x,5,7,a\n"), &options).unwrap();
+    assert_eq!((posts[0].time, posts[0].user, posts[0].id), (5 * SECOND, key("7"), None));
+}
+
+#[test]
+fn quoted_line_breaks_do_not_end_a_chunk() {
+    let row = |number: usize| {
+        format!("{number},1,\"{}\n9,9,\"\"#no\n#t{number}\",5\" tall\n", " ".repeat(number % 90))
+    };
+    let posts = posts(format!("time,user,text,note\n{}", (0..8_000).map(row).collect::<String>())).unwrap();
+    assert_eq!(posts.len(), 8_000);
+    for (number, post) in (0..).zip(posts) {
+        assert_eq!(
+            (post.time, post.hashtags),
+            (number * SECOND, vec!["no".to_owned(), format!("t{number}")])
+        );
+    }
+}
+
+#[test]
+fn a_geography_is_any_label_or_none() {
+    let file = "user,country\n1,NA\n2,\n3\n4,NaN\n5,\" Co\u{302}te \"\"d\"\" \"\n";
+    let labels: Vec<_> =
+        users_with(one(file), &Options::default()).unwrap().into_iter().map(|(_, label)| label).collect();
+    assert_eq!(labels, ["NA", "", "", "", "Côte \"d\""]);
+}
+
+#[test]
+fn a_file_without_rows_has_none() {
+    for file in ["", "\n\n", "time,user,hashtags", "time,user,hashtags\n", "[]"] {
+        assert_eq!(posts(file), Ok(Vec::new()), "{file:?}");
+    }
+}

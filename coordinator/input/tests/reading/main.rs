@@ -1,0 +1,12 @@
+//! The crate as its callers see it: bytes in, batches out.
+
+mod bad_input;
+mod delimited;
+mod every_format;
+mod fixture;
+mod parquet_types;
+mod platforms;
+mod samples;
+mod spellings;
+mod streams;
+mod world;

@@ -125,6 +125,7 @@ impl Tree {
 }
 
 /// Moves the rows that pass to the front, without a branch to mispredict, and returns their number.
+#[inline]
 pub(crate) fn partition(rows: &mut [u32], passes: impl Fn(u32) -> bool) -> usize {
     let mut passed = 0;
     for at in 0..rows.len() {

@@ -11,8 +11,9 @@ use smartcore::ensemble::extra_trees_regressor::{ExtraTreesRegressor, ExtraTrees
 use smartcore::ensemble::random_forest_regressor::{RandomForestRegressor, RandomForestRegressorParameters};
 use smartcore::linalg::basic::matrix::DenseMatrix;
 
+use crate::coded::Coded;
 use crate::convert::take_trees;
-use crate::finish::{SMALL_NODE, Training};
+use crate::finish::{finish, small_node};
 use crate::forest::{MOST_DEPTH, Tree, partition};
 use crate::{Forest, Matrix, derive_seed, seeded};
 
@@ -43,29 +44,32 @@ pub struct Grown {
     pub out_of_bag: Vec<Option<f64>>,
 }
 
-/// Breiman's forest: the best splits, on bootstrap samples. `progress` is only checked for cancellation.
+/// Breiman's forest for the chance of a label: the best splits, on bootstrap samples.
+/// `progress` is only checked for cancellation.
 pub fn random_forest(
     features: &Matrix,
-    targets: &[f64],
+    labels: &[bool],
     growth: &Growth,
     progress: &Progress,
 ) -> Result<Grown> {
-    let (matrix, targets) = smartcore_input(features, targets)?;
-    let training = Training::new(features, &targets);
+    let coded = Coded::new(features, labels);
+    let matrix =
+        DenseMatrix::new(features.rows(), features.columns(), coded.codes.clone(), true).map_err(failed)?;
     let batches = in_batches(growth, progress, |n_trees, seed| {
         let parameters = RandomForestRegressorParameters {
             max_depth: Some(levels(growth)),
             min_samples_leaf: growth.min_leaf,
-            min_samples_split: SMALL_NODE,
+            min_samples_split: small_node(features.rows()).max(2 * growth.min_leaf),
             m: Some(growth.candidates),
             keep_samples: true,
             n_trees,
             seed,
         };
         let (mut trees, bags) =
-            take_trees(&RandomForestRegressor::fit(&matrix, &targets, parameters).map_err(failed)?)?;
+            take_trees(&RandomForestRegressor::fit(&matrix, &coded.labels, parameters).map_err(failed)?)?;
         for (number, (tree, bag)) in (0..).zip(trees.iter_mut().zip(&bags)) {
-            training.finish(tree, &mut rows_where(bag, true), growth, seeded(derive_seed(seed, number)));
+            finish(tree, &coded, &mut rows_where(bag, true), growth, seeded(derive_seed(seed, number)));
+            coded.decode(tree);
         }
         let votes = out_of_bag_votes(&trees, &bags, features);
         Ok((trees, votes))
@@ -88,7 +92,12 @@ pub fn extra_trees(
     growth: &Growth,
     progress: &Progress,
 ) -> Result<Forest> {
-    let (matrix, targets) = smartcore_input(features, targets)?;
+    if !targets.iter().all(|&target| (target as f32).is_finite()) {
+        return Err(failed("a target is not finite"));
+    }
+    let (rows, columns, targets) = (features.rows(), features.columns(), targets.to_vec());
+    let by_column = (0..columns).flat_map(|column| (0..rows).map(move |row| features.row(row)[column]));
+    let matrix = DenseMatrix::new(rows, columns, by_column.collect(), true).map_err(failed)?;
     let batches = in_batches(growth, progress, |n_trees, seed| {
         let parameters = ExtraTreesRegressorParameters {
             max_depth: Some(levels(growth)),
@@ -107,15 +116,6 @@ pub fn extra_trees(
 /// smartcore's depth counts the root.
 fn levels(growth: &Growth) -> u16 {
     growth.max_depth.saturating_add(1)
-}
-
-fn smartcore_input(features: &Matrix, targets: &[f64]) -> Result<(DenseMatrix<f64>, Vec<f64>)> {
-    if !targets.iter().all(|&target| (target as f32).is_finite()) {
-        return Err(failed("a target is not finite"));
-    }
-    let (rows, columns) = (features.rows(), features.columns());
-    let by_column = (0..columns).flat_map(|column| (0..rows).map(move |row| features.row(row)[column]));
-    Ok((DenseMatrix::new(rows, columns, by_column.collect(), true).map_err(failed)?, targets.to_vec()))
 }
 
 /// Calls `grow(trees, seed)` for each batch.

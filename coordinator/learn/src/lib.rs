@@ -2,6 +2,7 @@
 //! seed alone, never on the number of threads.
 
 mod bootstrap;
+mod coded;
 mod convert;
 mod finish;
 mod forest;

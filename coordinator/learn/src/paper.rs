@@ -50,14 +50,14 @@ impl PaperForest {
             candidates: (features.columns().next_power_of_two().ilog2() as usize).max(1),
             seed: derive_seed(protocol.seed, 1),
         };
-        let targets: Vec<f64> = kept.iter().map(|&row| labels[row].into()).collect();
-        let grown = random_forest(&features.select_rows(&kept), &targets, &growth, progress)?;
+        let kept_labels: Vec<bool> = kept.iter().map(|&row| labels[row]).collect();
+        let grown = random_forest(&features.select_rows(&kept), &kept_labels, &growth, progress)?;
 
         let (scores, scored_labels): (Vec<f64>, Vec<bool>) = grown
             .out_of_bag
             .iter()
-            .zip(&kept)
-            .filter_map(|(&score, &row)| Some((score?, labels[row])))
+            .zip(kept_labels)
+            .filter_map(|(&score, label)| Some((score?, label)))
             .unzip();
         let cutoff = best_cut(&scores, &scored_labels, negative_weight).map_or(0.5, |cut| cut.score);
         Ok(Self { forest: grown.forest, cutoff, negative_weight })

@@ -27,7 +27,7 @@ fn our_trees_predict_what_smartcores_do() {
     let (features, _) = world(400, 1);
     let labels: Vec<bool> = (0..400).map(|row| features.row(row).iter().sum::<f64>() > 75e-17).collect();
     let growth = Growth { trees: 50, candidates: 3, max_depth: 2, ..GROWTH };
-    let ours = random_forest(&features, &targets(&labels), &growth, &Progress::default()).unwrap();
+    let ours = random_forest(&features, &labels, &growth, &Progress::default()).unwrap();
 
     let rows: Vec<Vec<f64>> = (0..400).map(|row| features.row(row).to_vec()).collect();
     let matrix = DenseMatrix::from_2d_vec(&rows).unwrap();
@@ -47,11 +47,11 @@ fn our_trees_predict_what_smartcores_do() {
 fn a_split_that_draws_a_tied_column_looks_further() {
     // The first column never varies, the second hardly, and only the third tells the label.
     let features = Matrix::from_fn(200, 3, |row, column| [1, row / 190, row][column] as f64);
-    let stripes: Vec<f64> = (0..200).map(|row| f64::from(row / 20 % 2)).collect();
+    let stripes: Vec<bool> = (0..200).map(|row| row / 20 % 2 == 1).collect();
     let grown = random_forest(&features, &stripes, &Growth { candidates: 1, ..GROWTH }, &Progress::default())
         .unwrap();
     for row in (10..200).step_by(20) {
-        assert_eq!(grown.forest.predict(features.row(row)), stripes[row]);
+        assert_eq!(grown.forest.predict(features.row(row)), f64::from(stripes[row]));
     }
     assert!(postcard::from_bytes::<Forest>(&postcard::to_stdvec(&grown.forest).unwrap()).is_ok());
 }
@@ -88,7 +88,7 @@ fn a_forest_is_the_same_on_any_number_of_threads_and_after_storage() {
     let [one, five] = [1, 5].map(|threads| {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
         let growth = Growth { trees: 170, ..GROWTH };
-        pool.install(|| random_forest(&features, &targets(&labels), &growth, &Progress::default()).unwrap())
+        pool.install(|| random_forest(&features, &labels, &growth, &Progress::default()).unwrap())
     });
     assert_eq!(one, five);
     let stored: Forest = postcard::from_bytes(&postcard::to_stdvec(&one.forest).unwrap()).unwrap();
@@ -115,7 +115,9 @@ fn odd_input_and_cancellation_are_results_and_not_panics() {
     let forest = extra_trees(&features, &[0.0, 1.0, 0.5, 1.0], &GROWTH, &progress).unwrap();
     assert_eq!(forest.predict(&[f64::NAN]), 0.5);
     assert!(random_forest(&features.select_rows(&[]), &[], &GROWTH, &progress).is_err());
-    assert!(random_forest(&features, &[f64::NAN; 4], &GROWTH, &progress).is_err());
+    assert!(extra_trees(&features, &[f64::NAN; 4], &GROWTH, &progress).is_err());
+    let grown = random_forest(&features, &[true, false, false, false], &GROWTH, &progress).unwrap();
+    assert!(grown.forest.predict(&[f64::MIN]) > grown.forest.predict(&[f64::MAX]));
     progress.cancel();
-    assert_eq!(random_forest(&features, &[0.0; 4], &GROWTH, &progress), Err(Error::Cancelled));
+    assert_eq!(random_forest(&features, &[false; 4], &GROWTH, &progress), Err(Error::Cancelled));
 }

@@ -1,0 +1,76 @@
+"""Times `groundswell evaluate --only feature-sets` beside a peer, and on ten times the rows.
+
+PEER is a script that runs the same protocol in scikit-learn on the features.csv it is given, and prints
+{"auc": {"E1": ..., ...}}. Exits with 1 if a target is missed: each AUC within 0.03 of the peer's, at most
+a third of its time, and at most fifteen times our own time for ten times the rows.
+
+usage: evaluate.py GROUNDSWELL FEATURES.csv PEER
+"""
+
+import csv
+import json
+import random
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+# Where the groups E, N, G and C are in features.csv.
+GROUPS = [range(3, 7), range(7, 17), range(17, 24), range(24, 32)]
+
+
+def timed(command: list[str | Path]) -> tuple[float, str]:
+    start = time.perf_counter()
+    output = subprocess.check_output(command, text=True)
+    return time.perf_counter() - start, output
+
+
+def evaluate(groundswell: str, features: Path, out: Path) -> tuple[float, dict[str, float]]:
+    seconds, _ = timed([groundswell, "evaluate", features, "--only", "feature-sets", "--out", out])
+    feature_sets = json.loads((out / "metrics.json").read_text())["feature_sets"]
+    return seconds, {name: row["auc"] for name, row in feature_sets.items()}
+
+
+def write_tenfold(features: Path, larger: Path) -> None:
+    """Plain copies would be easy to tell apart, and make shallow trees. So each new row takes each group of
+    features from another row with its label, and values of many-valued columns move by up to a tenth."""
+    with features.open(newline="", encoding="utf-8") as file:
+        header, *rows = csv.reader(file)
+    by_label = {label: [row for row in rows if row[2] == label] for label in "01"}
+    many_valued = {column for group in GROUPS for column in group if len({row[column] for row in rows}) > 100}
+    chance = random.Random(0)
+    with larger.open("w", newline="", encoding="utf-8") as file:
+        writer = csv.writer(file)
+        writer.writerow(header[: GROUPS[-1].stop])
+        for number, row in enumerate(rows * 10):
+            cells = [f"#{number}", *row[1:3]]
+            for group in GROUPS:
+                donor = chance.choice(by_label[row[2]])
+                for column in group:
+                    moves = column in many_valued
+                    cells.append(str(float(donor[column]) * chance.uniform(0.9, 1.1)) if moves else donor[column])
+            writer.writerow(cells)
+
+
+def main(groundswell: str, features: Path, peer: str) -> int:
+    with tempfile.TemporaryDirectory() as name:
+        scratch = Path(name)
+        seconds, auc = evaluate(groundswell, features, scratch / "once")
+        peer_seconds, peer_output = timed([sys.executable, peer, features])
+        write_tenfold(features, scratch / "tenfold.csv")
+        tenfold_seconds, _ = evaluate(groundswell, scratch / "tenfold.csv", scratch / "tenfold")
+
+    peer_auc = json.loads(peer_output)["auc"]
+    for name, theirs in peer_auc.items():
+        print(f"{name:<8} AUC {auc[name]:.3f}, peer {theirs:.3f}")
+    print(f"{seconds:.1f} s, peer {peer_seconds:.1f} s: {seconds / peer_seconds:.2f} of its time")
+    print(f"ten times the rows {tenfold_seconds:.1f} s: {tenfold_seconds / seconds:.1f} times the time")
+    agrees = all(abs(auc[name] - theirs) <= 0.03 for name, theirs in peer_auc.items())
+    return 0 if agrees and seconds <= peer_seconds / 3 and tenfold_seconds <= 15 * seconds else 1
+
+
+if __name__ == "__main__":
+    if len(sys.argv) != 4:
+        sys.exit(__doc__)
+    sys.exit(main(sys.argv[1], Path(sys.argv[2]), sys.argv[3]))

@@ -60,9 +60,10 @@ impl Dataset {
         self.column_names().position(|column| column == name)
     }
 
-    /// Whether any of a group's cells holds a number other than 0. Models leave out a group that is empty.
+    /// Whether models use a group. They leave out geography if all of its cells are empty or 0.
     pub fn has_group(&self, group: Group) -> bool {
-        self.rows.iter().any(|row| row.features[group.columns()].iter().any(|cell| cell.abs() > 0.0))
+        group != Group::Geography
+            || self.rows.iter().any(|row| row.features[group.columns()].iter().any(|cell| cell.abs() > 0.0))
     }
 }
 

@@ -24,8 +24,9 @@ fn our_trees_predict_what_smartcores_do() {
     use smartcore::linalg::basic::matrix::DenseMatrix;
 
     // These trees are too shallow to have small nodes, so they are smartcore's alone.
-    let (features, _) = world(400, 1);
-    let labels: Vec<bool> = (0..400).map(|row| features.row(row).iter().sum::<f64>() > 75e-17).collect();
+    let mut random = seeded(1);
+    let features = Matrix::from_fn(400, 3, |_, _| random.random_range(0..50).into());
+    let labels: Vec<bool> = (0..400).map(|row| features.row(row).iter().sum::<f64>() > 75.0).collect();
     let growth = Growth { trees: 50, candidates: 3, max_depth: 2, ..GROWTH };
     let ours = random_forest(&features, &labels, &growth, &Progress::default()).unwrap();
 

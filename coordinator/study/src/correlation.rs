@@ -49,8 +49,7 @@ pub(crate) fn run(dataset: &Dataset) -> Result<Correlations> {
 
 /// The group and column of each of the paper's features, but for geography where there is none.
 pub(crate) fn paper_features(dataset: &Dataset) -> impl Iterator<Item = (Group, usize)> {
-    let groups =
-        Group::ALL.into_iter().filter(|&group| group != Group::Geography || dataset.has_group(group));
+    let groups = Group::ALL.into_iter().filter(|&group| dataset.has_group(group));
     groups.flat_map(|group| group.columns().map(move |column| (group, column)))
 }
 

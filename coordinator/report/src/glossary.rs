@@ -31,8 +31,8 @@ const MEANINGS: [&str; PAPER_COLUMNS.len()] = [
     "Conductance trend, long window",
     "Conductance trend, longest window",
     "Acceleration of conductance",
-    "Unsteadiness of the conductance trend",
-    "Unsteadiness of its acceleration",
+    "Unsteadiness of conductance’s trend",
+    "Unsteadiness of conductance’s acceleration",
 ];
 
 /// What a column measures.

@@ -41,7 +41,7 @@ fn every_part_points_at_the_planted_feature() {
     let gain = study.information_gain.unwrap();
     assert_eq!(gain.features.keys().next().unwrap(), "conductance");
     assert!(gain.features[0].direction.unwrap() > 0.5 && gain.features[0].bits < gain.label_bits);
-    assert!(gain.features.values().filter(|feature| feature.bits > gain.chance_bits).count() <= 5);
+    assert!(gain.features.values().filter(|feature| feature.bits > gain.chance_bits).count() <= 2);
 
     let curves = study.conductance.unwrap();
     assert!(curves.viral[2].lower > curves.others[2].upper && curves.largest[0].posts > 250);

@@ -1,9 +1,9 @@
 //! Charts that are rows of a table.
 
-use groundswell_study::Estimate;
+use groundswell_study::{Estimate, Interval};
 use maud::{Markup, html};
 
-use super::{Scale, percentage};
+use super::{Scale, percentage, upright};
 use crate::numbers::{range, score};
 
 pub struct IntervalRow<'a> {
@@ -25,9 +25,10 @@ pub fn interval_rows(heading: &str, rows: &[IntervalRow], chance: f64) -> Markup
                     tr {
                         th scope="row" { (row.name) }
                         td.graphic { svg class=(row.style) role="img" aria-label=(range(row.auc.interval)) {
-                            @for &(tick, _) in &scale.ticks { line.grid x1=(at(tick)) x2=(at(tick)) y1="0" y2="100%" {} }
-                            line.chance x1=(at(chance)) x2=(at(chance)) y1="0" y2="100%" {}
-                            line.whisker x1=(at(row.auc.interval.low)) x2=(at(row.auc.interval.high)) y1="50%" y2="50%" {}
+                            @for (tick, _) in &scale.ticks { (upright("grid", &at(*tick))) }
+                            (upright("chance", &at(chance)))
+                            @let Interval { low, high } = row.auc.interval;
+                            line.whisker x1=(at(low)) x2=(at(high)) y1="50%" y2="50%" {}
                             circle cx=(at(row.auc.value)) cy="50%" r="4.5" {}
                         } }
                         td { b { (score(row.auc.value)) } }
@@ -36,7 +37,9 @@ pub fn interval_rows(heading: &str, rows: &[IntervalRow], chance: f64) -> Markup
                 }
             }
             tfoot { tr { td {} td.graphic { svg aria-hidden="true" {
-                @for (tick, label) in &scale.ticks { text x=(at(*tick)) y="1.3em" text-anchor="middle" { (label) } }
+                @for (tick, label) in &scale.ticks {
+                    text x=(at(*tick)) y="1.3em" text-anchor="middle" { (label) }
+                }
             } } td {} td.interval {} } }
         }
     }
@@ -48,7 +51,7 @@ pub fn bar(style: &str, share: f64, chance: Option<f64>) -> Markup {
     html! {
         td.graphic { svg class=(style) aria-hidden="true" {
             rect x="0" y="30%" width=(at(share)) height="40%" rx="2" {}
-            @if let Some(chance) = chance { line.chance x1=(at(chance)) x2=(at(chance)) y1="0" y2="100%" {} }
+            @if let Some(chance) = chance { (upright("chance", &at(chance))) }
         } }
     }
 }

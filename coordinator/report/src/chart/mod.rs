@@ -82,7 +82,7 @@ impl Chart<'_> {
                 }
                 @for (tick, label) in &self.x.ticks {
                     @let x = percentage(self.x.place(*tick));
-                    line.grid x1=(x) x2=(x) y1="0" y2="100%" {}
+                    (upright("grid", &x))
                     text x=(x) y="100%" dy="1.45em" text-anchor="middle" { (label) }
                 }
                 @for series in &self.series { (self.draw(series)) }
@@ -112,6 +112,10 @@ impl Chart<'_> {
     fn path(&self, points: impl Iterator<Item = (f64, f64)>) -> String {
         points.map(|(x, y)| format!("{:.1},{:.1} ", self.x.place(x), 100.0 - self.y.place(y))).collect()
     }
+}
+
+fn upright(style: &str, x: &str) -> Markup {
+    html! { line class=(style) x1=(x) x2=(x) y1="0" y2="100%" {} }
 }
 
 fn percentage(place: f64) -> String {

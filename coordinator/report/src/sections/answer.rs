@@ -13,7 +13,8 @@ pub fn answer(study: &Study) -> Markup {
         h1 { "Do a hashtag’s " (first_posts(study)) " tell whether it will go viral?" }
         @if let (Some(chance), Some((_, all))) = (study.feature_sets.get(RANDOM), study.feature_sets.last()) {
             p.verdict { (verdict(all, chance)) }
-            p.lead { (population(study)) " " (ranking(study, all, chance)) }
+            p.lead { (population(study)) " " (picks(all)) }
+            p { (ranking(study, all, chance)) }
         } @else {
             p.lead { (population(study)) }
         }
@@ -61,17 +62,28 @@ fn population(study: &Study) -> String {
     }
 }
 
+fn picks(all: &FeatureSet) -> String {
+    let outcome = if all.recall > 0.0 {
+        format!(
+            "catches {} of those, and {} of its picks are right",
+            percent(all.recall),
+            percent(all.precision)
+        )
+    } else {
+        "catches none of those".into()
+    };
+    format!(
+        "Tested on hashtags that it had not seen, a random forest with all of the paper’s features {outcome}."
+    )
+}
+
 fn ranking(study: &Study, all: &FeatureSet, chance: &FeatureSet) -> Markup {
     html! {
-        "On hashtags that it had not seen, a forest with all of the paper’s features scores an AUC of "
-        b { (score(all.auc)) } " (95% interval " (range(all.auc_interval)) "), where guessing scores "
-        (score(chance.auc)) " and a perfect ranking 1. "
-        @if all.recall > 0.0 {
-            "It catches " (percent(all.recall)) " of the viral hashtags, and " (percent(all.precision))
-            " of those that it picks are viral. "
-        }
+        "Its AUC, a score for putting viral hashtags first, is " b { (score(all.auc)) } " (95% interval "
+        (range(all.auc_interval)) "). Guessing scores " (score(chance.auc)) ", "
         @if let Some(evolution) = study.feature_sets.get("E") {
-            "Without the follower graph, early growth alone scores " (score(evolution.auc)) "."
+            "early growth alone " (score(evolution.auc)) ", "
         }
+        "and a perfect ranking 1."
     }
 }

@@ -4,7 +4,7 @@ use groundswell_forecast::{Backtest, Skill, length_in_words};
 use groundswell_study::Estimate;
 use maud::{Markup, html};
 
-use super::{Section, by_sign};
+use super::{Section, by_sign, score_cells};
 use crate::chart::{Chart, IntervalRow, Scale, Series, interval_rows};
 use crate::numbers::{count, counted, date, duration, percent, score, signed, signed_range};
 
@@ -34,17 +34,17 @@ pub fn section(backtest: &Backtest) -> Section {
     let gain = |other: &Skill| signed(backtest.forecaster.auc - other.auc);
     let body = html! {
         p {
-            "This is the test to trust before acting on a forecast. At " (counted(backtest.steps.len(), "moment"))
-            " in the data, each model learned from the outcomes known by then, and ranked the hashtags that next reached "
-            (counted(backtest.predict_at, "post")) ". Of those " (count(backtest.rows)) ", " (count(backtest.positives))
-            " took off: they reached " (counted(backtest.viral_at, "post")) " within "
-            (length_in_words(backtest.horizon_micros)) "."
+            "This is the test to trust before acting on a forecast. At "
+            (counted(backtest.steps.len(), "moment")) " in the data, each model learned from the outcomes "
+            "known by then, and ranked the hashtags that next reached " (counted(backtest.predict_at, "post"))
+            ". Of those " (count(backtest.rows)) ", " (count(backtest.positives)) " took off: they reached "
+            (counted(backtest.viral_at, "post")) " within " (length_in_words(backtest.horizon_micros)) "."
         }
         figure {
             (interval_rows("Ranking", &rows, backtest.chance))
             figcaption {
-                "The mean over the steps; the dotted line is chance. The forecaster differs from recent pace by "
-                (gain(&backtest.pace)) " (paired 95% interval " (signed_range(backtest.gain_over_pace))
+                "The mean over the steps; the dotted line is chance. The forecaster differs from recent pace "
+                "by " (gain(&backtest.pace)) " (paired 95% interval " (signed_range(backtest.gain_over_pace))
                 ") and from the paper’s forest by " (gain(&backtest.paper)) " ("
                 (signed_range(backtest.gain_over_paper)) ")."
             }
@@ -110,7 +110,7 @@ fn steps(backtest: &Backtest) -> Markup {
                     tr {
                         th scope="row" { (date(step.cut_micros)) }
                         td { (count(step.positives)) "/" (count(step.rows)) }
-                        @for auc in [step.forecaster_auc, step.pace_auc, step.paper_auc] { td { (score(auc)) } }
+                        (score_cells(&[step.forecaster_auc, step.pace_auc, step.paper_auc]))
                     }
                 }
             }

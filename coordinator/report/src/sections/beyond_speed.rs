@@ -24,14 +24,15 @@ pub fn section(study: &Study, findings: &BeyondSpeed) -> Section {
     let body = html! {
         p { (finding(findings)) }
         p {
-            "Conductance’s trends divide by the time that the last few posts took, so they may help merely by revealing "
-            "speed. Here both forests are given the posting rates over the same windows, and only one has conductance."
+            "Conductance’s trends divide by the time that the last few posts took, so they may help merely "
+            "by revealing speed. Here both forests are given the posting rates over the same windows, and "
+            "only one has conductance."
         }
         figure {
             (interval_rows("Features", &rows, share(study.viral, study.rows)))
             figcaption {
-                "The dotted line is chance. Both forests met the same folds and resamples, so judge by the paired "
-                "interval, not by whether these two overlap."
+                "The dotted line is chance. Both forests met the same folds and resamples, so judge by the "
+                "paired interval, not by whether these two overlap."
             }
         }
     };

@@ -30,17 +30,20 @@ pub fn section(curves: &ConductanceCurves) -> Section {
     let classes =
         vec![spread("Viral", "red bold", &curves.viral), spread("Others", "blue bold", &curves.others)];
     let largest = curves.largest.iter().zip(COLOURS).map(single).collect();
+    let at_the_end = (curves.posts.last(), curves.viral.last(), curves.others.last());
     let body = html! {
         p {
-            "Conductance is the share of the adopters’ follower links that lead to people who have not adopted yet. "
-            "It falls while a hashtag circles inside one community, and rises when it breaks out. "
-            @if let (Some(posts), Some(viral), Some(others)) = (curves.posts.last(), curves.viral.last(), curves.others.last()) {
+            "Conductance is the share of the adopters’ follower links that lead to people who have not "
+            "adopted yet. It falls while a hashtag circles inside one community, and rises when it breaks "
+            "out. "
+            @if let (Some(posts), Some(viral), Some(others)) = at_the_end {
                 "After " (counted(*posts, "post")) ", the median is " b { (score(viral.median)) }
                 " for viral hashtags and " b { (score(others.median)) } " for the others."
             }
         }
         div.pair {
-            (chart("Viral hashtags beside the others", classes).figure("Lines are medians; bands hold the middle half of the hashtags."))
+            (chart("Viral hashtags beside the others", classes)
+                .figure("Lines are medians; bands hold the middle half of the hashtags."))
             (chart("The largest hashtags", largest).figure("In brackets, each one’s final number of posts."))
         }
     };

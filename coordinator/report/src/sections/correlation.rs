@@ -26,9 +26,9 @@ pub fn section(correlations: &Correlations) -> Section {
                 "After " (counted(last, "post")) ", the feature that tracks final size most closely is "
                 b { (meaning(column).to_lowercase()) } " (" (signed(value)) "). "
             }
-            "Each chart shows a feature’s Spearman correlation with final size (up) as more posts are seen (across), "
-            "with its 95% interval. All are over the " (count(correlations.rows)) " hashtags that reached "
-            (counted(last, "post")) "."
+            "Each chart shows a feature’s Spearman correlation with final size (up) as more posts are seen "
+            "(across), with its 95% interval. All are over the " (count(correlations.rows)) " hashtags that "
+            "reached " (counted(last, "post")) "."
         }
         @for group in Group::ALL { (panel(correlations, group, &y)) }
     };

@@ -63,8 +63,8 @@ fn counts(study: &Study, summary: &Summary) -> Markup {
             }
             @if settings.largest_scc { "Only the graph’s largest strongly connected component counts. " }
             @if let Some(accuracy) = geography.inference_accuracy {
-                "Users without a geography took the commonest among their neighbours, a rule that is right for "
-                (percent(accuracy)) " of users whose geography is known."
+                "Users without a geography took the commonest among their neighbours, a rule that is right "
+                "for " (percent(accuracy)) " of users whose geography is known."
             }
         }
     }

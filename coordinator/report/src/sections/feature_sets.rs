@@ -4,7 +4,7 @@ use groundswell_dataset::Group;
 use groundswell_study::{Estimate, FeatureSet, RANDOM, Study};
 use maud::{Markup, html};
 
-use super::{Section, by_sign, set_style};
+use super::{Section, by_sign, score_cells, set_style};
 use crate::chart::{Chart, IntervalRow, Scale, Series, interval_rows};
 use crate::glossary::group_words;
 use crate::numbers::{score, signed, signed_range};
@@ -37,7 +37,8 @@ pub fn section(study: &Study) -> Option<Section> {
                 dt { (group.letter()) }
                 dd {
                     (name) ": "
-                    @if all_name.contains(group.letter()) { (about) "." } @else { "left out, since this study has none." }
+                    @if all_name.contains(group.letter()) { (about) "." }
+                    @else { "left out, since this study has none." }
                 }
             }
             dt { "E1" } dd { "Only the number of adopters and the time taken." }
@@ -45,8 +46,8 @@ pub fn section(study: &Study) -> Option<Section> {
         figure {
             (interval_rows("Features", &rows, chance))
             figcaption {
-                "AUC is the area under the precision-recall curve; the dotted line is chance. Random is a fair coin, "
-                "and its interval is what luck gives a random ranking."
+                "AUC is the area under the precision-recall curve; the dotted line is chance. Random is a "
+                "fair coin, and its interval is what luck gives a random ranking."
             }
         }
         div.pair { (curves(study)) (at_the_cutoff(study)) }
@@ -84,12 +85,13 @@ fn at_the_cutoff(study: &Study) -> Markup {
                 @for (name, set) in &study.feature_sets {
                     tr {
                         th scope="row" { (name) }
-                        @for figure in [set.precision, set.recall, set.f_measure, set.best_f_measure] { td { (score(figure)) } }
+                        (score_cells(&[set.precision, set.recall, set.f_measure, set.best_f_measure]))
                     }
                 }
             }
             figcaption {
-                "The cut-off was chosen on training rows alone. Best F is the F-measure of a cut-off chosen with hindsight."
+                "The cut-off was chosen on training rows alone. Best F is the F-measure of a cut-off chosen "
+                "with hindsight."
             }
         }
     }

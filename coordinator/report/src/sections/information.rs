@@ -31,39 +31,16 @@ pub fn finding(gain: &InformationGain) -> Markup {
 }
 
 pub fn section(gain: &InformationGain) -> Section {
-    let most = gain.features.values().map(|feature| feature.bits).fold(gain.chance_bits, f64::max);
     let body = html! {
         p {
             "Whether a hashtag goes viral holds " (score(gain.label_bits)) " bits of uncertainty here. "
             "A feature’s information gain is how much of that it removes by itself. "
-            "The top two of each group are in bold; an unrelated feature passes the dotted line one time in twenty."
+            "The top two of each group are in bold; luck alone rarely takes any feature past the dotted line."
         }
-        div.pair {
-            @for group in Group::ALL {
-                @let features: Vec<_> = gain.features.iter().filter(|(_, feature)| feature.group == group.letter()).collect();
-                @if !features.is_empty() {
-                    figure {
-                        h3 { (group_words(group).0) " (" (group.letter()) ")" }
-                        table.bars {
-                            thead { tr { th { "Feature" } th.graphic {} th { "Bits" } } }
-                            @for (place, (column, feature)) in features.into_iter().enumerate() {
-                                tr.top[place < 2 && feature.bits > 0.0] {
-                                    th.name scope="row" {
-                                        (meaning(column))
-                                        small { code { (column) } @if let Some(direction) = direction(feature) { " · " (direction) " if viral" } }
-                                    }
-                                    (bar(group_style(feature.group), feature.bits / most, Some(gain.chance_bits / most)))
-                                    td { (score(feature.bits)) }
-                                }
-                            }
-                        }
-                    }
-                }
-            }
-        }
+        div.columns { @for group in Group::ALL { (panel(gain, group)) } }
         p.note {
-            "Each feature’s values are sorted into " (gain.bins) " bins of about equal size, without looking at the label. "
-            "Equal values always share a bin, so a feature with many ties has fewer."
+            "Each feature’s values are sorted into " (gain.bins) " bins of about equal size, without looking "
+            "at the label. Equal values always share a bin, so a feature with many ties has fewer."
         }
     };
     Section {
@@ -71,6 +48,40 @@ pub fn section(gain: &InformationGain) -> Section {
         topic: "Single features",
         title: "Which single features tell the most?",
         body,
+    }
+}
+
+fn panel(gain: &InformationGain, group: Group) -> Markup {
+    let most = gain.features.values().map(|feature| feature.bits).fold(gain.chance_bits.max(0.001), f64::max);
+    let features: Vec<_> =
+        gain.features.iter().filter(|(_, feature)| feature.group == group.letter()).collect();
+    let (style, chance) = (group_style(group.letter()), gain.chance_bits / most);
+    html! {
+        @if !features.is_empty() {
+            figure {
+                h3 { (group_words(group).0) " (" (group.letter()) ")" }
+                table.bars {
+                    thead { tr { th { "Feature" } th.graphic {} th { "Bits" } } }
+                    @for (place, (column, feature)) in features.into_iter().enumerate() {
+                        tr.top[place < 2 && feature.bits > 0.0] {
+                            th.name scope="row" { (described(column, feature)) }
+                            (bar(style, feature.bits / most, Some(chance)))
+                            td { (score(feature.bits)) }
+                        }
+                    }
+                }
+            }
+        }
+    }
+}
+
+fn described(column: &str, feature: &FeatureGain) -> Markup {
+    html! {
+        (meaning(column))
+        small {
+            code { (column) }
+            @if let Some(direction) = direction(feature) { " · " (direction) " if viral" }
+        }
     }
 }
 

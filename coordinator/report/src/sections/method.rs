@@ -10,22 +10,23 @@ pub fn section(study: &Study) -> Section {
     let protocol = study.protocol;
     let body = html! {
         p {
-            "The study follows “On the Role of Conductance, Geography and Topology in Predicting Hashtag Virality”. "
-            "A random forest of " (counted(protocol.trees, "tree")) " is tested by " (protocol.folds)
-            "-fold stratified cross-validation, with seed " (protocol.seed) ". "
+            "The study follows “On the Role of Conductance, Geography and Topology in Predicting Hashtag "
+            "Virality”. A random forest of " (counted(protocol.trees, "tree")) " is tested by "
+            (protocol.folds) "-fold stratified cross-validation, with seed " (protocol.seed) ". "
             @match protocol.undersample {
                 Undersample::None => "Training folds keep all of their hashtags. ",
                 Undersample::Ratio(ratio) => {
-                    "Training folds keep at most " (ratio) " other hashtags for each viral one; test folds keep all. "
+                    "Training folds keep at most " (ratio) " other hashtags for each viral one; test folds "
+                    "keep all. "
                 }
             }
             "Intervals of AUC come from resampling the hashtags, and leave out the luck of training. "
             "Every figure here is also in " code { "metrics.json" } "."
         }
         p {
-            "Two things can flatter the results. Random folds let a forest learn from hashtags later than those it is "
-            "tested on, which a backtest does not. And if the graph was collected after the posts, follows made because "
-            "of a hashtag give its outcome away."
+            "Two things can flatter the results. Random folds let a forest learn from hashtags later than "
+            "those it is tested on, which a backtest does not. And if the graph was collected after the "
+            "posts, follows made because of a hashtag give its outcome away."
         }
         @if !study.skipped.is_empty() {
             h3 { "Parts skipped" }

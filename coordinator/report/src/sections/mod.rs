@@ -12,11 +12,11 @@ mod method;
 mod thresholds;
 
 use groundswell_study::{Interval, Study};
-use maud::Markup;
+use maud::{Markup, html};
 
 pub use answer::answer;
 
-use crate::numbers::counted;
+use crate::numbers::{counted, score};
 
 pub struct Section {
     pub id: &'static str,
@@ -56,6 +56,10 @@ fn by_sign(difference: Interval, [above, unclear, below]: [&str; 3]) -> &str {
         Interval { high, .. } if high < 0.0 => below,
         _ => unclear,
     }
+}
+
+fn score_cells(scores: &[f64]) -> Markup {
+    html! { @for &value in scores { td { (score(value)) } } }
 }
 
 /// The colour of a feature set tells whether it has N and C, and dashes that it has G.

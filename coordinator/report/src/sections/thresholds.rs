@@ -29,11 +29,13 @@ pub fn section(sweep: &Thresholds) -> Section {
                 "With all features, AUC goes from " b { (score(*early)) } " after " (counted(*first, "post")) " to "
                 b { (score(*late)) } " after " (count(*last)) ". Every point is for the same " (count(sweep.rows))
                 " hashtags, those that reached " (counted(*last, "post")) ", of which " (count(sweep.viral))
-                " are viral. So chance stays at " (score(chance)) ", and only what the forest has seen changes."
+                " are viral. So chance stays at " (score(chance)) ", and only what the forest has seen "
+                "changes."
             }
         }
         (chart.figure(&format!(
-            "These forests have {}, and the hashtags may be fewer than in the table of feature sets, so the figures can differ.",
+            "These forests have {}, and the hashtags may be fewer than in the table of feature sets, \
+             so the figures can differ.",
             counted(sweep.trees, "tree")
         )))
     };

@@ -1,1 +1,86 @@
-//! Groundswell's coordinator: jobs, graphs, replay and the public API.
+//! The coordinator: keeps graphs, places their shards on workers, and runs jobs against them.
+//!
+//! Three things change while it runs, and each has one owner. The [`library`] knows the graphs, the
+//! [`cluster`]'s roster knows who holds which shard, and the queue of [`jobs`] knows what is to be done.
+//! A job is a few [`stages`], each of which ends in files; the [`api`] is how jobs come and go. A command
+//! without `--coordinator` runs all of this too, inside its own process.
+
+mod api;
+mod cluster;
+mod config;
+mod disk;
+mod inputs;
+mod jobs;
+mod library;
+mod stages;
+
+use std::sync::Arc;
+
+use groundswell_core::{Error, Result};
+use groundswell_proto::{Actor, Server};
+use tokio_util::sync::CancellationToken;
+
+pub use api::{code_of, status_of};
+pub use config::{Config, Mode, Workers};
+
+use cluster::Roster;
+use inputs::Inputs;
+use jobs::Jobs;
+use library::Library;
+
+/// A coordinator that has read its journal and taken up its unfinished jobs.
+pub struct Coordinator(Arc<Core>);
+
+/// The handles that the API and the running jobs share.
+struct Core {
+    config: Config,
+    library: Actor<Library>,
+    roster: Roster,
+    inputs: Inputs,
+    jobs: Jobs,
+    /// Cancelled when no more jobs may start.
+    draining: CancellationToken,
+}
+
+impl Coordinator {
+    /// Opens the stores, starts looking after the workers, and resumes what the journal holds.
+    pub async fn open(config: Config, workers: Workers) -> Result<Self> {
+        let opening = config.clone();
+        let (library, inputs, jobs) = blocking(move || {
+            let (catalog, journal) = disk::open_stores(&opening)?;
+            let mut library = Library::open(&opening, catalog)?;
+            let inputs = Inputs::open(&opening)?;
+            let jobs = Jobs::open(&opening, journal, inputs.uploads.clone(), &mut library)?;
+            library.sweep();
+            Ok((library, inputs, jobs))
+        })
+        .await?;
+        let roster = Roster::start(workers, &config, library.in_use());
+        let draining = CancellationToken::new();
+        let core = Arc::new(Core { config, library: Actor::spawn(library), roster, inputs, jobs, draining });
+        jobs::start_running(&core);
+        Ok(Self(core))
+    }
+
+    /// Serves the public API. Once told to drain, it returns when the running jobs have ended.
+    pub async fn serve(self, server: Server) -> Result<()> {
+        let core = self.0;
+        let draining = server.draining.clone();
+        let drained = async {
+            draining.cancelled().await;
+            core.draining.cancel();
+            core.jobs.idle().await;
+        };
+        tokio::select! {
+            served = api::serve(&core, server, drained) => served,
+            error = core.jobs.journal_failure() => Err(error),
+        }
+    }
+}
+
+/// Runs work that blocks, off the async threads. A panic in it fails only that work.
+async fn blocking<T: Send + 'static>(work: impl FnOnce() -> Result<T> + Send + 'static) -> Result<T> {
+    let span = tracing::Span::current();
+    let done = tokio::task::spawn_blocking(move || span.in_scope(work)).await;
+    done.map_err(|panic| Error::Internal(format!("this is a bug in Groundswell: {panic}")))?
+}

@@ -15,6 +15,7 @@ use groundswell_shard::{NO_GEOGRAPHY, UserId};
 const TOP_GEOGRAPHIES: usize = 20;
 
 /// The geography of every user.
+#[derive(Default)]
 pub struct Atlas {
     from_file: Vec<u32>,
     from_neighbours: Vec<u32>,
@@ -43,12 +44,9 @@ impl Atlas {
         Self {
             from_file: users.geographies.clone(),
             from_neighbours,
-            from_posts: Vec::new(),
-            locations: HashMap::default(),
-            commonest: HashMap::default(),
-            zones: HashMap::default(),
             names: users.geography_names.clone(),
             by_identity: users.geography_names.iter().map(|name| geography_identity(name)).zip(0..).collect(),
+            ..Self::default()
         }
     }
 

@@ -14,7 +14,7 @@ const OPENING: Micros = 12 * 3600 * SECOND;
 const PERSISTENT_ABOVE: u8 = 5;
 
 /// What the fold looks out for.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Rules {
     /// n.
     pub predict_at: u32,

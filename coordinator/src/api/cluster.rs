@@ -1,0 +1,34 @@
+//! ClusterService.
+
+use groundswell_proto::VERSION;
+use groundswell_proto::v1::cluster_service_server::ClusterService;
+use groundswell_proto::v1::{GetStatusRequest, GetStatusResponse, Job};
+use tonic::{Request, Response};
+
+use super::{Api, Reply, status_of};
+
+const NEWEST_JOBS: usize = 20;
+
+#[tonic::async_trait]
+impl ClusterService for Api {
+    async fn get_status(&self, _: Request<GetStatusRequest>) -> Reply<GetStatusResponse> {
+        let (graphs, core) = (self.graphs().await, &self.0);
+        let board = core.jobs.board();
+        let (running, queued) = {
+            let board = board.borrow();
+            (Vec::from_iter(board.running.keys().rev().cloned()), board.waiting.len())
+        };
+        let mut jobs = core.jobs.list(None, NEWEST_JOBS).map_err(status_of)?;
+        let oldest = jobs.last().map(|job| job.id.clone()).unwrap_or_default();
+        let older = running.iter().filter(|id| **id < oldest).filter_map(|id| core.jobs.get(id).ok());
+        jobs.extend(older.map(|job| Job { output: String::new(), ..job }));
+        Ok(Response::new(GetStatusResponse {
+            version: VERSION.into(),
+            free_bytes: core.jobs.store().free_bytes(),
+            workers: core.roster.view().describe(),
+            graphs,
+            jobs,
+            queued_jobs: queued as u32,
+        }))
+    }
+}

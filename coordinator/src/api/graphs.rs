@@ -1,0 +1,104 @@
+//! GraphService.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+use std::time::Duration;
+
+use groundswell_core::{Error, Key, Progress, Result};
+use groundswell_features::conductance;
+use groundswell_proto::v1::graph_service_server::GraphService;
+use groundswell_proto::v1::*;
+use tonic::{Request, Response};
+
+use super::{Api, Reply, reply, require_admin};
+use crate::blocking;
+use crate::cluster::Asker;
+use crate::library::{Library, Naming, Version};
+
+const LARGEST_SET: usize = 100_000;
+
+/// A direct call has a caller waiting, so it gives the workers less time than a job does.
+const LONGEST_WAIT: Duration = Duration::from_secs(30);
+
+#[tonic::async_trait]
+impl GraphService for Api {
+    async fn get_graph(&self, request: Request<GetGraphRequest>) -> Reply<GetGraphResponse> {
+        let named = self.0.library.call(move |library| library.named(&request.get_ref().name)).await;
+        reply(named.map(|named| GetGraphResponse { graph: Some(self.describe(named)) }))
+    }
+
+    async fn list_graphs(&self, _: Request<ListGraphsRequest>) -> Reply<ListGraphsResponse> {
+        Ok(Response::new(ListGraphsResponse { graphs: self.graphs().await }))
+    }
+
+    async fn delete_graph(&self, request: Request<DeleteGraphRequest>) -> Reply<DeleteGraphResponse> {
+        require_admin(&request)?;
+        let deleted = self.0.library.call(move |library| library.delete(&request.get_ref().name)).await;
+        reply(deleted.map(|()| DeleteGraphResponse {}))
+    }
+
+    async fn measure_boundary(
+        &self,
+        request: Request<MeasureBoundaryRequest>,
+    ) -> Reply<MeasureBoundaryResponse> {
+        reply(self.measure(request.into_inner()).await)
+    }
+}
+
+impl Api {
+    pub(super) async fn graphs(&self) -> Vec<Graph> {
+        self.0.library.call(Library::list).await.into_iter().map(|named| self.describe(named)).collect()
+    }
+
+    fn describe(&self, (naming, version): (Naming, Arc<Version>)) -> Graph {
+        // A command's own workers read the one stored copy as soon as they are asked to.
+        let copies = if self.0.config.is_server() { self.0.roster.view().copies(&version) } else { 1 };
+        let manifest = &version.manifest;
+        Graph {
+            name: naming.name,
+            fingerprint: version.fingerprint().into(),
+            users: manifest.summary.users,
+            edges: manifest.summary.edges,
+            shards: manifest.shards.len() as u32,
+            bytes: manifest.shards.iter().map(|shard| shard.bytes).sum(),
+            copies: copies as u32,
+            usable: copies > 0,
+            load_time: Some(naming.time.into()),
+        }
+    }
+
+    async fn measure(
+        &self,
+        MeasureBoundaryRequest { graph, users }: MeasureBoundaryRequest,
+    ) -> Result<MeasureBoundaryResponse> {
+        if users.len() > LARGEST_SET {
+            return Err(Error::BadInput(format!("a set has {LARGEST_SET} users at most")));
+        }
+        let version = self.0.library.call(move |library| library.lease_named(&graph)).await?;
+        let looked_up = version.clone();
+        let (known, distinct) = blocking(move || {
+            let keys: BTreeSet<Key> =
+                users.iter().map(|user| groundswell_input::user_key(user)).collect::<Result<_>>()?;
+            let graph_users = &looked_up.graph()?.users;
+            Ok((Vec::from_iter(keys.iter().filter_map(|&key| graph_users.find(key))), keys.len()))
+        })
+        .await?;
+
+        let patience = self.0.config.worker_wait.min(LONGEST_WAIT);
+        let asker = Asker {
+            roster: self.0.roster.clone(),
+            version,
+            job_id: String::new(),
+            progress: Progress::default(),
+            patience,
+        };
+        let answers = asker.boundaries(&[&known], None).await?.remove(0);
+        let set = blocking(|| answers.sum()).await?;
+        Ok(MeasureBoundaryResponse {
+            volume: set.volume(),
+            boundary_edges: set.volume() - set.inside(),
+            conductance: conductance(set.volume(), set.inside()),
+            unknown_users: (distinct - known.len()) as u32,
+        })
+    }
+}

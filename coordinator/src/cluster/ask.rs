@@ -1,0 +1,199 @@
+//! Gets exactly one answer for each shard of a graph, whatever happens to the workers meanwhile.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use futures::future::join_all;
+use groundswell_core::{Error, Progress, Result};
+use groundswell_proto::explain;
+use groundswell_proto::worker::Shards;
+use tonic::{Code, Response, Status, Streaming};
+
+use super::tend::within;
+use super::view::Client;
+use super::{Roster, View};
+use crate::library::Version;
+
+/// For a worker that answers pings but not the query.
+const QUERY_TIMEOUT: Duration = Duration::from_secs(120);
+
+/// How often a wait looks for a cancellation, and how long a failure holds back the next try.
+const PAUSE: Duration = Duration::from_millis(100);
+
+/// Asks the workers about one graph, for one job.
+#[derive(Clone)]
+pub(crate) struct Asker {
+    pub(crate) roster: Roster,
+    pub(crate) version: Arc<Version>,
+    pub(crate) job_id: String,
+    pub(crate) progress: Progress,
+    /// How long to go on without getting any closer to an answer.
+    pub(crate) patience: Duration,
+}
+
+/// The shards to ask of each worker, by address.
+type Assignment = BTreeMap<String, (Client, Vec<u32>)>;
+
+impl Asker {
+    /// Waits until every shard is on a worker that is up.
+    pub(crate) async fn wait_until_usable(&self) -> Result<()> {
+        self.assign(&self.all_shards(), &mut Instant::now()).await.map(drop)
+    }
+
+    /// Makes `call` to the workers until their answers cover every shard once, and returns the pieces.
+    /// `covered` finds, in an answer's last piece, what it is for.
+    pub(super) async fn ask<Piece, Call>(
+        &self,
+        call: impl Fn(Client, Shards) -> Call,
+        covered: fn(&Piece) -> &Option<Shards>,
+    ) -> Result<Vec<Piece>>
+    where
+        Call: Future<Output = Result<Response<Streaming<Piece>>, Status>>,
+    {
+        let (mut pending, mut pieces, mut hopeful_since) = (self.all_shards(), Vec::new(), Instant::now());
+        while !pending.is_empty() {
+            let calls = self.assign(&pending, &mut hopeful_since).await?.into_iter().map(
+                |(address, (client, indices))| {
+                    let shards = Shards { fingerprint: self.version.fingerprint().into(), indices };
+                    let call = call(client, shards.clone());
+                    async move {
+                        (within(QUERY_TIMEOUT, whole_answer(call, &shards, covered)).await, address, shards)
+                    }
+                },
+            );
+            let answers = tokio::select! {
+                answers = join_all(calls) => answers,
+                cancelled = self.cancellation() => return Err(cancelled),
+            };
+            let mut failure = None;
+            for (answer, address, shards) in answers {
+                match answer {
+                    Ok(answer) => {
+                        pieces.extend(answer);
+                        shards.indices.iter().for_each(|shard| _ = pending.remove(shard));
+                        hopeful_since = Instant::now();
+                    }
+                    Err(status) => failure = Some(self.distrust(&address, &status)),
+                }
+            }
+            if let Some(failure) = failure {
+                self.check_patience(hopeful_since, &format!("an answer; {failure}"))?;
+                tokio::time::sleep(PAUSE).await;
+            }
+        }
+        Ok(pieces)
+    }
+
+    fn all_shards(&self) -> BTreeSet<u32> {
+        (0..self.version.manifest.shards.len() as u32).collect()
+    }
+
+    /// Waits until each shard has a holder, and spreads them over those.
+    async fn assign(&self, shards: &BTreeSet<u32>, hopeful_since: &mut Instant) -> Result<Assignment> {
+        let mut view = self.roster.view.subscribe();
+        let (began, mut fewest_missing) = (Instant::now(), None);
+        loop {
+            let attempt = self.try_assign(&view.borrow_and_update(), shards)?;
+            let (missing, awaited) = match attempt {
+                Ok(assignment) => {
+                    self.progress.wait_for(None);
+                    return Ok(assignment);
+                }
+                Err(shortfall) => shortfall,
+            };
+            if fewest_missing.is_some_and(|fewest| missing < fewest) {
+                *hopeful_since = Instant::now();
+            }
+            fewest_missing = Some(missing.min(fewest_missing.unwrap_or(missing)));
+            self.check_patience(*hopeful_since, &awaited)?;
+            if began.elapsed() > PAUSE * 10 {
+                self.progress.wait_for(Some(awaited));
+            }
+            tokio::time::timeout(PAUSE, view.changed()).await.ok();
+        }
+    }
+
+    /// The assignment, or how many shards have no holder and what that means in words.
+    fn try_assign(&self, view: &View, shards: &BTreeSet<u32>) -> Result<Result<Assignment, (usize, String)>> {
+        let fingerprint = self.version.fingerprint();
+        let (mut assignment, mut missing) = (Assignment::new(), 0);
+        for &shard in shards {
+            let holders = view.members.iter().filter(|(_, member)| member.holds(fingerprint, shard));
+            match holders
+                .min_by_key(|(address, _)| assignment.get(*address).map_or(0, |(_, shards)| shards.len()))
+            {
+                Some((address, member)) => {
+                    assignment
+                        .entry(address.clone())
+                        .or_insert_with(|| (member.client.clone(), Vec::new()))
+                        .1
+                        .push(shard);
+                }
+                None => missing += 1,
+            }
+        }
+        if missing == 0 {
+            return Ok(Ok(assignment));
+        }
+        if let Some(cause) = view.damaged.get(fingerprint) {
+            return Err(Error::Internal(cause.clone()));
+        }
+        let workers = view.describe();
+        let up = workers.iter().filter(|worker| worker.up).count();
+        let trouble = workers.iter().find(|worker| !worker.problem.is_empty());
+        let trouble =
+            trouble.map(|worker| format!("; {}: {}", worker.address, worker.problem)).unwrap_or_default();
+        Ok(Err((
+            missing,
+            format!("a worker to hold {missing} shards ({up} of {} up{trouble})", workers.len()),
+        )))
+    }
+
+    fn check_patience(&self, hopeful_since: Instant, awaited: &str) -> Result<()> {
+        self.progress.check()?;
+        if hopeful_since.elapsed() < self.patience {
+            return Ok(());
+        }
+        Err(Error::Unavailable(format!("gave up after waiting {} s for {awaited}", self.patience.as_secs())))
+    }
+
+    /// Stops asking a worker until its tending task has looked at it again. Returns what went wrong.
+    fn distrust(&self, address: &str, status: &Status) -> String {
+        let cause = explain(status);
+        tracing::warn!(worker = address, cause, "a query failed, and will be asked again");
+        metrics::counter!("groundswell_query_retries_total").increment(1);
+        self.roster.view.send_modify(|view| {
+            let Some(member) = view.members.get_mut(address) else { return };
+            match status.code() {
+                Code::NotFound => member.held.clear(),
+                _ => member.go_down(cause.clone()),
+            }
+            member.nudge.notify_one();
+        });
+        format!("{address}: {cause}")
+    }
+
+    async fn cancellation(&self) -> Error {
+        while self.progress.check().is_ok() {
+            tokio::time::sleep(PAUSE).await;
+        }
+        Error::Cancelled
+    }
+}
+
+/// All pieces of an answer, provided that it ends by naming just what was asked.
+async fn whole_answer<Piece>(
+    call: impl Future<Output = Result<Response<Streaming<Piece>>, Status>>,
+    asked: &Shards,
+    covered: fn(&Piece) -> &Option<Shards>,
+) -> Result<Vec<Piece>, Status> {
+    let (mut stream, mut pieces) = (call.await?.into_inner(), Vec::new());
+    while let Some(piece) = stream.message().await? {
+        pieces.push(piece);
+    }
+    if pieces.last().and_then(|last| covered(last).as_ref()) != Some(asked) {
+        return Err(Status::data_loss("its answer does not cover the shards that it was asked about"));
+    }
+    Ok(pieces)
+}

@@ -1,0 +1,99 @@
+//! Keeps the roster in step with what the workers' names resolve to.
+
+use std::collections::BTreeSet;
+use std::time::Duration;
+
+use futures::future::join_all;
+use groundswell_proto::{Connection, Dial, Tls};
+
+use super::view::{Health, Member};
+use super::{Roster, tend};
+use crate::Workers;
+
+const LOOK_UP_EVERY: Duration = Duration::from_secs(2);
+const LOOK_UP_TIMEOUT: Duration = Duration::from_secs(10);
+
+pub(super) async fn run(roster: Roster, workers: Workers) {
+    let (names, tls, authority, token) = match workers {
+        Workers::Remote { names, tls, authority, token } => (names, tls, authority, token),
+        Workers::Embedded(connections) => {
+            let named =
+                connections.into_iter().enumerate().map(|(index, it)| (format!("embedded-{index}"), it));
+            return enrol(&roster, named.map(|(name, it)| (name.clone(), name, it)).collect());
+        }
+    };
+    loop {
+        let mut new = Vec::new();
+        for (name, addresses) in names.iter().zip(join_all(names.iter().map(|name| look_up(name))).await) {
+            let host = name.rsplit_once(':').map_or("", |(host, _)| host).trim_matches(['[', ']']);
+            let tls = tls.then(|| Tls { authority: authority.clone(), name: host.into() });
+            let dial = Dial { tls, token: token.clone() };
+            let dialled = addresses.and_then(|addresses| {
+                for address in addresses.iter().filter(|it| !roster.view().members.contains_key(*it)) {
+                    let connection = dial.clone().connect(address).map_err(|error| format!("{error:?}"))?;
+                    new.push((address.clone(), name.clone(), connection));
+                }
+                Ok(addresses)
+            });
+            retire(&roster, name, dialled);
+        }
+        enrol(&roster, new);
+        report(&roster);
+        tokio::time::sleep(LOOK_UP_EVERY).await;
+    }
+}
+
+async fn look_up(name: &str) -> Result<BTreeSet<String>, String> {
+    match tokio::time::timeout(LOOK_UP_TIMEOUT, tokio::net::lookup_host(name)).await {
+        Ok(Ok(addresses)) => Ok(addresses.map(|address| address.to_string()).collect()),
+        Ok(Err(error)) => Err(error.to_string()),
+        Err(_) => Err("looking up its name timed out".into()),
+    }
+}
+
+/// Adds workers by address and name, all at once, and starts tending them.
+fn enrol(roster: &Roster, new: Vec<(String, String, Connection)>) {
+    roster.view.send_modify(|view| {
+        for (address, name, connection) in new {
+            view.members.entry(address).or_insert_with_key(|address| {
+                let member = Member::new(name, connection);
+                tokio::spawn(tend::run(
+                    roster.clone(),
+                    address.clone(),
+                    member.client.clone(),
+                    member.nudge.clone(),
+                ));
+                member
+            });
+        }
+    });
+}
+
+/// Forgets the workers that a name no longer stands for, once they have stopped answering. One that still
+/// answers stays, so trouble with DNS takes no worker away.
+fn retire(roster: &Roster, name: &str, addresses: Result<BTreeSet<String>, String>) {
+    roster.view.send_modify(|view| {
+        let is_named =
+            |address: &String| addresses.as_ref().is_ok_and(|addresses| addresses.contains(address));
+        view.members.retain(|address, member| {
+            member.name != name || is_named(address) || !member.is_down_for(view.grace)
+        });
+        match addresses {
+            Err(cause) if view.members.values().all(|member| member.name != name) => {
+                view.unresolved.insert(name.into(), cause)
+            }
+            _ => view.unresolved.remove(name),
+        };
+    });
+}
+
+fn report(roster: &Roster) {
+    let in_use = roster.in_use.borrow().clone();
+    let view = roster.view();
+    let up = view.members.values().filter(|member| member.health == Health::Up).count();
+    let unusable =
+        in_use.iter().filter_map(std::sync::Weak::upgrade).filter(|version| view.copies(version) == 0);
+    metrics::gauge!("groundswell_workers", "state" => "up").set(up as f64);
+    metrics::gauge!("groundswell_workers", "state" => "down").set((view.size() - up) as f64);
+    metrics::gauge!("groundswell_graphs_unusable").set(unusable.count() as f64);
+}

@@ -1,0 +1,192 @@
+//! Looks after one worker: asks what it holds, sends what is missing, takes away what is spare.
+
+use std::collections::BTreeSet;
+use std::sync::{Arc, Weak};
+use std::time::{Duration, Instant};
+
+use futures::stream::{self, StreamExt};
+use groundswell_graph::shard_path;
+use groundswell_proto::worker::*;
+use groundswell_proto::{VERSION, explain, pieces};
+use groundswell_shard::Shard;
+use tokio::sync::Notify;
+use tonic::{Code, Status};
+
+use super::Roster;
+use super::view::{Client, Health, Member};
+use crate::library::Version;
+
+const ASK_EVERY: Duration = Duration::from_millis(500);
+
+// Keepalive notices a dead worker within seconds. These are for one that is alive but stuck.
+const INVENTORY_TIMEOUT: Duration = Duration::from_secs(30);
+const TRANSFER_TIMEOUT: Duration = Duration::from_secs(600);
+
+/// Tends the worker at `address` for as long as it is on the roster.
+pub(super) async fn run(roster: Roster, address: String, client: Client, nudge: Arc<Notify>) {
+    let mut in_use = roster.in_use.clone();
+    let mut tender = Tender { roster, address, client };
+    // A later worker at the same address has a task of its own.
+    while tender.roster.view().members.get(&tender.address).is_some_and(|it| Arc::ptr_eq(&it.nudge, &nudge)) {
+        let graphs: Vec<_> = in_use.borrow_and_update().iter().filter_map(Weak::upgrade).collect();
+        if let Err(status) = tender.tend(graphs).await {
+            tender.update(|member, address| {
+                if !matches!(member.health, Health::Down { .. }) {
+                    tracing::warn!(worker = address, cause = explain(&status), "worker down");
+                }
+                member.go_down(explain(&status));
+            });
+        }
+        tokio::select! {
+            () = tokio::time::sleep(ASK_EVERY) => {}
+            () = nudge.notified() => {}
+            Ok(()) = in_use.changed() => {}
+        }
+    }
+}
+
+struct Tender {
+    roster: Roster,
+    address: String,
+    client: Client,
+}
+
+impl Tender {
+    async fn tend(&mut self, graphs: Vec<Arc<Version>>) -> Result<(), Status> {
+        let (id, mut spare) = self.take_inventory().await?;
+        for version in &graphs {
+            let fingerprint = version.fingerprint();
+            let Some(placement) = self.roster.view().placement(version) else { return Ok(()) };
+            let held = spare.iter_mut().find(|held| held.fingerprint == fingerprint);
+            let mut missing = BTreeSet::from_iter(
+                (0..).zip(&placement).filter(|(_, ids)| ids.contains(&id)).map(|it| it.0),
+            );
+            if let Some(held) = held {
+                held.indices.iter().for_each(|shard| _ = missing.remove(shard));
+                // A copy is spare only once those that replace it are in place.
+                let view = self.roster.view();
+                held.indices.retain(|&shard| {
+                    let (wanted, holders) = (placement.get(shard as usize), view.holders(fingerprint, shard));
+                    wanted.is_none_or(|ids| {
+                        !ids.is_empty() && ids.iter().all(|it| *it != id && holders.contains(it))
+                    })
+                });
+            }
+            for shard in missing {
+                if !self.send(version, shard).await? {
+                    break;
+                }
+            }
+        }
+        self.take_away(spare).await
+    }
+
+    /// Returns the worker's id and what it holds.
+    async fn take_inventory(&mut self) -> Result<(u64, Vec<Shards>), Status> {
+        let mut inventory =
+            within(INVENTORY_TIMEOUT, self.client.get_inventory(GetInventoryRequest {})).await?.into_inner();
+        if inventory.protocol != PROTOCOL {
+            let theirs = inventory.version;
+            return Err(Status::failed_precondition(format!(
+                "its release, {theirs}, cannot work with the coordinator's, {VERSION}; run the same on both"
+            )));
+        }
+        let (id, held) = (inventory.id, std::mem::take(&mut inventory.held));
+        self.update(|member, address| {
+            if member.health != Health::Up {
+                tracing::info!(worker = address, "worker up");
+            }
+            member.health = Health::Up;
+            member.held = held
+                .iter()
+                .map(|it| (it.fingerprint.clone(), it.indices.iter().copied().collect()))
+                .collect();
+            member.inventory = Some(inventory);
+        });
+        Ok((id, held))
+    }
+
+    /// Sends one shard, and tells whether the worker took it.
+    async fn send(&mut self, version: &Version, index: u32) -> Result<bool, Status> {
+        let (fingerprint, path) = (version.fingerprint().to_owned(), shard_path(&version.folder, index));
+        let file = version.manifest.shards[index as usize];
+        let mut head = PutShardRequest {
+            fingerprint: fingerprint.clone(),
+            index,
+            checksum: file.checksum,
+            ..Default::default()
+        };
+        let body = match tokio::fs::File::open(&path).await {
+            // A failed read ends the stream early, which the worker's check of the file catches.
+            Ok(file) if !self.roster.shares_files => {
+                pieces(file).take_while(|it| std::future::ready(it.is_ok())).boxed()
+            }
+            _ => stream::empty().boxed(),
+        };
+        if self.roster.shares_files {
+            head.shared_path = path.to_string_lossy().into();
+        }
+        let body = body.flat_map(stream::iter).map(|data| PutShardRequest { data, ..Default::default() });
+
+        match within(TRANSFER_TIMEOUT, self.client.put_shard(stream::iter([head]).chain(body).boxed())).await
+        {
+            Ok(_) => {
+                metrics::counter!("groundswell_shards_sent_total").increment(1);
+                self.roster.view.send_if_modified(|view| view.damaged.remove(&fingerprint).is_some());
+                self.update(|member, _| _ = member.held.entry(fingerprint).or_default().insert(index));
+                Ok(true)
+            }
+            Err(status) if status.code() == Code::ResourceExhausted => {
+                tracing::warn!(worker = self.address, cause = status.message(), "worker refused a shard");
+                self.update(|member, _| member.refusal = Some((Instant::now(), status.message().into())));
+                Ok(false)
+            }
+            Err(status) if status.code() == Code::DataLoss => {
+                let own_copy = tokio::task::spawn_blocking(move || Shard::open(&path).map(drop)).await;
+                if let Ok(Err(error)) = own_copy {
+                    let cause = format!(
+                        "the coordinator's own copy of shard {index} is lost ({error}); load the graph again"
+                    );
+                    self.roster.view.send_modify(|view| _ = view.damaged.insert(fingerprint, cause));
+                }
+                Ok(false)
+            }
+            Err(status) => Err(status),
+        }
+    }
+
+    async fn take_away(&mut self, mut shards: Vec<Shards>) -> Result<(), Status> {
+        shards.retain(|it| !it.indices.is_empty());
+        if shards.is_empty() {
+            return Ok(());
+        }
+        self.update(|member, _| {
+            for Shards { fingerprint, indices } in &shards {
+                member.held.entry(fingerprint.clone()).or_default().retain(|index| !indices.contains(index));
+            }
+        });
+        within(INVENTORY_TIMEOUT, self.client.drop_shards(DropShardsRequest { shards })).await.map(drop)
+    }
+
+    fn update(&self, change: impl FnOnce(&mut Member, &str)) {
+        self.roster.view.send_modify(|view| {
+            let was_unasked = view.members.get(&self.address).is_some_and(|it| it.health == Health::Unasked);
+            if let Some(member) = view.members.get_mut(&self.address) {
+                change(member, &self.address);
+            }
+            // Placement was waiting for this first answer.
+            if was_unasked && view.members.values().all(|member| member.health != Health::Unasked) {
+                view.members.values().for_each(|member| member.nudge.notify_one());
+            }
+        });
+    }
+}
+
+/// A call that fails if it takes too long.
+pub(super) async fn within<T>(
+    limit: Duration,
+    call: impl Future<Output = Result<T, Status>>,
+) -> Result<T, Status> {
+    let late = || Status::deadline_exceeded(format!("it gave no answer in {} s", limit.as_secs()));
+    tokio::time::timeout(limit, call).await.unwrap_or_else(|_| Err(late()))
+}

@@ -1,0 +1,97 @@
+//! What an operator, or a command that embeds the coordinator, decides.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use groundswell_proto::{Connection, Token};
+
+/// A coordinator's settings.
+#[derive(Clone, Debug)]
+pub struct Config {
+    /// The folder for the journal, uploads, jobs' files and graphs.
+    pub data: PathBuf,
+    /// Whom it works for.
+    pub mode: Mode,
+    /// Bytes of follows and posts that the running jobs hold between them. The rest spills to disk.
+    pub memory: usize,
+    /// How many workers hold each shard.
+    pub replicas: usize,
+    /// How many jobs run at once.
+    pub running_jobs: usize,
+    /// How many jobs may wait for their turn.
+    pub queued_jobs: usize,
+    /// The largest upload, in bytes.
+    pub largest_upload: u64,
+    /// How long a job and its files are kept after it ends.
+    pub keep_jobs: Duration,
+    /// How long a worker may be down before its shards go to others.
+    pub worker_grace: Duration,
+    /// How long a job waits for a shard that no worker can answer for.
+    pub worker_wait: Duration,
+}
+
+/// Whom a coordinator works for.
+#[derive(Clone, Debug)]
+pub enum Mode {
+    /// Clients, who may name only files under the data roots. Everything acknowledged is synced.
+    Server {
+        /// The folders that clients may read from.
+        data_roots: Vec<PathBuf>,
+    },
+    /// The command that it runs inside, which may name any file. Only a named graph is synced.
+    Embedded {
+        /// Where named graphs are kept, if anywhere.
+        library: Option<PathBuf>,
+    },
+}
+
+/// How to find the workers.
+pub enum Workers {
+    /// By name, looked up again and again.
+    Remote {
+        /// Each is `HOST:PORT`, and stands for a worker at every address that the host has.
+        names: Vec<String>,
+        /// Whether they speak TLS, with certificates for those hosts.
+        tls: bool,
+        /// The authority that signed those, in PEM. By default, those that the system trusts.
+        authority: Option<Vec<u8>>,
+        /// The token that they ask for.
+        token: Option<Token>,
+    },
+    /// In this process, reading the coordinator's own shard files.
+    Embedded(Vec<Connection>),
+}
+
+impl Config {
+    /// The settings of a coordinator that runs one job for the command that it is in.
+    pub fn embedded(scratch: PathBuf, library: Option<PathBuf>, memory: usize) -> Self {
+        Self {
+            data: scratch,
+            mode: Mode::Embedded { library },
+            memory,
+            replicas: 1,
+            running_jobs: 1,
+            queued_jobs: 1,
+            largest_upload: u64::MAX,
+            keep_jobs: Duration::from_secs(u32::MAX.into()),
+            worker_grace: Duration::ZERO,
+            worker_wait: Duration::from_secs(60),
+        }
+    }
+
+    pub(crate) fn is_server(&self) -> bool {
+        matches!(self.mode, Mode::Server { .. })
+    }
+
+    /// The folder that holds the graphs and their catalog.
+    pub(crate) fn library(&self) -> &PathBuf {
+        match &self.mode {
+            Mode::Embedded { library: Some(library) } => library,
+            _ => &self.data,
+        }
+    }
+
+    pub(crate) fn memory_for_a_job(&self) -> usize {
+        self.memory / self.running_jobs
+    }
+}

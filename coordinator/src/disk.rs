@@ -1,0 +1,153 @@
+//! What makes things last: the sled stores, and syncing files.
+
+use std::fs::{self, File};
+use std::io;
+use std::path::{Path, PathBuf};
+
+use groundswell_core::{Error, IoContext, Result};
+
+use crate::Config;
+
+/// The layout of a store's keys and values.
+const FORMAT_VERSION: u64 = 1;
+const FORMAT_KEY: &str = "format";
+
+/// One failed write disables sled until it is opened again. So a file of this size is kept beside it, to
+/// be given up when the disk fills: enough to record why the jobs failed.
+const BALLAST_BYTES: usize = 8 << 20;
+
+/// A sled database whose writes are atomic, and on disk before they return.
+#[derive(Clone)]
+pub(crate) struct Store {
+    db: sled::Db,
+    folder: PathBuf,
+    /// A store that dies with its process skips the syncing.
+    is_lasting: bool,
+}
+
+/// The stores for the catalog of graphs and for the journal of jobs, which on a server are one.
+pub(crate) fn open_stores(config: &Config) -> Result<(Store, Store)> {
+    let journal = Store::open(&config.data, config.is_server())?;
+    let catalog =
+        if *config.library() == config.data { journal.clone() } else { Store::open(config.library(), true)? };
+    Ok((catalog, journal))
+}
+
+impl Store {
+    fn open(folder: &Path, is_lasting: bool) -> Result<Self> {
+        fs::create_dir_all(folder).at(folder)?;
+        let settings =
+            sled::Config::new().path(folder.join("journal")).cache_capacity(4 << 20).flush_every_ms(None);
+        let db = settings.temporary(!is_lasting).open().map_err(|error| {
+            let folder = folder.display();
+            Error::Internal(format!(
+                "cannot open {folder}, which only one process may use at a time: {error}"
+            ))
+        })?;
+        let store = Self { db, folder: folder.to_owned(), is_lasting };
+        match store.get(FORMAT_KEY)? {
+            None => store.write([(FORMAT_KEY.into(), Some(FORMAT_VERSION.to_string().into()))])?,
+            Some(version) if version == FORMAT_VERSION.to_string().as_bytes() => {}
+            Some(_) => {
+                let folder = folder.display();
+                return Err(Error::BadInput(format!(
+                    "{folder} was written by a later release; upgrade Groundswell"
+                )));
+            }
+        }
+        Ok(store)
+    }
+
+    pub(crate) fn get(&self, key: &str) -> Result<Option<sled::IVec>> {
+        self.db.get(key).map_err(|error| self.failure(error))
+    }
+
+    /// The values of the keys from `start` up to but not including `end`.
+    pub(crate) fn range(
+        &self,
+        start: &str,
+        end: &str,
+    ) -> impl DoubleEndedIterator<Item = Result<sled::IVec>> + use<'_> {
+        self.db.range(start..end).values().map(|value| value.map_err(|error| self.failure(error)))
+    }
+
+    /// Sets or removes some keys, all or none.
+    pub(crate) fn write(&self, changes: impl IntoIterator<Item = (String, Option<Vec<u8>>)>) -> Result<()> {
+        let mut batch = sled::Batch::default();
+        for (key, value) in changes {
+            match value {
+                Some(value) => batch.insert(key.as_str(), value),
+                None => batch.remove(key.as_str()),
+            }
+        }
+        if self.is_lasting && self.free_bytes() < BALLAST_BYTES as u64 / 2 {
+            fs::remove_file(self.ballast()).ok();
+        }
+        self.db.apply_batch(batch).map_err(|error| self.failure(error))?;
+        if self.is_lasting {
+            self.db.flush().map_err(|error| self.failure(error))?;
+        }
+        Ok(())
+    }
+
+    /// Fails unless there is room for new work, with the ballast in place.
+    pub(crate) fn check_room(&self) -> Result<()> {
+        if !self.is_lasting {
+            return Ok(());
+        }
+        let has_ballast = fs::metadata(self.ballast()).is_ok_and(|file| file.len() == BALLAST_BYTES as u64);
+        if self.free_bytes() < BALLAST_BYTES as u64 * if has_ballast { 1 } else { 2 } {
+            return Err(io::Error::from(io::ErrorKind::StorageFull)).at(&self.folder);
+        }
+        if has_ballast { Ok(()) } else { fs::write(self.ballast(), vec![1; BALLAST_BYTES]).at(&self.folder) }
+    }
+
+    pub(crate) fn free_bytes(&self) -> u64 {
+        fs4::available_space(&self.folder).unwrap_or(u64::MAX)
+    }
+
+    fn ballast(&self) -> PathBuf {
+        self.folder.join("ballast")
+    }
+
+    pub(crate) fn failure(&self, error: impl std::fmt::Display) -> Error {
+        Error::Internal(format!("the journal in {} failed: {error}", self.folder.display()))
+    }
+}
+
+/// Moves the files of one folder into another, and returns their names, sorted. With `sync`, they are
+/// on disk, under their new names, when it returns.
+pub(crate) fn move_files(from: &Path, to: &Path, sync: bool) -> Result<Vec<String>> {
+    fs::create_dir_all(to).at(to)?;
+    let names = names_in(from)?;
+    for name in &names {
+        if sync {
+            sync_path(&from.join(name))?;
+        }
+        fs::rename(from.join(name), to.join(name)).at(to)?;
+    }
+    // The folder may be as new as its files, and so may the two above it.
+    to.ancestors().take(3).filter(|folder| sync && folder.is_dir()).try_for_each(sync_path)?;
+    Ok(names)
+}
+
+pub(crate) fn sync_path(path: &Path) -> Result<()> {
+    File::open(path).and_then(|file| file.sync_all()).at(path)
+}
+
+/// The names in a folder, sorted.
+pub(crate) fn names_in(folder: &Path) -> Result<Vec<String>> {
+    let name = |entry: io::Result<fs::DirEntry>| Ok(entry?.file_name().to_string_lossy().into_owned());
+    let mut names: Vec<_> = folder.read_dir().and_then(|entries| entries.map(name).collect()).at(folder)?;
+    names.sort();
+    Ok(names)
+}
+
+/// Removes a folder that is no longer needed. Failing to is worth a line in the log, and no more.
+pub(crate) fn remove_folder(folder: &Path) {
+    if let Err(error) = fs::remove_dir_all(folder)
+        && error.kind() != io::ErrorKind::NotFound
+    {
+        tracing::warn!(folder = %folder.display(), %error, "cannot remove");
+    }
+}

@@ -1,0 +1,94 @@
+//! Where a job's files come from, and whether its client may read them.
+//!
+//! At submission each input is pinned: a folder is listed, and every file's version is noted. A job that
+//! is resumed, or that waited in the queue, reads just those files or fails.
+
+mod paths;
+mod uploads;
+
+use std::fs::File;
+use std::path::{Path, PathBuf};
+
+use groundswell_core::{Error, IoContext, Progress, Result, Unit};
+use groundswell_input::Source;
+use groundswell_proto::v1::Input;
+use groundswell_proto::v1::input::Location;
+
+pub(crate) use uploads::Uploads;
+
+use crate::Config;
+use paths::Paths;
+
+/// The most files that one job may read.
+const MOST_FILES: usize = 100_000;
+
+pub(crate) struct Inputs {
+    pub(crate) uploads: Uploads,
+    paths: Paths,
+}
+
+impl Inputs {
+    pub(crate) fn open(config: &Config) -> Result<Self> {
+        Ok(Self { uploads: Uploads::open(config)?, paths: Paths::new(&config.mode)? })
+    }
+
+    /// Replaces each list of inputs by the files that it stands for now.
+    pub(crate) fn pin(&self, lists: Vec<&mut Vec<Input>>) -> Result<()> {
+        let mut files = 0;
+        for list in lists {
+            for input in std::mem::take(list) {
+                let pinned = match &input.location {
+                    Some(Location::UploadId(id)) => vec![self.uploads.pin(id, &input.name)?],
+                    Some(Location::Path(path)) => self.paths.pin(path, &input.name)?,
+                    None => return Err(Error::BadInput("an input has no location".into())),
+                };
+                files += pinned.len();
+                if files > MOST_FILES {
+                    return Err(Error::BadInput(format!(
+                        "a job reads {MOST_FILES} files at most; join some of them"
+                    )));
+                }
+                list.extend(pinned);
+            }
+        }
+        Ok(())
+    }
+
+    /// Fails if any of the pinned files is no longer what it was.
+    pub(crate) fn check_unchanged(&self, inputs: &[Input]) -> Result<()> {
+        inputs.iter().try_for_each(|input| match &input.location {
+            Some(Location::Path(path)) => self.paths.check_unchanged(path, input),
+            _ => Ok(()),
+        })
+    }
+
+    /// Where a pinned file lies.
+    fn path(&self, input: &Input) -> Result<PathBuf> {
+        match &input.location {
+            Some(Location::UploadId(id)) => self.uploads.path(id),
+            Some(Location::Path(path)) => Ok(path.into()),
+            None => Err(Error::Internal("an input was not pinned".into())),
+        }
+    }
+
+    /// Copies a pinned file, for a reader that needs it whole.
+    pub(crate) fn copy(&self, input: &Input, to: &Path, progress: &Progress) -> Result<()> {
+        let mut file = File::open(self.path(input)?).reading(&input.name)?;
+        File::create(to).and_then(|mut copy| std::io::copy(&mut file, &mut copy)).at(to)?;
+        progress.check()
+    }
+
+    /// Begins the step that reads some pinned files.
+    pub(crate) fn read(
+        &self,
+        step: &'static str,
+        inputs: &[Input],
+        progress: &Progress,
+    ) -> Result<Vec<Source>> {
+        self.check_unchanged(inputs)?;
+        if !inputs.is_empty() {
+            progress.begin(step, Unit::Bytes, inputs.iter().map(|input| input.bytes).sum());
+        }
+        inputs.iter().map(|input| Ok(Source::file(input.name.clone(), self.path(input)?))).collect()
+    }
+}

@@ -1,0 +1,73 @@
+//! Checks a submission, so that what can be refused is refused before it waits in the queue.
+
+use std::sync::Arc;
+
+use groundswell_core::{Error, Result};
+use groundswell_proto::journal::JobRecord;
+use groundswell_proto::v1::graph_choice::Source;
+use groundswell_proto::v1::input::Location;
+use groundswell_proto::v1::job_spec::Kind;
+use groundswell_proto::v1::{Job, JobSpec};
+use prost::Message;
+
+use super::spec;
+use crate::inputs::Uploads;
+use crate::{Core, blocking, stages};
+
+const LONGEST_REQUEST_ID: usize = 200;
+
+/// Journals and queues a job, or finds the one that the same request made before.
+pub(crate) async fn admit(core: &Arc<Core>, request_id: String, kind: Kind) -> Result<Job> {
+    if request_id.len() > LONGEST_REQUEST_ID {
+        return Err(Error::BadInput(format!("a request id has {LONGEST_REQUEST_ID} bytes at most")));
+    }
+    let digest = digest(&kind);
+    if let Some(job) = core.jobs.journal.repeat_of(&request_id, &digest)? {
+        let uploads = spec::uploads(&kind);
+        core.jobs.queue.call(move |queue| queue.release_uploads(&uploads)).await;
+        return Ok(core.jobs.with_progress(job));
+    }
+    if core.draining.is_cancelled() {
+        return Err(Error::Unavailable("the coordinator is shutting down; try again shortly".into()));
+    }
+
+    let checking = core.clone();
+    let kind = blocking(move || {
+        let mut kind = kind;
+        stages::check(&checking, &kind)?;
+        checking.inputs.pin(spec::inputs(&mut kind))?;
+        Ok(kind)
+    });
+    let kind = kind.await?;
+    if let Kind::LoadGraph(load) = &kind {
+        let (name, replace) = (load.name.clone(), load.replace);
+        core.library.call(move |library| library.check_name(&name, replace, "")).await?;
+    }
+    let graph = match spec::graph_source(&kind).cloned() {
+        Some(Source::Name(name)) => Some(core.library.call(move |library| library.lease_named(&name)).await?),
+        _ => None,
+    };
+
+    let (name, stages) = spec::plan(&kind);
+    let stages = stages.iter().map(|stage| stage.name().into()).collect();
+    let record = JobRecord {
+        job: Some(Job { request_id, kind: name.into(), stages, ..Job::default() }),
+        spec: Some(JobSpec { kind: Some(kind) }),
+        request_digest: digest.into(),
+        graph: graph.as_ref().map(|graph| graph.fingerprint().into()).unwrap_or_default(),
+        starts: 0,
+    };
+    let job = core.jobs.queue.call(move |queue| queue.submit(record, graph)).await?;
+    Ok(core.jobs.with_progress(job))
+}
+
+/// A hash of a spec in which an upload stands for its contents, so that sending it again changes nothing.
+fn digest(kind: &Kind) -> Vec<u8> {
+    let mut kind = kind.clone();
+    for input in spec::inputs(&mut kind).into_iter().flatten() {
+        if let Some(Location::UploadId(id)) = &mut input.location {
+            *id = Uploads::contents_of(id).into();
+        }
+    }
+    blake3::hash(&JobSpec { kind: Some(kind) }.encode_to_vec()).as_bytes().to_vec()
+}

@@ -1,0 +1,255 @@
+//! The life of a job: queued, running, ended, forgotten. Each step is journalled before it counts.
+
+use std::collections::{BTreeMap, HashSet};
+use std::fs;
+use std::sync::Arc;
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
+
+use groundswell_core::{Error, IoContext, Progress, Result};
+use groundswell_proto::journal::JobRecord;
+use groundswell_proto::v1::{Job, JobFailure, JobState};
+use tokio::sync::watch;
+
+use super::journal::Journal;
+use super::{Board, spec};
+use crate::inputs::Uploads;
+use crate::library::{Library, Version};
+use crate::stages::Finished;
+use crate::{Config, code_of, disk};
+
+pub(super) struct Queue {
+    journal: Journal,
+    uploads: Uploads,
+    board: watch::Sender<Board>,
+    /// What each unfinished job needs to be kept.
+    claims: BTreeMap<String, Claim>,
+    last_id: u64,
+    longest: usize,
+    keep_jobs: Duration,
+}
+
+struct Claim {
+    graph: Option<Arc<Version>>,
+    uploads: Vec<String>,
+}
+
+/// A job whose turn has come.
+pub(super) struct Turn {
+    pub(super) record: JobRecord,
+    pub(super) graph: Option<Arc<Version>>,
+    pub(super) progress: Progress,
+}
+
+impl Queue {
+    pub(super) fn open(
+        config: &Config,
+        journal: Journal,
+        uploads: Uploads,
+        board: watch::Sender<Board>,
+        library: &mut Library,
+    ) -> Result<Self> {
+        fs::create_dir_all(&journal.folder).at(&journal.folder)?;
+        let (longest, keep_jobs) = (config.queued_jobs, config.keep_jobs);
+        let mut queue = Self {
+            journal: journal.clone(),
+            uploads,
+            board,
+            claims: BTreeMap::new(),
+            last_id: 0,
+            longest,
+            keep_jobs,
+        };
+        for record in journal.before(None) {
+            let record = record?;
+            let job = record.job.clone().unwrap_or_default();
+            queue.last_id = u64::from_str_radix(&job.id, 16).unwrap_or(queue.last_id);
+            if !job.has_ended() {
+                tracing::info!(job = job.id, stages_done = job.stages_done, "resuming");
+                // A job whose graph is gone fails, with that cause, when its turn comes.
+                queue.enqueue(&job.id, &record, library.lease(&record.graph).ok());
+            }
+        }
+        // A death between forgetting or cancelling a job and removing its files leaves them behind.
+        for id in disk::names_in(&journal.folder)?.iter().filter(|id| u64::from_str_radix(id, 16).is_ok()) {
+            queue.tidy(id);
+        }
+        Ok(queue)
+    }
+
+    pub(super) fn submit(&mut self, mut record: JobRecord, graph: Option<Arc<Version>>) -> Result<Job> {
+        let job = record.job.get_or_insert_default();
+        if let Some(job) = self.journal.repeat_of(&job.request_id, &record.request_digest)? {
+            return Ok(job);
+        }
+        if self.board.borrow().waiting.len() >= self.longest {
+            return Err(Error::Full(format!("the queue is full, at {} jobs; try again later", self.longest)));
+        }
+        self.journal.store.check_room()?;
+
+        // The time, so that ids sort by age and a coordinator with a new disk repeats none.
+        let now = SystemTime::now();
+        self.last_id =
+            (now.duration_since(UNIX_EPOCH).unwrap_or_default().as_millis() as u64).max(self.last_id + 1);
+        job.id = format!("{:012x}", self.last_id);
+        job.submit_time = Some(now.into());
+        job.set_state(JobState::Queued);
+        let job = job.clone();
+        self.put(&record)?;
+        self.enqueue(&job.id, &record, graph);
+        tracing::info!(job = job.id, kind = job.kind, "submitted");
+        Ok(job)
+    }
+
+    /// Starts the job that has waited longest.
+    pub(super) fn next(&mut self) -> Result<Option<Turn>> {
+        let Some(id) = self.board.borrow().waiting.first().map(ToString::to_string) else { return Ok(None) };
+        let mut record = self.journal.get(&id)?;
+        record.job.get_or_insert_default().set_state(JobState::Running);
+        record.starts += 1;
+        self.put(&record)?;
+        let progress = Progress::default();
+        self.post(|board| {
+            board.waiting.remove(0);
+            board.running.insert(id.clone(), progress.clone());
+        });
+        Ok(Some(Turn { record, graph: self.claims[&id].graph.clone(), progress }))
+    }
+
+    /// Records a stage whose files are in place.
+    pub(super) fn finish_stage(&mut self, id: &str, stage: Finished, files: Vec<String>) -> Result<()> {
+        let mut record = self.unfinished(id)?.ok_or(Error::Cancelled)?;
+        if let Some((graph, claim)) = stage.graph.zip(self.claims.get_mut(id)) {
+            record.graph = graph.fingerprint().into();
+            claim.graph = Some(graph);
+        }
+        record.starts = 1;
+        let job = record.job.get_or_insert_default();
+        job.stages_done += 1;
+        job.output += &stage.output;
+        job.files.extend(files);
+        self.put(&record)
+    }
+
+    /// Records how a job's thread ended, and frees its place.
+    pub(super) fn finish(&mut self, id: &str, outcome: Result<()>) -> Result<()> {
+        let ended = self.end(id, outcome);
+        self.post(|board| _ = board.running.remove(id));
+        self.release(id);
+        ended
+    }
+
+    pub(super) fn cancel(&mut self, id: &str) -> Result<Job> {
+        self.end(id, Err(Error::Cancelled))?;
+        let running = self.board.borrow().running.get(id).cloned();
+        match running {
+            Some(progress) => progress.cancel(),
+            None if self.claims.contains_key(id) => {
+                self.post(|board| board.waiting.retain(|waiting| **waiting != *id));
+                self.release(id);
+            }
+            None => {}
+        }
+        Ok(self.journal.get(id)?.job.unwrap_or_default())
+    }
+
+    pub(super) fn delete(&mut self, id: &str) -> Result<()> {
+        if self.unfinished(id)?.is_some() {
+            return Err(Error::NotReady(format!("job {id} has not ended; cancel it first")));
+        }
+        self.journal.remove(&self.journal.get(id)?)?;
+        self.tidy(id);
+        Ok(())
+    }
+
+    /// Forgets the jobs and uploads whose time is up.
+    pub(super) fn expire(&mut self) -> Result<()> {
+        let is_old = |time: Option<prost_types::Timestamp>| {
+            let age = time.and_then(|time| SystemTime::try_from(time).ok()?.elapsed().ok());
+            age.is_some_and(|age| age >= self.keep_jobs)
+        };
+        let jobs = self.journal.before(None).map_while(|record| record.ok()?.job);
+        let expired = jobs.take_while(|job| is_old(job.submit_time)).filter(|job| is_old(job.end_time));
+        for id in Vec::from_iter(expired.map(|job| job.id)) {
+            self.delete(&id)?;
+        }
+        self.uploads.expire(&self.claimed_uploads())
+    }
+
+    /// Removes those of some uploads that no unfinished job names.
+    pub(super) fn release_uploads(&self, ids: &[String]) {
+        let claimed = self.claimed_uploads();
+        ids.iter().filter(|id| !claimed.contains(id.as_str())).for_each(|id| self.uploads.remove(id));
+    }
+
+    fn claimed_uploads(&self) -> HashSet<&str> {
+        self.claims.values().flat_map(|claim| &claim.uploads).map(String::as_str).collect()
+    }
+
+    fn enqueue(&mut self, id: &str, record: &JobRecord, graph: Option<Arc<Version>>) {
+        let kind = record.spec.as_ref().and_then(|spec| spec.kind.as_ref());
+        self.claims.insert(id.into(), Claim { graph, uploads: kind.map(spec::uploads).unwrap_or_default() });
+        self.post(|board| board.waiting.push(id.into()));
+    }
+
+    /// Journals the end of a job, unless it has ended already.
+    fn end(&mut self, id: &str, outcome: Result<()>) -> Result<()> {
+        let Some(mut record) = self.unfinished(id)? else { return Ok(()) };
+        record.spec = None;
+        let job = record.job.get_or_insert_default();
+        job.end_time = Some(SystemTime::now().into());
+        let (state, word) = match outcome {
+            Ok(()) => (JobState::Succeeded, "succeeded"),
+            Err(Error::Cancelled) => {
+                job.files.clear();
+                (JobState::Cancelled, "cancelled")
+            }
+            Err(error) => {
+                job.failure = Some(JobFailure { code: code_of(&error).into(), message: error.to_string() });
+                (JobState::Failed, "failed")
+            }
+        };
+        job.set_state(state);
+        tracing::info!(job = id, cause = job.failure.as_ref().map(|failure| &failure.message), "{word}");
+        metrics::counter!("groundswell_jobs_ended_total", "kind" => job.kind.clone(), "state" => word)
+            .increment(1);
+        self.put(&record)
+    }
+
+    /// Lets go of what an ended job was holding.
+    fn release(&mut self, id: &str) {
+        if let Some(claim) = self.claims.remove(id) {
+            self.release_uploads(&claim.uploads);
+        }
+        self.tidy(id);
+    }
+
+    /// Removes the folder of a job that was cancelled or forgotten.
+    fn tidy(&self, id: &str) {
+        let state = self.journal.get(id).map(|record| record.job.unwrap_or_default().state());
+        if matches!(state, Ok(JobState::Cancelled) | Err(Error::NotFound(_))) {
+            disk::remove_folder(&self.journal.home(id));
+        }
+    }
+
+    fn unfinished(&self, id: &str) -> Result<Option<JobRecord>> {
+        match self.journal.get(id) {
+            Ok(record) => Ok(Some(record).filter(|it| it.job.as_ref().is_some_and(|job| !job.has_ended()))),
+            Err(Error::NotFound(_)) => Ok(None),
+            Err(error) => Err(error),
+        }
+    }
+
+    fn put(&self, record: &JobRecord) -> Result<()> {
+        let written = self.journal.put(record);
+        self.post(|board| board.broken = board.broken.take().or(written.clone().err()));
+        written
+    }
+
+    fn post(&self, change: impl FnOnce(&mut Board)) {
+        self.board.send_modify(|board| {
+            change(board);
+            metrics::gauge!("groundswell_jobs", "state" => "queued").set(board.waiting.len() as f64);
+            metrics::gauge!("groundswell_jobs", "state" => "running").set(board.running.len() as f64);
+        });
+    }
+}

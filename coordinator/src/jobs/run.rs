@@ -1,0 +1,106 @@
+//! The tasks that take jobs from the queue and run their stages, and the one that clears up.
+
+use std::fs;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use groundswell_core::{Error, IoContext, Result};
+use groundswell_proto::v1::job_spec::Kind;
+use tracing::Instrument;
+
+use super::queue::{Queue, Turn};
+use super::spec;
+use crate::library::Library;
+use crate::stages::{Context, Finished, Stage};
+use crate::{Core, blocking, disk};
+
+/// A stage that was cut short this often is taken to be what kills the coordinator.
+const MOST_STARTS: u32 = 10;
+
+const CLEAR_UP_EVERY: Duration = Duration::from_secs(2);
+
+pub(crate) fn start_running(core: &Arc<Core>) {
+    for _ in 0..core.config.running_jobs {
+        tokio::spawn(take_turns(core.clone()));
+    }
+    tokio::spawn(clear_up(core.clone()));
+}
+
+async fn take_turns(core: Arc<Core>) {
+    let mut board = core.jobs.board();
+    while board.wait_for(|board| !board.waiting.is_empty()).await.is_ok() && !core.draining.is_cancelled() {
+        let turn = match core.jobs.queue.call(Queue::next).await {
+            Ok(Some(turn)) => turn,
+            Ok(None) => continue,
+            Err(error) => return tracing::error!(%error, "cannot start a job"),
+        };
+        let id = turn.record.job.as_ref().map(|job| job.id.clone()).unwrap_or_default();
+        let outcome = run(&core, &id, turn).instrument(tracing::info_span!("job", job = id)).await;
+        if let Err(error) = core.jobs.queue.call(move |queue| queue.finish(&id, outcome)).await {
+            tracing::error!(%error, "cannot record the end of a job");
+        }
+        core.library.call(Library::sweep).await;
+    }
+}
+
+async fn run(core: &Arc<Core>, id: &str, Turn { record, mut graph, progress }: Turn) -> Result<()> {
+    if record.starts > MOST_STARTS {
+        return Err(Error::Internal(format!(
+            "the coordinator stopped {MOST_STARTS} times during one stage of this job; if it ran out of memory, \
+             lower its --memory"
+        )));
+    }
+    let kind = record.spec.and_then(|spec| spec.kind);
+    let kind =
+        Arc::new(kind.ok_or_else(|| Error::Internal("this release does not know the job's kind".into()))?);
+    let stages_done = record.job.unwrap_or_default().stages_done as usize;
+    for stage in spec::plan(&kind).1.into_iter().skip(stages_done) {
+        let home = core.jobs.journal.home(id);
+        let context = Context {
+            core: core.clone(),
+            job_id: id.into(),
+            progress: progress.clone(),
+            graph: graph.clone(),
+            scratch: home.join("scratch"),
+            out: home.join("scratch/out"),
+            results: core.jobs.journal.results(id),
+            runtime: tokio::runtime::Handle::current(),
+        };
+        let (kind, id) = (kind.clone(), id.to_owned());
+        let (finished, files) = blocking(move || run_stage(&context, stage, &kind)).await?;
+        graph = finished.graph.clone().or(graph);
+        core.jobs.queue.call(move |queue| queue.finish_stage(&id, finished, files)).await?;
+    }
+    Ok(())
+}
+
+/// Runs a stage in an empty scratch folder, and moves the files that it wrote among the job's results.
+fn run_stage(context: &Context, stage: Stage, kind: &Kind) -> Result<(Finished, Vec<String>)> {
+    let (core, began) = (&context.core, Instant::now());
+    tracing::info!(stage = stage.name(), "starting a stage");
+    disk::remove_folder(&context.scratch);
+    let run = || {
+        fs::create_dir_all(&context.out).at(&context.out)?;
+        let inputs = spec::all_inputs(kind);
+        core.inputs.check_unchanged(&inputs)?;
+        let finished = stage.run(context, kind);
+        // Checked first: what was read from a file that changed is not to be shown, even in an error.
+        core.inputs.check_unchanged(&inputs)?;
+        Ok((finished?, disk::move_files(&context.out, &context.results, core.config.is_server())?))
+    };
+    let outcome = run();
+    disk::remove_folder(&context.scratch);
+    metrics::histogram!("groundswell_stage_seconds", "stage" => stage.name()).record(began.elapsed());
+    outcome
+}
+
+async fn clear_up(core: Arc<Core>) {
+    loop {
+        tokio::time::sleep(CLEAR_UP_EVERY).await;
+        if let Err(error) = core.jobs.queue.call(Queue::expire).await {
+            tracing::warn!(%error, "cannot expire jobs");
+        }
+        core.library.call(Library::sweep).await;
+        metrics::gauge!("groundswell_disk_free_bytes").set(core.jobs.store().free_bytes() as f64);
+    }
+}

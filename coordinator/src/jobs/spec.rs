@@ -1,0 +1,73 @@
+//! What each kind of job is made of: its name, stages, inputs and graph.
+
+use groundswell_proto::v1::graph_choice::Source;
+use groundswell_proto::v1::input::Location;
+use groundswell_proto::v1::job_spec::Kind;
+use groundswell_proto::v1::*;
+
+use crate::stages::Stage;
+
+/// The command of the one kind of job that changes graphs.
+pub(crate) const LOAD_GRAPH: &str = "graph load";
+
+/// A job's command, and its stages.
+pub(super) fn plan(kind: &Kind) -> (&'static str, Vec<Stage>) {
+    let (name, stages): (_, &[Stage]) = match kind {
+        Kind::LoadGraph(_) => (LOAD_GRAPH, &[Stage::Graph, Stage::Naming]),
+        Kind::Extract(_) => ("extract", &[Stage::Features]),
+        Kind::Evaluate(_) => ("evaluate", &[Stage::Study]),
+        Kind::Train(_) => ("train", &[Stage::Model]),
+        Kind::Run(_) => ("run", &[Stage::Features, Stage::Study, Stage::Model]),
+        Kind::Inspect(_) => ("inspect", &[Stage::Inspection]),
+    };
+    let loads_its_own = matches!(graph_source(kind), Some(Source::Files(_)));
+    (name, loads_its_own.then_some(Stage::Graph).into_iter().chain(stages.iter().copied()).collect())
+}
+
+/// The graph that a job works on.
+pub(crate) fn graph_source(kind: &Kind) -> Option<&Source> {
+    let choice = match kind {
+        Kind::Extract(spec) | Kind::Run(RunSpec { extract: Some(spec), .. }) => &spec.graph,
+        Kind::Inspect(spec) => &spec.graph,
+        Kind::LoadGraph(_) | Kind::Evaluate(_) | Kind::Train(_) | Kind::Run(_) => &None,
+    };
+    choice.as_ref()?.source.as_ref()
+}
+
+/// Every list of inputs in a spec.
+pub(super) fn inputs(kind: &mut Kind) -> Vec<&mut Vec<Input>> {
+    fn of_files(files: &mut GraphFiles) -> Vec<&mut Vec<Input>> {
+        vec![&mut files.follows, &mut files.users]
+    }
+    fn of_graph(graph: &mut Option<GraphChoice>) -> Vec<&mut Vec<Input>> {
+        match graph {
+            Some(GraphChoice { source: Some(Source::Files(files)) }) => of_files(files),
+            _ => Vec::new(),
+        }
+    }
+    let (mut lists, own) = match kind {
+        Kind::LoadGraph(spec) => (spec.files.iter_mut().flat_map(of_files).collect(), vec![]),
+        Kind::Extract(spec) | Kind::Run(RunSpec { extract: Some(spec), .. }) => (
+            of_graph(&mut spec.graph),
+            vec![&mut spec.posts, &mut spec.only_hashtags, &mut spec.exclude_hashtags],
+        ),
+        Kind::Evaluate(EvaluateSpec { features, .. }) | Kind::Train(TrainSpec { features, .. }) => {
+            (vec![], features.iter_mut().map(|features| &mut features.files).collect())
+        }
+        Kind::Inspect(spec) => (of_graph(&mut spec.graph), vec![&mut spec.files]),
+        Kind::Run(_) => (vec![], vec![]),
+    };
+    lists.extend(own);
+    lists
+}
+
+/// A copy of every input in a spec.
+pub(super) fn all_inputs(kind: &Kind) -> Vec<Input> {
+    inputs(&mut kind.clone()).into_iter().flat_map(std::mem::take).collect()
+}
+
+/// The ids of the uploads that a spec names.
+pub(super) fn uploads(kind: &Kind) -> Vec<String> {
+    let id = |input: Input| if let Some(Location::UploadId(id)) = input.location { Some(id) } else { None };
+    all_inputs(kind).into_iter().filter_map(id).collect()
+}

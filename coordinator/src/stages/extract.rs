@@ -1,0 +1,152 @@
+//! The stage that turns posts and a graph into a row of features for each hashtag.
+
+use groundswell_core::{Error, Result, Unit};
+use groundswell_dataset::{Dataset, Group, Row, Settings, Summary};
+use groundswell_features::{AdopterGraph, EXTRA_COLUMNS, Replay};
+use groundswell_posts::{Atlas, Fold, HashtagId, Ripe, Rules};
+use groundswell_proto::v1::ExtractSpec;
+
+use super::posts::Posts;
+use super::replay::replay;
+use super::scope::Scope;
+use super::sieve::{Lists, Sieve};
+use super::{Context, read_options, require, settings, words};
+
+/// The default horizon is this part of the time that the posts span.
+const HORIZONS_IN_THE_SPAN: i64 = 10;
+
+/// How many points of each hashtag's conductance are kept for the report.
+const CURVE_POINTS: u32 = 60;
+
+pub(super) fn check(spec: &ExtractSpec) -> Result<()> {
+    if spec.graph.as_ref().is_none_or(|graph| graph.source.is_none()) {
+        return Err(Error::BadInput("the job names no graph".into()));
+    }
+    require(&spec.posts, "posts")?;
+    read_options::parse(&spec.read)?;
+    settings::of(spec).map(drop)
+}
+
+/// Extracts, and with `picks_sweep`, sweeps around n unless the spec has a sweep of its own.
+pub(super) fn run(context: &Context, spec: &ExtractSpec, picks_sweep: bool) -> Result<String> {
+    let (mut settings, graph) = (settings::of(spec)?, context.version()?.graph()?);
+    let lists = Lists::read(context, spec)?;
+    let scope = Scope::of(context, &settings)?;
+    let options = context.read_options(&spec.read)?;
+    let posts = Posts::read(context, &spec.posts, &options, &graph.users.keys, scope.authors.as_ref())?;
+    let sieve = Sieve { posts: &posts, lists, keep_persistent: settings.keep_persistent };
+
+    if settings.horizon_micros == 0 {
+        settings.horizon_micros = (posts.span.1.saturating_sub(posts.span.0) / HORIZONS_IN_THE_SPAN).max(1);
+    }
+    if let Some(share) = settings.viral_top {
+        settings.viral_at =
+            top_share(sieve.sizes(&posts.count(context, Atlas::default())?), settings.predict_at, share);
+    }
+    if picks_sweep && settings.sweep.is_empty() {
+        settings.sweep = settings::sweep_around(&settings);
+    }
+
+    let mut fold = Fold::new(rules(&settings), Atlas::new(&graph.users, scope.inferred));
+    let may_reach_n =
+        posts.hashtags().filter(|&hashtag| posts.log.occurrences(hashtag) >= settings.predict_at);
+    may_reach_n.filter(|&hashtag| sieve.is_wanted(hashtag)).for_each(|hashtag| fold.follow(hashtag));
+    let curve_posts = curve_posts(settings.predict_at);
+    let measured = replay(
+        context,
+        scope.counted.as_ref(),
+        |ripe, adopters| (ripe.hashtag, measure(&ripe, &adopters, &settings, &curve_posts)),
+        |ripened| posts.play(context, "replaying hashtags", &mut fold, ripened),
+    )?;
+
+    context.progress.begin("writing features", Unit::Items, None);
+    let measured = measured.into_iter().filter(|(hashtag, _)| sieve.passes(&fold, *hashtag));
+    let mut rows: Vec<Row> =
+        measured.map(|(hashtag, row)| labelled(row, hashtag, &posts, &fold, &settings)).collect();
+    rows.sort_unstable_by(|a, b| a.hashtag.cmp(&b.hashtag));
+    let mut summary = Summary {
+        graph: graph.manifest.summary.clone(),
+        posts: posts.summary(&fold, &graph.users.in_follows()),
+        hashtags: sieve.summary(&fold, settings.predict_at, &rows),
+        geography: fold.atlas.summary(),
+        settings,
+        curve_posts,
+    };
+    summary.geography.inference_accuracy = scope.inference_accuracy;
+    if summary.posts.authors_missing_from_graph == summary.posts.authors {
+        return Err(Error::BadInput(words::no_known_author(&summary.posts)));
+    }
+    if rows.is_empty() {
+        return Err(Error::BadInput(words::no_rows(&summary, sieve.sizes(&fold))));
+    }
+    if summary.geography.top.is_empty() || !summary.settings.geographies.is_empty() {
+        rows.iter_mut().for_each(leave_out_geography);
+    }
+
+    let output = words::extraction(&summary);
+    Dataset { extra_columns: EXTRA_COLUMNS.map(String::from).into(), rows, summary: Some(summary) }
+        .write(&context.out)?;
+    Ok(output)
+}
+
+fn rules(settings: &Settings) -> Rules {
+    Rules {
+        predict_at: settings.predict_at,
+        thresholds: settings::rising(settings.sweep.iter().copied().chain([settings.predict_at])),
+        viral_at: settings.viral_at,
+        horizon: settings.horizon_micros,
+        keep_persistent: settings.keep_persistent,
+    }
+}
+
+/// The post count of the row that is ranked ⌈share × rows⌉ from the top.
+fn top_share(mut sizes: Vec<u64>, predict_at: u32, share: f64) -> u64 {
+    sizes.retain(|&posts| posts >= predict_at.into());
+    sizes.sort_unstable_by(|a, b| b.cmp(a));
+    // In floating point, 7% of 100 comes to a hair over 7.
+    let rank = (share * sizes.len() as f64 * (1.0 - 1e-12)).ceil() as usize;
+    sizes.get(rank.max(1) - 1).copied().unwrap_or(u64::MAX)
+}
+
+/// Post numbers spread evenly from 1 to n.
+fn curve_posts(predict_at: u32) -> Vec<u32> {
+    settings::rising((0..CURVE_POINTS).map(|point| 1 + (predict_at - 1) * point / (CURVE_POINTS - 1)))
+}
+
+/// The part of a row that the first posts decide.
+fn measure(ripe: &Ripe, adopters: &AdopterGraph, settings: &Settings, curve_posts: &[u32]) -> Row {
+    let mut row = Row::default();
+    for threshold in &ripe.cascade.thresholds {
+        let replay = Replay::new(&ripe.cascade, threshold, adopters);
+        let features = replay.paper_features(settings.heavy_at);
+        if settings.sweep.contains(&threshold.posts) {
+            row.sweep.push(features);
+        }
+        if threshold.posts == settings.predict_at {
+            row.features = [&features[..], &replay.extra_features(settings.horizon_micros)].concat();
+            row.conductance =
+                curve_posts.iter().map(|&post| replay.conductance()[post as usize - 1] as f32).collect();
+        }
+    }
+    row
+}
+
+/// Adds the part of a row that only the end of the data can tell.
+fn labelled(row: Row, hashtag: HashtagId, posts: &Posts, fold: &Fold, settings: &Settings) -> Row {
+    let outcome = fold.outcome(hashtag);
+    let horizon_is_in_the_data = outcome.reached_at.saturating_add(settings.horizon_micros) <= posts.span.1;
+    Row {
+        hashtag: posts.written(hashtag),
+        posts: fold.posts(hashtag),
+        viral: fold.posts(hashtag) >= settings.viral_at,
+        reached_at: Some(outcome.reached_at),
+        posts_at_horizon: horizon_is_in_the_data.then_some(outcome.posts_at_horizon),
+        viral_at: outcome.viral_at,
+        ..row
+    }
+}
+
+fn leave_out_geography(row: &mut Row) {
+    let all_features = row.sweep.iter_mut().map(|features| &mut features[..]).chain([&mut row.features[..]]);
+    all_features.for_each(|features| features[Group::Geography.columns()].fill(f64::NAN));
+}

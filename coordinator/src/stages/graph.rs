@@ -1,0 +1,81 @@
+//! The stages that load a graph and name it.
+
+use std::sync::Arc;
+
+use groundswell_core::{Error, Result, Unit};
+use groundswell_graph::Load;
+use groundswell_proto::v1::graph_choice::Source;
+use groundswell_proto::v1::job_spec::Kind;
+use groundswell_proto::v1::{GraphFiles, LoadGraphSpec, ReadOptions, RunSpec};
+
+use super::{Context, require, words};
+use crate::disk;
+use crate::jobs::graph_source;
+use crate::library::{Library, Version};
+
+pub(super) fn check(files: Option<&GraphFiles>) -> Result<()> {
+    require(files.map_or(&[], |files| &files.follows), "follows")
+}
+
+pub(super) fn load(context: &Context, kind: &Kind) -> Result<Arc<Version>> {
+    let (files, read) = match (kind, graph_source(kind)) {
+        (Kind::LoadGraph(LoadGraphSpec { files: Some(files), read, .. }), _) => (files, read),
+        (
+            Kind::Extract(spec) | Kind::Run(RunSpec { extract: Some(spec), .. }),
+            Some(Source::Files(files)),
+        ) => (files, &spec.read),
+        (Kind::Inspect(spec), Some(Source::Files(files))) => (files, &spec.read),
+        _ => return Err(Error::Internal("this job has no graph to load".into())),
+    };
+    load_files(context, files, read, context.core.config.is_server() || matches!(kind, Kind::LoadGraph(_)))
+}
+
+/// Loads a graph into the library, and with `sync`, onto the disk.
+pub(super) fn load_files(
+    context: &Context,
+    files: &GraphFiles,
+    read: &Option<ReadOptions>,
+    sync: bool,
+) -> Result<Arc<Version>> {
+    let core = &context.core;
+    let folder = context.runtime.block_on(core.library.call(Library::loading_folder))?;
+    let workers = core.roster.view().size();
+    let load = Load {
+        folder: folder.path(),
+        options: &context.read_options(read)?,
+        memory: core.config.memory_for_a_job(),
+        workers,
+        progress: &context.progress,
+    };
+    let follows = context.read("reading follows", &files.follows)?;
+    let graph = groundswell_graph::load(&load, follows, || context.read("reading users", &files.users))?;
+    if sync {
+        let names = disk::names_in(folder.path())?;
+        context.progress.begin("syncing shards", Unit::Items, Some(names.len() as u64));
+        for name in names {
+            disk::sync_path(&folder.path().join(name))?;
+            context.progress.advance(1)?;
+        }
+    }
+    let version = context.runtime.block_on(core.library.call(move |library| library.add(folder, graph)))?;
+    if sync {
+        version.folder.ancestors().take(2).try_for_each(disk::sync_path)?;
+    }
+    Ok(version)
+}
+
+/// Names the graph once it is usable, so that replacing one makes no job wait.
+pub(super) fn name(context: &Context, spec: &LoadGraphSpec) -> Result<String> {
+    context.progress.begin("placing shards", Unit::Items, None);
+    if context.core.config.is_server() {
+        context.runtime.block_on(context.asker()?.wait_until_usable())?;
+    }
+    context.progress.check()?;
+    let version = context.version()?.clone();
+    let output = format!("{}Loaded as {}.\n", words::graph(&version.manifest.summary), spec.name);
+    let (name, replace, job) = (spec.name.clone(), spec.replace, context.job_id.clone());
+    context
+        .runtime
+        .block_on(context.core.library.call(move |library| library.name(&name, version, replace, &job)))?;
+    Ok(output)
+}

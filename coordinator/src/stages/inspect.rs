@@ -1,0 +1,101 @@
+//! The stage that tells how files will be read, and what they hold.
+
+use groundswell_core::{Error, Result};
+use groundswell_input::{Description, Kind};
+use groundswell_posts::Atlas;
+use groundswell_proto::v1::{GraphFiles, Input, InspectSpec};
+use groundswell_shard::UserSet;
+
+use super::posts::Posts;
+use super::sieve::{Lists, Sieve};
+use super::words::{self, count, line};
+use super::{Context, graph};
+
+/// Files past this many are counted and not described.
+const FILES_DESCRIBED: usize = 20;
+const HASHTAGS_SHOWN: usize = 5;
+
+pub(super) fn run(context: &Context, spec: &InspectSpec) -> Result<String> {
+    let options = context.read_options(&spec.read)?;
+    let (mut output, mut files, mut posts) = (String::new(), GraphFiles::default(), Vec::new());
+    for (index, file) in spec.files.iter().enumerate() {
+        let file = rereadable(context, file, index)?;
+        let source = context.read("looking at files", std::slice::from_ref(&file))?.remove(0);
+        let description = groundswell_input::describe(source, &options)?;
+        if index < FILES_DESCRIBED {
+            output += &described(&file.name, &description);
+        }
+        match description.kind {
+            Kind::Follows => files.follows.push(file),
+            Kind::Users => files.users.push(file),
+            Kind::Posts => posts.push(file),
+        }
+    }
+    if spec.files.len() > FILES_DESCRIBED {
+        output += &format!("… and {} more files.\n\n", spec.files.len() - FILES_DESCRIBED);
+    }
+
+    let loaded = (!files.follows.is_empty())
+        .then(|| graph::load_files(context, &files, &spec.read, false))
+        .transpose()?;
+    let graph = loaded.as_ref().or(context.graph.as_ref()).map(|version| version.graph()).transpose()?;
+    output.extend(graph.map(|graph| words::graph(&graph.manifest.summary)));
+    if posts.is_empty() {
+        return Ok(output);
+    }
+
+    let posts = Posts::read(context, &posts, &options, graph.map_or(&[], |graph| &graph.users.keys), None)?;
+    let mut fold =
+        posts.count(context, graph.map(|graph| Atlas::new(&graph.users, Vec::new())).unwrap_or_default())?;
+    let summary =
+        posts.summary(&fold, &graph.map_or_else(UserSet::default, |graph| graph.users.in_follows()));
+    output += &words::posts(&summary);
+    output += &match graph {
+        Some(_) => words::authors(&summary),
+        None => line(
+            "Authors",
+            &format!("{}; add the follows to see how many the graph knows", count(summary.authors)),
+        ),
+    };
+    output += &words::geography(&fold.atlas.summary());
+
+    let top = posts.top(&fold).into_iter().take(HASHTAGS_SHOWN);
+    let top: String = top.map(|it| format!(", {} ({})", it.name.escape_debug(), count(it.count))).collect();
+    output += &line(
+        "Hashtags",
+        &format!("{}{}", count(posts.hashtags().len() as u64), top.replacen(",", "; the largest are", 1)),
+    );
+    let sieve = Sieve { posts: &posts, lists: Lists::default(), keep_persistent: false };
+    Ok(output + &line("Settings", &words::suggestion(sieve.sizes(&fold))))
+}
+
+/// The file itself, or a copy if it is a pipe, since it is read once to describe it and once to count.
+fn rereadable(context: &Context, file: &Input, index: usize) -> Result<Input> {
+    if file.bytes.is_some() {
+        return Ok(file.clone());
+    }
+    let copy = context.scratch.join(format!("pipe-{index}"));
+    context.core.inputs.copy(file, &copy, &context.progress)?;
+    let path = copy
+        .into_os_string()
+        .into_string()
+        .map_err(|_| Error::Internal("the scratch folder's name is not UTF-8".into()))?;
+    Ok(Input { location: Some(groundswell_proto::v1::input::Location::Path(path)), ..file.clone() })
+}
+
+fn described(name: &str, description: &Description) -> String {
+    let Description { kind, format, compression, separator, columns, rows, .. } = description;
+    let mut heading = format!("{name}: {}, as {format}", format!("{kind:?}").to_lowercase());
+    heading.extend(separator.map(|separator| format!(", separated by {separator:?}")));
+    heading.extend(compression.map(|compression| format!(", compressed with {compression}")));
+
+    let ours = columns
+        .iter()
+        .map(|(ours, theirs)| if ours == theirs { ours.clone() } else { format!("{ours} ← {theirs}") });
+    let mut table = comfy_table::Table::new();
+    table.load_preset(comfy_table::presets::NOTHING);
+    for row in [Vec::from_iter(ours)].iter().chain(rows) {
+        table.add_row(row.iter().map(|cell| format!(" {}", cell.replace(char::is_control, " "))));
+    }
+    format!("{heading}\n{}\n\n", table.trim_fmt())
+}

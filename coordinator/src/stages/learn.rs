@@ -1,0 +1,134 @@
+//! The stages that learn from a dataset: the study, and the model.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use groundswell_core::{Error, IoContext, Result, Unit};
+use groundswell_dataset::{Dataset, FILES};
+use groundswell_forecast::TrainOptions;
+use groundswell_proto::v1::{Features, Input, LearnOptions, StudyOptions};
+
+use super::read_options::word;
+use super::{Context, require};
+use crate::Core;
+
+/// Runs the study on `features`, or on the job's own.
+pub(super) fn study(
+    context: &Context,
+    features: Option<&Features>,
+    learn: &Option<LearnOptions>,
+    study: &Option<StudyOptions>,
+) -> Result<String> {
+    let study = groundswell_study::evaluate(
+        &dataset(context, features)?,
+        &study_options(learn, study)?,
+        &context.progress,
+    )?;
+    let metrics = serde_json::to_string_pretty(&study).map_err(|error| Error::Internal(error.to_string()))?;
+    for (name, text) in [("metrics.json", metrics + "\n"), ("report.html", groundswell_report::html(&study))]
+    {
+        fs::write(context.out.join(name), text).at(context.out.join(name))?;
+    }
+    Ok(paragraph(features, &groundswell_report::text(&study)))
+}
+
+/// Trains a model on `features`, or on the job's own.
+pub(super) fn model(
+    context: &Context,
+    features: Option<&Features>,
+    learn: &Option<LearnOptions>,
+    kind: &str,
+) -> Result<String> {
+    let model = groundswell_forecast::train(
+        &dataset(context, features)?,
+        &train_options(learn, kind)?,
+        &context.progress,
+    )?;
+    model.save(context.out.join("model.gsm"))?;
+    Ok(paragraph(features, &model.describe()))
+}
+
+/// Sets a stage's text apart from that of the extraction before it, if there was one.
+fn paragraph(features: Option<&Features>, text: &str) -> String {
+    format!("{}{}\n", if features.is_none() { "\n" } else { "" }, text.trim_end())
+}
+
+pub(super) fn study_options(
+    learn: &Option<LearnOptions>,
+    study: &Option<StudyOptions>,
+) -> Result<groundswell_study::Options> {
+    let (learn, study) = (learn.clone().unwrap_or_default(), study.clone().unwrap_or_default());
+    let options = groundswell_study::Options {
+        only: study.only.iter().map(|part| part.parse()).collect::<Result<_>>()?,
+        undersample: word(&learn.undersample)?,
+        seed: learn.seed,
+        folds: study.folds,
+        trees: study.trees,
+    };
+    options.check().map(|()| options)
+}
+
+pub(super) fn train_options(learn: &Option<LearnOptions>, kind: &str) -> Result<TrainOptions> {
+    let learn = learn.clone().unwrap_or_default();
+    Ok(TrainOptions { model: word(kind)?, undersample: word(&learn.undersample)?, seed: learn.seed })
+}
+
+pub(super) fn check_features(core: &Core, features: &Option<Features>) -> Result<()> {
+    match features {
+        Some(Features { job_id, files }) if !job_id.is_empty() && files.is_empty() => {
+            results_of(core, job_id).map(drop)
+        }
+        Some(Features { job_id, .. }) if !job_id.is_empty() => {
+            Err(Error::BadInput("give files or a job, not both".into()))
+        }
+        _ => require(features.as_ref().map_or(&[], |features| &features.files), "features"),
+    }
+}
+
+fn dataset(context: &Context, features: Option<&Features>) -> Result<Dataset> {
+    context.progress.begin("reading features", Unit::Items, None);
+    match features {
+        None => Dataset::read(&context.results),
+        Some(Features { files, .. }) if !files.is_empty() => gathered(context, files),
+        Some(Features { job_id, .. }) => Dataset::read(&results_of(&context.core, job_id)?),
+    }
+}
+
+fn results_of(core: &Core, job_id: &str) -> Result<PathBuf> {
+    let job = core.jobs.get(job_id)?;
+    if !job.files.iter().any(|file| file == FILES[0]) {
+        let cause = if job.has_ended() { "wrote no features" } else { "has not written its features yet" };
+        return Err(Error::NotReady(format!("job {job_id} {cause}; see `groundswell status {job_id}`")));
+    }
+    Ok(core.jobs.results(&job))
+}
+
+/// Reads a table and its side files from wherever each lies, by copying them into one folder. The table
+/// is the file called features.csv, or else the first.
+fn gathered(context: &Context, files: &[Input]) -> Result<Dataset> {
+    let called = |name: &str| {
+        files.iter().filter(|file| Path::new(&file.name).ends_with(name)).min_by_key(|file| file.name.len())
+    };
+    let table = called(FILES[0]).unwrap_or(&files[0]);
+    let others =
+        files.iter().filter(|file| !FILES[1..].iter().any(|name| Path::new(&file.name).ends_with(name)));
+    if called(FILES[0]).is_none() && others.count() > 1 {
+        return Err(Error::BadInput(format!(
+            "there is no {} beside {}; give the folder that `extract` wrote",
+            FILES[0], table.name
+        )));
+    }
+    let chosen = FILES.iter().map(|&name| Some((name, if name == FILES[0] { table } else { called(name)? })));
+    let mut copies = Vec::new();
+    for (name, file) in chosen.flatten() {
+        let copy = context.scratch.join(name);
+        context.core.inputs.copy(file, &copy, &context.progress)?;
+        copies.push((copy.display().to_string(), &file.name));
+    }
+    Dataset::read(&context.scratch).map_err(|error| match error {
+        Error::BadInput(message) => {
+            Error::BadInput(copies.iter().fold(message, |it, (copy, name)| it.replace(copy, name)))
+        }
+        other => other,
+    })
+}

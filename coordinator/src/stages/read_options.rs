@@ -1,0 +1,37 @@
+//! From the API's options for reading files to the reader's own.
+
+use std::str::FromStr;
+
+use groundswell_core::{Error, Result, SECOND};
+use groundswell_input::Options;
+use groundswell_proto::v1::ReadOptions;
+
+use super::Context;
+
+pub(super) fn parse(options: &Option<ReadOptions>) -> Result<Options> {
+    let options = options.clone().unwrap_or_default();
+    let micros = |time: prost_types::Timestamp| {
+        time.seconds.saturating_mul(SECOND).saturating_add(i64::from(time.nanos) / 1000)
+    };
+    Ok(Options {
+        skip_bad_rows: options.skip_bad_rows,
+        format: word(&options.format)?,
+        columns: options.columns.into_iter().collect(),
+        edges: word(&options.edges)?,
+        follows_until: options.follows_until.map(micros),
+        date_order: word(&options.date_order)?,
+        time_unit: word(&options.time_unit)?,
+        scratch: None,
+    })
+}
+
+/// A choice that the API spells as a word, and leaves empty for the default.
+pub(super) fn word<Choice: FromStr<Err = Error>>(word: &str) -> Result<Option<Choice>> {
+    (!word.is_empty()).then(|| word.parse()).transpose()
+}
+
+impl Context {
+    pub(super) fn read_options(&self, options: &Option<ReadOptions>) -> Result<Options> {
+        Ok(Options { scratch: Some(self.scratch.clone()), ..parse(options)? })
+    }
+}

@@ -1,0 +1,68 @@
+//! Replays hashtags as they ripen: a batch to the shards, and their sum to the feature maths.
+//!
+//! This runs beside the fold, on a thread of its own, so the workers are busy while posts are still played.
+
+use std::sync::mpsc;
+
+use groundswell_core::{Error, Result};
+use groundswell_features::AdopterGraph;
+use groundswell_posts::Ripe;
+use groundswell_shard::UserSet;
+use rayon::prelude::*;
+
+use super::Context;
+
+/// A batch is closed at this many adopters, or at this many pairs of them, which bounds its answer.
+const ADOPTERS_IN_A_BATCH: usize = 1 << 16;
+const PAIRS_IN_A_BATCH: usize = 1 << 26;
+
+/// Batches that may wait while the workers answer.
+const BATCHES_AHEAD: usize = 2;
+
+/// Calls `fold` with a function that takes each ripe hashtag, and returns what `measure` makes of each.
+pub(super) fn replay<Measured: Send>(
+    context: &Context,
+    counted: Option<&UserSet>,
+    measure: impl Fn(Ripe, AdopterGraph) -> Measured + Sync,
+    fold: impl FnOnce(&mut dyn FnMut(Ripe) -> Result<()>) -> Result<()>,
+) -> Result<Vec<Measured>> {
+    let (asker, span) = (context.asker()?, tracing::Span::current());
+    let (sender, batches) = mpsc::sync_channel::<Vec<Ripe>>(BATCHES_AHEAD);
+    let ask_all = || {
+        let (_in_job, mut all) = (span.enter(), Vec::new());
+        for batch in batches {
+            let adopters: Vec<_> = batch.iter().map(|ripe| &ripe.adopters[..]).collect();
+            let answers = context.runtime.block_on(asker.boundaries(&adopters, counted))?;
+            let measured =
+                batch.into_par_iter().zip(answers).map(|(ripe, answers)| Ok(measure(ripe, answers.sum()?)));
+            all.extend(measured.collect::<Result<Vec<_>>>()?);
+        }
+        Ok(all)
+    };
+    std::thread::scope(|scope| {
+        let asking = scope.spawn(ask_all);
+        let folded = batch_up(fold, sender);
+        // If the asking failed, the fold only knows that nobody took its batch.
+        let measured = asking.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
+        folded.map(|()| measured)
+    })
+}
+
+fn batch_up(
+    fold: impl FnOnce(&mut dyn FnMut(Ripe) -> Result<()>) -> Result<()>,
+    sender: mpsc::SyncSender<Vec<Ripe>>,
+) -> Result<()> {
+    let send = |batch| sender.send(batch).map_err(|_| Error::Cancelled);
+    let (mut batch, mut adopters, mut pairs) = (Vec::new(), 0, 0);
+    fold(&mut |ripe| {
+        adopters += ripe.adopters.len();
+        pairs += ripe.adopters.len().pow(2);
+        batch.push(ripe);
+        if adopters < ADOPTERS_IN_A_BATCH && pairs < PAIRS_IN_A_BATCH {
+            return Ok(());
+        }
+        (adopters, pairs) = (0, 0);
+        send(std::mem::take(&mut batch))
+    })?;
+    if batch.is_empty() { Ok(()) } else { send(batch) }
+}

@@ -1,0 +1,86 @@
+//! An extraction's settings: their defaults and their limits.
+
+use groundswell_core::{Error, Micros, Result, SECOND};
+use groundswell_dataset::Settings;
+use groundswell_proto::v1::ExtractSpec;
+use groundswell_proto::v1::extract_spec::Virality;
+
+const PREDICT_AT: u32 = 1_500;
+const VIRAL_AT: u64 = 10_000;
+const HEAVY_AT: u32 = 3_000;
+/// M over n, in a study of some geographies.
+const LOCAL_GROWTH: u64 = 10;
+const WENG_PREDICT_AT: u32 = 50;
+const WENG_VIRAL_TOP: f64 = 0.1;
+
+const HIGHEST_THRESHOLD: u32 = 100_000;
+const LONGEST_SWEEP: usize = 32;
+const LONGEST_HORIZON_SECONDS: i64 = 1_000 * 366 * 86_400;
+
+/// The sweep that `run` picks, in sixths of n.
+const SWEEP_SIXTHS: [u32; 5] = [2, 4, 6, 9, 12];
+
+/// The settings that a spec asks for. What depends on the data is left for later: M under `viral_top`,
+/// and a horizon of zero.
+pub(super) fn of(spec: &ExtractSpec) -> Result<Settings> {
+    let predict_at = spec.predict_at.unwrap_or(if spec.weng_protocol { WENG_PREDICT_AT } else { PREDICT_AT });
+    let is_threshold = |posts: &u32| (1..=HIGHEST_THRESHOLD).contains(posts);
+    ensure(is_threshold(&predict_at), &format!("--predict-at is from 1 to {HIGHEST_THRESHOLD}"))?;
+    ensure(
+        spec.sweep.len() <= LONGEST_SWEEP && spec.sweep.iter().all(is_threshold),
+        &format!("--sweep takes up to {LONGEST_SWEEP} thresholds, each from 1 to {HIGHEST_THRESHOLD}"),
+    )?;
+
+    let (viral_at, viral_top) = match spec.virality {
+        Some(Virality::ViralAt(posts)) => (posts, None),
+        Some(Virality::ViralTop(share)) => (u64::MAX, Some(share)),
+        None if spec.weng_protocol => (u64::MAX, Some(WENG_VIRAL_TOP)),
+        None if !spec.geographies.is_empty() => (LOCAL_GROWTH * u64::from(predict_at), None),
+        None => (VIRAL_AT, None),
+    };
+    ensure(viral_at > 0, "--viral-at is at least 1")?;
+    ensure(
+        viral_top.is_none_or(|share| share > 0.0 && share < 1.0),
+        "--viral-top is a share above 0% and below 100%",
+    )?;
+
+    let micros = |it: prost_types::Duration| {
+        it.seconds.clamp(-1, LONGEST_HORIZON_SECONDS) * SECOND + Micros::from(it.nanos) / 1000
+    };
+    let horizon = spec.horizon.map(micros);
+    ensure(
+        horizon.is_none_or(|horizon| (1..LONGEST_HORIZON_SECONDS * SECOND).contains(&horizon)),
+        "--horizon is above zero and below a thousand years",
+    )?;
+
+    Ok(Settings {
+        predict_at,
+        viral_at,
+        viral_top,
+        horizon_micros: horizon.unwrap_or(0),
+        heavy_at: spec.heavy_at.unwrap_or(HEAVY_AT),
+        keep_persistent: spec.keep_persistent || spec.weng_protocol,
+        sweep: rising(spec.sweep.iter().copied()),
+        geographies: spec.geographies.clone(),
+        infer_geography: spec.infer_geography,
+        largest_scc: spec.largest_scc,
+        weng_protocol: spec.weng_protocol,
+    })
+}
+
+/// Thresholds on both sides of n. Those above it stay below M, where there is nothing left to predict.
+pub(super) fn sweep_around(Settings { predict_at, viral_at, .. }: &Settings) -> Vec<u32> {
+    let thresholds = SWEEP_SIXTHS.into_iter().map(|sixths| (predict_at * sixths).div_ceil(6));
+    rising(thresholds.filter(|posts| {
+        posts <= predict_at || (u64::from(*posts) < *viral_at && *posts <= HIGHEST_THRESHOLD)
+    }))
+}
+
+/// Sorted, and without repeats.
+pub(super) fn rising(thresholds: impl Iterator<Item = u32>) -> Vec<u32> {
+    thresholds.collect::<std::collections::BTreeSet<_>>().into_iter().collect()
+}
+
+fn ensure(holds: bool, rule: &str) -> Result<()> {
+    if holds { Ok(()) } else { Err(Error::BadInput(rule.into())) }
+}

@@ -1,0 +1,146 @@
+//! Counts and refusals, in words for a person.
+
+use groundswell_core::Micros;
+use groundswell_dataset::{GeographySummary, GraphSummary, HashtagsSummary, PostsSummary, Summary};
+use groundswell_forecast::length_in_words;
+use groundswell_posts::suited_thresholds;
+
+/// A count, with commas between its thousands.
+pub(super) fn count(number: u64) -> String {
+    if number < 1000 { number.to_string() } else { format!("{},{:03}", count(number / 1000), number % 1000) }
+}
+
+/// A labelled line.
+pub(super) fn line(label: &str, text: &str) -> String {
+    format!("{label:<10} {text}\n")
+}
+
+/// The counts that are not zero, each with its words.
+fn remarks(counts: &[(u64, &str)]) -> String {
+    counts
+        .iter()
+        .filter(|(number, _)| *number > 0)
+        .map(|(number, words)| format!(", {} {words}", count(*number)))
+        .collect()
+}
+
+pub(super) fn graph(graph: &GraphSummary) -> String {
+    let dropped =
+        remarks(&[(graph.self_follows, "self-follows dropped"), (graph.bad_rows, "bad rows skipped")]);
+    line(
+        "Follows",
+        &format!("{} rows read, {} repeats dropped{dropped}", count(graph.rows), count(graph.repeats)),
+    ) + &line("Graph", &format!("{} users, {} edges", count(graph.users), count(graph.edges)))
+}
+
+pub(super) fn posts(posts: &PostsSummary) -> String {
+    let left_out = remarks(&[(posts.bad_rows, "bad rows skipped"), (posts.notices, "notices skipped")]);
+    let unresolved = match posts.unresolved_reposts {
+        0 => String::new(),
+        unresolved => format!(
+            " ({} unresolved, {:.1}%)",
+            count(unresolved),
+            100.0 * unresolved as f64 / posts.reposts.max(unresolved) as f64
+        ),
+    };
+    let span = format!("{} to {}", time(posts.first_micros), time(posts.last_micros));
+    line(
+        "Posts",
+        &format!("{} rows read, {} repeats dropped{left_out}", count(posts.rows), count(posts.repeats)),
+    ) + &line(
+        "",
+        &format!(
+            "{} posts, {} of them reposts{unresolved}, {span}",
+            count(posts.posts),
+            count(posts.reposts)
+        ),
+    )
+}
+
+pub(super) fn authors(posts: &PostsSummary) -> String {
+    let missing = count(posts.authors_missing_from_graph);
+    line("Authors", &format!("{}, of whom {missing} are missing from the graph", count(posts.authors)))
+}
+
+pub(super) fn geography(geography: &GeographySummary) -> String {
+    let sources = geography.sources.iter().map(|(source, users)| format!("{} from {source}", count(*users)));
+    let mut text =
+        if geography.sources.is_empty() { "none".into() } else { Vec::from_iter(sources).join(", ") };
+    if let Some(accuracy) = geography.inference_accuracy {
+        text += &format!("; the neighbours' is right for {:.1}% of known users", 100.0 * accuracy);
+    }
+    line("Geography", &text)
+}
+
+/// The summary that ends an extraction.
+pub(super) fn extraction(summary: &Summary) -> String {
+    let (HashtagsSummary { seen, too_small, excluded, persistent, rows, viral, .. }, settings) =
+        (&summary.hashtags, &summary.settings);
+    let left_out = format!(
+        "{} too small, {} persistent{}",
+        count(*too_small),
+        count(persistent.len() as u64),
+        remarks(&[(*excluded, "excluded")])
+    );
+    let thresholds = format!("n {}, M {}", count(settings.predict_at.into()), count(settings.viral_at));
+    let horizon = length_in_words(settings.horizon_micros);
+    [
+        graph(&summary.graph),
+        posts(&summary.posts),
+        authors(&summary.posts),
+        geography(&summary.geography),
+        line("Hashtags", &format!("{} seen; left out: {left_out}", count(*seen))),
+        line(
+            "Rows",
+            &format!(
+                "{}, of which {} are viral ({thresholds}, horizon {horizon})",
+                count(*rows),
+                count(*viral)
+            ),
+        ),
+    ]
+    .concat()
+}
+
+pub(super) fn no_known_author(posts: &PostsSummary) -> String {
+    format!(
+        "all {} authors of the posts are missing from the graph; the posts and the follows must name users the same \
+         way, such as both by id or both by handle. `groundswell inspect` shows how each file is read",
+        count(posts.authors)
+    )
+}
+
+/// Why no hashtag got a row. `sizes` are the post counts of those that could have.
+pub(super) fn no_rows(summary: &Summary, sizes: Vec<u64>) -> String {
+    let (hashtags, n) = (&summary.hashtags, count(summary.settings.predict_at.into()));
+    let cause = if hashtags.seen == 0 {
+        return "none of the posts has a hashtag; `groundswell inspect` shows how the file is read".into();
+    } else if !hashtags.persistent.is_empty() {
+        format!(
+            "no hashtag reaches n = {n} posts except those in use when the data begins, which --keep-persistent keeps"
+        )
+    } else if hashtags.excluded > 0 {
+        format!("no hashtag reaches n = {n} posts except those that the lists of hashtags leave out")
+    } else {
+        format!("no hashtag reaches n = {n} posts: the largest has {}", count(hashtags.top[0].count))
+    };
+    format!("{cause}. {}", suggestion(sizes))
+}
+
+/// The thresholds that suit hashtags of these sizes.
+pub(super) fn suggestion(sizes: Vec<u64>) -> String {
+    let reaching = |posts: u64| count(sizes.iter().filter(|&&size| size >= posts).count() as u64);
+    match suited_thresholds(sizes.clone()) {
+        Some((n, m)) => format!(
+            "--predict-at {n} --viral-at {m} would suit this data: {} rows, {} viral",
+            reaching(n.into()),
+            reaching(m)
+        ),
+        None => "No n would do: give more posts, or a smaller --predict-at with --keep-persistent".into(),
+    }
+}
+
+fn time(micros: Micros) -> String {
+    jiff::Timestamp::from_microsecond(micros)
+        .map_or_else(|_| micros.to_string(), |it| it.strftime("%F %R UTC").to_string())
+}

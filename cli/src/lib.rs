@@ -1,1 +1,78 @@
-//! Groundswell's command line.
+//! The command line: arguments in, tables and progress bars out.
+//!
+//! A verb turns its arguments into a call of the public API. Without `--coordinator`, it makes that call
+//! to a coordinator and workers started inside this process.
+
+mod args;
+mod client;
+mod failure;
+mod logs;
+mod progress;
+mod server;
+mod signals;
+mod tables;
+mod verbs;
+
+use std::io::Write;
+use std::process::ExitCode;
+
+use clap::Parser;
+
+use failure::{Failure, Outcome};
+
+/// Predicts which hashtags will go viral, from their first posts and the follower graph.
+#[derive(Parser)]
+#[command(name = "groundswell", version, after_help = "Start with `groundswell demo`.", max_term_width = 110)]
+struct Cli {
+    #[command(subcommand)]
+    verb: verbs::Verb,
+
+    /// Threads for heavy work [default: one for each core]
+    #[arg(long, global = true, env = "GROUNDSWELL_THREADS", value_name = "COUNT", help_heading = "Process")]
+    #[arg(value_parser = clap::value_parser!(u16).range(1..=1024))]
+    threads: Option<u16>,
+
+    #[command(flatten)]
+    logs: logs::LogArgs,
+}
+
+/// Runs the command that the process was started with.
+pub fn main() -> ExitCode {
+    match run(Cli::parse()) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(failure) => failure.report(),
+    }
+}
+
+fn run(cli: Cli) -> Outcome {
+    cli.logs.install(cli.verb.is_server());
+    rayon::ThreadPoolBuilder::new()
+        .num_threads(cli.threads.unwrap_or(0).into())
+        .build_global()
+        .map_err(Failure::other)?;
+    let runtime = tokio::runtime::Runtime::new().map_err(Failure::other)?;
+    let outcome = runtime.block_on(cli.verb.run());
+    // A thread may still be waiting on a pipe that will never close.
+    runtime.shutdown_background();
+    outcome
+}
+
+/// Writes a result to standard output. A reader that has gone away, as `head` does, is no failure.
+fn print(text: &str) {
+    std::io::stdout().write_all(text.as_bytes()).ok();
+}
+
+/// Writes a line to standard error.
+fn note(line: &str) {
+    writeln!(std::io::stderr(), "{line}").ok();
+}
+
+#[cfg(test)]
+mod tests {
+    use clap::CommandFactory;
+
+    #[test]
+    fn the_arguments_do_not_clash() {
+        super::Cli::command().debug_assert();
+    }
+}

@@ -70,6 +70,7 @@ impl Coordinator {
             draining.cancelled().await;
             core.draining.cancel();
             core.jobs.idle().await;
+            core.library.call(Library::sweep).await;
         };
         tokio::select! {
             served = api::serve(&core, server, drained) => served,

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::{Arc, Weak};
 use std::time::{Duration, Instant};
 
-use futures::stream::{self, StreamExt};
+use futures::stream::{self, Stream, StreamExt};
 use groundswell_graph::shard_path;
 use groundswell_proto::worker::*;
 use groundswell_proto::{VERSION, explain, pieces};
@@ -116,20 +116,14 @@ impl Tender {
             checksum: file.checksum,
             ..Default::default()
         };
-        let body = match tokio::fs::File::open(&path).await {
-            // A failed read ends the stream early, which the worker's check of the file catches.
-            Ok(file) if !self.roster.shares_files => {
-                pieces(file).take_while(|it| std::future::ready(it.is_ok())).boxed()
-            }
-            _ => stream::empty().boxed(),
-        };
+        let mut own_copy = None;
         if self.roster.shares_files {
             head.shared_path = path.to_string_lossy().into();
+        } else {
+            own_copy = tokio::fs::File::open(&path).await.ok();
         }
-        let body = body.flat_map(stream::iter).map(|data| PutShardRequest { data, ..Default::default() });
 
-        match within(TRANSFER_TIMEOUT, self.client.put_shard(stream::iter([head]).chain(body).boxed())).await
-        {
+        match within(TRANSFER_TIMEOUT, self.client.put_shard(transfer(head, own_copy))).await {
             Ok(_) => {
                 metrics::counter!("groundswell_shards_sent_total").increment(1);
                 self.roster.view.send_if_modified(|view| view.damaged.remove(&fingerprint).is_some());
@@ -180,6 +174,15 @@ impl Tender {
             }
         });
     }
+}
+
+/// A shard's name and then its bytes. A file that cannot be read is cut short, which fails the worker's check.
+fn transfer(
+    head: PutShardRequest,
+    file: Option<tokio::fs::File>,
+) -> impl Stream<Item = PutShardRequest> + Send {
+    let bytes = stream::iter(file).flat_map(pieces).scan((), |(), piece| std::future::ready(piece.ok()));
+    stream::iter([head]).chain(bytes.map(|data| PutShardRequest { data, ..PutShardRequest::default() }))
 }
 
 /// A call that fails if it takes too long.

@@ -27,7 +27,7 @@ impl Paths {
     pub(super) fn pin(&self, path: &str, name: &str) -> Result<Vec<Input>> {
         let name = if name.is_empty() { path } else { name };
         let top = self.permit(Path::new(path), name)?;
-        let files = files_under(&top, &|path| self.permit(path, name).map(drop))?;
+        let files = files_under(&top)?;
         if files.is_empty() {
             return Err(Error::BadInput(format!("there are no files in {name}")));
         }

@@ -36,7 +36,7 @@ impl Scope {
         if settings.infer_geography {
             scope.inferred = context.runtime.block_on(context.asker()?.commonest_geographies(users))?;
             let pairs =
-                || users.geographies.iter().zip(&scope.inferred).filter(|(a, b)| *a.max(b) != NO_GEOGRAPHY);
+                || users.geographies.iter().zip(&scope.inferred).filter(|&(a, b)| *a.max(b) != NO_GEOGRAPHY);
             let (right, tested) =
                 (pairs().filter(|(known, inferred)| known == inferred).count(), pairs().count());
             scope.inference_accuracy = (tested > 0).then(|| right as f64 / tested as f64);

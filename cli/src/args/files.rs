@@ -1,0 +1,85 @@
+//! The graph, and how to read files.
+
+use clap::Args;
+use groundswell_input::{DateOrder, EdgeOrder, Format, TimeUnit};
+use groundswell_proto::v1::graph_choice::Source;
+use groundswell_proto::v1::{GraphChoice, GraphFiles, ReadOptions};
+
+use super::values;
+use crate::Outcome;
+use crate::client::Client;
+
+#[derive(Args)]
+#[command(next_help_heading = "Input")]
+pub(crate) struct GraphArgs {
+    /// Who follows whom: files, folders, - for standard input, or server:PATH on the coordinator
+    #[arg(long, value_name = "FILE", num_args = 1.., required_unless_present = "graph")]
+    follows: Vec<String>,
+
+    /// Users' geographies
+    #[arg(long, value_name = "FILE", num_args = 1..)]
+    users: Vec<String>,
+
+    /// A graph loaded before, in place of --follows and --users
+    #[arg(long, value_name = "NAME", conflicts_with_all = ["follows", "users"])]
+    graph: Option<String>,
+}
+
+impl GraphArgs {
+    pub(crate) async fn choice(&self, client: &Client) -> Outcome<GraphChoice> {
+        let source = match &self.graph {
+            Some(name) => Source::Name(name.clone()),
+            None => Source::Files(GraphFiles {
+                follows: client.inputs(&self.follows).await?,
+                users: client.inputs(&self.users).await?,
+            }),
+        };
+        Ok(GraphChoice { source: Some(source) })
+    }
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Reading files")]
+pub(crate) struct ReadArgs {
+    /// Count and skip malformed rows, instead of stopping at the first
+    #[arg(long)]
+    skip_bad_rows: bool,
+
+    /// The files' format [default: recognised from each file]
+    #[arg(long, value_parser = Format::NAMES.to_vec())]
+    format: Option<String>,
+
+    /// Read a column under another name, as in user=author_id
+    #[arg(long, value_name = "OURS=THEIRS", value_parser = values::pair)]
+    column: Vec<(String, String)>,
+
+    /// Who follows whom in an edge list that does not say
+    #[arg(long, value_name = "ORDER", value_parser = EdgeOrder::NAMES.to_vec())]
+    edges: Option<String>,
+
+    /// Leave out follow events after this time
+    #[arg(long, value_name = "TIME", value_parser = values::time)]
+    follows_until: Option<prost_types::Timestamp>,
+
+    /// How to read a date such as 01/02/2024
+    #[arg(long, value_name = "ORDER", value_parser = DateOrder::NAMES.to_vec())]
+    date_order: Option<String>,
+
+    /// What a time that is a plain number counts [default: told by its size]
+    #[arg(long, value_name = "UNIT", value_parser = TimeUnit::NAMES.to_vec())]
+    time_unit: Option<String>,
+}
+
+impl ReadArgs {
+    pub(crate) fn options(&self) -> Option<ReadOptions> {
+        Some(ReadOptions {
+            skip_bad_rows: self.skip_bad_rows,
+            format: self.format.clone().unwrap_or_default(),
+            columns: self.column.iter().cloned().collect(),
+            edges: self.edges.clone().unwrap_or_default(),
+            follows_until: self.follows_until,
+            date_order: self.date_order.clone().unwrap_or_default(),
+            time_unit: self.time_unit.clone().unwrap_or_default(),
+        })
+    }
+}

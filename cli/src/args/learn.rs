@@ -1,0 +1,93 @@
+//! What to learn from, and how.
+
+use std::path::Path;
+
+use clap::Args;
+use groundswell_dataset::FILES;
+use groundswell_proto::v1::{Features, LearnOptions, StudyOptions};
+
+use crate::client::Client;
+use crate::{Failure, Outcome};
+
+#[derive(Args)]
+pub(crate) struct FeaturesArg {
+    /// The folder that `extract` wrote, the features.csv in it, or job:ID on a cluster
+    features: String,
+}
+
+impl FeaturesArg {
+    pub(crate) async fn features(&self, client: &Client) -> Outcome<Option<Features>> {
+        if let Some(job_id) = self.features.strip_prefix("job:") {
+            return Ok(Some(Features { job_id: job_id.into(), files: Vec::new() }));
+        }
+        let given = Path::new(&self.features);
+        let table = if given.is_dir() { given.join(FILES[0]) } else { given.to_owned() };
+        if given.is_dir() && !table.exists() {
+            return Err(Failure::wrong_call(format!(
+                "there is no {} in {}; give the folder that `extract` wrote",
+                FILES[0], self.features
+            )));
+        }
+        let beside = FILES[1..]
+            .iter()
+            .map(|name| table.with_file_name(name))
+            .filter(|file| table.is_file() && file.is_file());
+        let files: Vec<_> =
+            [table.clone()].into_iter().chain(beside).map(|file| file.display().to_string()).collect();
+        Ok(Some(Features { files: client.inputs(&files).await?, job_id: String::new() }))
+    }
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Learning")]
+pub(crate) struct LearnArgs {
+    /// Non-viral training rows to keep for each viral one, or none to keep all [default: 4.5]
+    #[arg(long, value_name = "RATIO|none")]
+    undersample: Option<String>,
+
+    /// Seeds the folds and the forests
+    #[arg(long, default_value_t = 0)]
+    seed: u64,
+}
+
+impl LearnArgs {
+    pub(crate) fn options(&self) -> Option<LearnOptions> {
+        Some(LearnOptions { undersample: self.undersample.clone().unwrap_or_default(), seed: self.seed })
+    }
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Learning")]
+pub(crate) struct StudyArgs {
+    /// Run only these parts of the study
+    #[arg(long, value_name = "PART,…", value_delimiter = ',', value_parser = groundswell_study::Part::NAMES.to_vec())]
+    only: Vec<String>,
+
+    /// Folds of cross-validation [default: 10]
+    #[arg(long, value_name = "COUNT")]
+    folds: Option<u32>,
+
+    /// Trees in each of the study's forests [default: 500]
+    #[arg(long, value_name = "COUNT")]
+    trees: Option<u32>,
+}
+
+impl StudyArgs {
+    pub(crate) fn options(&self) -> Option<StudyOptions> {
+        Some(StudyOptions { only: self.only.clone(), folds: self.folds, trees: self.trees })
+    }
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Learning")]
+pub(crate) struct ModelArg {
+    /// The kind of model [default: the forecaster, if the data can train one]
+    #[arg(long, value_name = "KIND", value_parser = ["forecaster", "paper"])]
+    model: Option<String>,
+}
+
+impl ModelArg {
+    pub(crate) fn kind(&self) -> String {
+        self.model.clone().unwrap_or_default()
+    }
+}

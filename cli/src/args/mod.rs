@@ -1,0 +1,12 @@
+//! The groups of arguments that several verbs share, and how each becomes part of a job's spec.
+
+mod extract;
+mod files;
+mod learn;
+mod target;
+pub(crate) mod values;
+
+pub(crate) use extract::ExtractArgs;
+pub(crate) use files::{GraphArgs, ReadArgs};
+pub(crate) use learn::{FeaturesArg, LearnArgs, ModelArg, StudyArgs};
+pub(crate) use target::{ClusterArgs, SubmitArgs, TargetArgs, read_file, token};

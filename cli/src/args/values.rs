@@ -1,0 +1,57 @@
+//! Values with units.
+
+use std::time::Duration;
+
+use bytesize::ByteSize;
+use jiff::{Span, SpanRelativeTo};
+
+/// A length of time: seconds, or a number with a unit, as in `90s`, `12h` or `30d`.
+pub(crate) fn duration(text: &str) -> Result<Duration, String> {
+    let length = match text.parse() {
+        Ok(seconds) => Duration::try_from_secs_f64(seconds).ok(),
+        Err(_) => {
+            (text.parse().and_then(|span: Span| span.to_duration(SpanRelativeTo::days_are_24_hours())).ok())
+                .and_then(|length| Duration::try_from(length).ok())
+        }
+    };
+    length.ok_or("give seconds, or a number with a unit up to weeks, as in 90s, 12h or 30d".into())
+}
+
+/// A size: bytes, or a number with a unit, as in `512MiB` or `2GB`.
+pub(crate) fn size(text: &str) -> Result<u64, String> {
+    text.parse()
+        .map(|size: ByteSize| size.as_u64())
+        .map_err(|_| "give bytes, or a size such as 512MiB or 2GB".into())
+}
+
+/// A memory budget, which below a few pages would only mean reading the same spill again and again.
+pub(crate) fn memory(text: &str) -> Result<usize, String> {
+    Some(size(text)? as usize).filter(|&bytes| bytes >= 1 << 20).ok_or("give 1MiB or more".into())
+}
+
+/// A share: `10%` or `0.1`.
+pub(crate) fn share(text: &str) -> Result<f64, String> {
+    let (number, whole) = text.strip_suffix('%').map_or((text, 1.0), |percent| (percent, 100.0));
+    number
+        .trim()
+        .parse()
+        .map(|number: f64| number / whole)
+        .map_err(|_| "give a share such as 10% or 0.1".into())
+}
+
+/// Two names, as in `user=author_id`.
+pub(crate) fn pair(text: &str) -> Result<(String, String), String> {
+    text.split_once('=')
+        .map(|(ours, theirs)| (ours.into(), theirs.into()))
+        .ok_or("write it as OURS=THEIRS".into())
+}
+
+/// A moment, spelled in any way that a post's time may be.
+pub(crate) fn time(text: &str) -> Result<prost_types::Timestamp, String> {
+    let micros = groundswell_input::parse_time(text).map_err(|error| error.to_string())?;
+    let second = groundswell_core::SECOND;
+    Ok(prost_types::Timestamp {
+        seconds: micros.div_euclid(second),
+        nanos: micros.rem_euclid(second) as i32 * 1000,
+    })
+}

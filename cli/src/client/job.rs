@@ -1,0 +1,75 @@
+//! A job from a command's side: submit it, follow it, and bring home what it made.
+
+use std::time::Instant;
+
+use groundswell_proto::v1::job_spec::Kind;
+use groundswell_proto::v1::{Job, JobSpec, JobState, SubmitJobRequest, WatchJobRequest};
+use tonic::Status;
+
+use super::{Client, Destination, with_target};
+use crate::args::SubmitArgs;
+use crate::progress::Display;
+use crate::{Failure, Outcome, note, print};
+
+/// Runs the job that `kind` describes, and writes its files to `out`.
+pub(crate) async fn submit(
+    args: &SubmitArgs,
+    out: Option<&str>,
+    kind: impl AsyncFnOnce(&Client) -> Outcome<Kind>,
+) -> Outcome {
+    let destination = out.filter(|_| !args.detach).map(Destination::check).transpose()?;
+    with_target(&args.target, async |client| {
+        // Every submission has a request id, so that one whose answer is lost can be sent again.
+        let request_id =
+            args.request_id.clone().unwrap_or_else(|| format!("{:032x}", rand::random::<u128>()));
+        let request =
+            SubmitJobRequest { request_id, spec: Some(JobSpec { kind: Some(kind(client).await?) }) };
+        let submitted = client.call(async || client.jobs().submit_job(request.clone()).await).await?;
+        let id = submitted.into_inner().job.unwrap_or_default().id;
+        if args.detach {
+            print(&format!("{id}\n"));
+            return Ok(());
+        }
+        if client.address.is_some() {
+            note(&format!("submitted job {id}"));
+        }
+        client.own_job.replace(Some(id.clone()));
+        client.collect(&id, destination.as_ref()).await
+    })
+    .await
+}
+
+impl Client {
+    /// Waits for a job, fetches its files, prints its output, and ends as it did.
+    pub(crate) async fn collect(&self, id: &str, destination: Option<&Destination>) -> Outcome {
+        let job = self.wait_for(id).await?;
+        self.own_job.take();
+        let written = match destination.filter(|_| !job.files.is_empty()) {
+            Some(destination) => self.fetch(&job, destination).await?,
+            None => String::new(),
+        };
+        print(&(job.output.clone() + &written));
+        match (job.state(), job.failure) {
+            (JobState::Succeeded, _) => Ok(()),
+            (_, Some(failure)) => Err(Status::new(failure.code.into(), failure.message).into()),
+            (_, None) => Err(Failure::other(format!("job {id} was cancelled"))),
+        }
+    }
+
+    async fn wait_for(&self, id: &str) -> Outcome<Job> {
+        let mut display = Display::new();
+        self.call(async || {
+            let mut changes = self.jobs().watch_job(WatchJobRequest { id: id.into() }).await?.into_inner();
+            while let Some(change) = changes.message().await? {
+                self.heard.set(Some(Instant::now()));
+                let job = change.job.unwrap_or_default();
+                if job.has_ended() {
+                    return Ok(job);
+                }
+                display.show_job(&job);
+            }
+            Err(Status::unavailable("it stopped telling of the job"))
+        })
+        .await
+    }
+}

@@ -1,0 +1,139 @@
+//! The calling end of the public API, for a cluster or for a coordinator inside this process.
+
+mod embedded;
+mod inputs;
+mod job;
+mod results;
+
+use std::cell::{Cell, RefCell};
+use std::error::Error;
+use std::time::{Duration, Instant};
+
+use groundswell_proto::v1::CancelJobRequest;
+use groundswell_proto::v1::cluster_service_client::ClusterServiceClient;
+use groundswell_proto::v1::graph_service_client::GraphServiceClient;
+use groundswell_proto::v1::job_service_client::JobServiceClient;
+use groundswell_proto::{Connection, explain};
+use tonic::{Code, Status};
+
+pub(crate) use job::submit;
+pub(crate) use results::Destination;
+
+use crate::args::{ClusterArgs, TargetArgs};
+use crate::signals::{INTERRUPT, Signals};
+use crate::{Failure, Outcome, note};
+use embedded::Embedded;
+
+const RETRY_EVERY: Duration = Duration::from_millis(250);
+
+/// How long an interrupted command waits to be sure that its job is cancelled.
+const CANCEL_TIMEOUT: Duration = Duration::from_secs(5);
+
+pub(crate) struct Client {
+    connection: Connection,
+    /// The cluster's address, unless the coordinator is in this process.
+    address: Option<String>,
+    reconnect_for: Duration,
+    /// When the coordinator was last heard from.
+    heard: Cell<Option<Instant>>,
+    /// The job that this command submitted and is waiting for.
+    own_job: RefCell<Option<String>>,
+    has_read_stdin: Cell<bool>,
+}
+
+/// Does `work` against the cluster that the arguments name, or else against an embedded one.
+pub(crate) async fn with_target<T>(
+    target: &TargetArgs,
+    work: impl AsyncFnOnce(&Client) -> Outcome<T>,
+) -> Outcome<T> {
+    if target.cluster.coordinator.is_some() {
+        return with_cluster(&target.cluster, work).await;
+    }
+    let signals = Signals::catch()?;
+    let (embedded, connection) = Embedded::start(target).await?;
+    let outcome = Client::new(connection, None, Duration::ZERO).interruptibly(signals, work).await;
+    embedded.stop().await;
+    outcome
+}
+
+/// Does `work` against a cluster.
+pub(crate) async fn with_cluster<T>(
+    cluster: &ClusterArgs,
+    work: impl AsyncFnOnce(&Client) -> Outcome<T>,
+) -> Outcome<T> {
+    let client = Client::new(cluster.connect()?, Some(cluster.address().into()), cluster.reconnect_for);
+    client.interruptibly(Signals::catch()?, work).await
+}
+
+impl Client {
+    fn new(connection: Connection, address: Option<String>, reconnect_for: Duration) -> Self {
+        let (heard, own_job, has_read_stdin) = Default::default();
+        Self { connection, address, reconnect_for, heard, own_job, has_read_stdin }
+    }
+
+    pub(crate) fn jobs(&self) -> JobServiceClient<Connection> {
+        JobServiceClient::new(self.connection.clone())
+    }
+
+    pub(crate) fn graphs(&self) -> GraphServiceClient<Connection> {
+        GraphServiceClient::new(self.connection.clone())
+    }
+
+    pub(crate) fn cluster(&self) -> ClusterServiceClient<Connection> {
+        ClusterServiceClient::new(self.connection.clone())
+    }
+
+    /// Makes a call that is safe to repeat. A coordinator that has answered before is given time to come
+    /// back; one that never has is taken for a wrong address.
+    pub(crate) async fn call<T>(&self, mut call: impl AsyncFnMut() -> Result<T, Status>) -> Outcome<T> {
+        let mut lost_at = None;
+        loop {
+            let status = match call().await {
+                Err(status) if is_connection_lost(&status) => status,
+                outcome => {
+                    self.heard.set(Some(Instant::now()));
+                    return Ok(outcome?);
+                }
+            };
+            let Some(address) = &self.address else { return Err(status.into()) };
+            let cause = explain(&status);
+            if self.heard.get().is_some() && lost_at < self.heard.get() {
+                note(&format!("lost the coordinator ({cause}); trying again"));
+                lost_at = Some(Instant::now());
+            }
+            if lost_at.is_none_or(|lost_at| lost_at.elapsed() >= self.reconnect_for) {
+                return Err(Failure::other(format!(
+                    "no answer from a coordinator at {address}: {cause}. Check --coordinator, and whether it speaks TLS"
+                )));
+            }
+            tokio::time::sleep(RETRY_EVERY).await;
+        }
+    }
+
+    /// Ctrl-C cancels the command's own job. SIGTERM leaves one on a cluster running, since a pod that is
+    /// evicted will be started again and will ask for the same job.
+    async fn interruptibly<T>(
+        &self,
+        mut signals: Signals,
+        work: impl AsyncFnOnce(&Self) -> Outcome<T>,
+    ) -> Outcome<T> {
+        let signal = tokio::select! {
+            outcome = work(self) => return outcome,
+            signal = signals.next() => signal,
+        };
+        let Some(id) = self.own_job.take() else { return Err(Failure::signalled(signal, "interrupted")) };
+        let cancel = async || self.jobs().cancel_job(CancelJobRequest { id: id.clone() }).await;
+        let is_cancelled = (signal == INTERRUPT || self.address.is_none())
+            && matches!(tokio::time::timeout(CANCEL_TIMEOUT, cancel()).await, Ok(Ok(_)));
+        Err(match (&self.address, is_cancelled) {
+            (None, _) => Failure::signalled(signal, "interrupted"),
+            (Some(_), true) => Failure::signalled(signal, format!("interrupted; job {id} is cancelled")),
+            (Some(_), false) => Failure::signalled(signal, format!("interrupted; job {id} goes on")),
+        })
+    }
+}
+
+/// tonic gives a broken connection one of several codes, with the cause attached.
+fn is_connection_lost(status: &Status) -> bool {
+    status.source().is_some() || matches!(status.code(), Code::Unavailable | Code::Unknown)
+}

@@ -1,0 +1,60 @@
+//! The admin port: Prometheus metrics, liveness and readiness. It shows counts, and no name or path.
+
+use std::future::ready;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::time::Duration;
+
+use axum::Router;
+use axum::http::StatusCode;
+use axum::routing::get;
+use metrics_exporter_prometheus::PrometheusBuilder;
+use tokio_util::sync::CancellationToken;
+
+use super::{bind, resolve};
+use crate::{Failure, Outcome};
+
+const BUCKET_SECONDS: [f64; 10] = [0.005, 0.02, 0.1, 0.5, 2.0, 10.0, 30.0, 120.0, 600.0, 3600.0];
+
+/// Timings pile up until they are folded into their buckets, whether or not anybody scrapes them.
+const UPKEEP_EVERY: Duration = Duration::from_secs(5);
+
+pub(super) struct Admin {
+    is_ready: Arc<AtomicBool>,
+}
+
+impl Admin {
+    /// Starts serving, if there is an address: live at once, and ready when told until the drain.
+    pub(super) async fn start(listen: Option<&str>, draining: CancellationToken) -> Outcome<Self> {
+        let admin = Self { is_ready: Arc::default() };
+        let Some(listen) = listen else { return Ok(admin) };
+        let metrics = PrometheusBuilder::new()
+            .set_buckets(&BUCKET_SECONDS)
+            .and_then(PrometheusBuilder::install_recorder);
+        let metrics = metrics.map_err(Failure::other)?;
+
+        let (scraped, is_ready) = (metrics.clone(), admin.is_ready.clone());
+        let readiness = move || match is_ready.load(Relaxed) && !draining.is_cancelled() {
+            true => ready((StatusCode::OK, "ready\n")),
+            false => ready((StatusCode::SERVICE_UNAVAILABLE, "starting or draining\n")),
+        };
+        let routes = Router::new()
+            .route("/metrics", get(move || ready(scraped.render())))
+            .route("/livez", get(async || "live\n"))
+            .route("/readyz", get(readiness));
+        let (listener, address) = bind(&resolve(listen).await?).await?;
+        tracing::info!(admin = %address, "serving metrics");
+        tokio::spawn(axum::serve(listener, routes).into_future());
+        tokio::spawn(async move {
+            loop {
+                tokio::time::sleep(UPKEEP_EVERY).await;
+                metrics.run_upkeep();
+            }
+        });
+        Ok(admin)
+    }
+
+    pub(super) fn set_ready(&self) {
+        self.is_ready.store(true, Relaxed);
+    }
+}

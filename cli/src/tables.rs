@@ -1,0 +1,123 @@
+//! Workers, graphs and jobs, as tables for a person and as JSON for a script.
+
+use std::time::{Duration, SystemTime};
+
+use bytesize::ByteSize;
+use comfy_table::{Table, presets};
+use groundswell_proto::v1::{self, Graph, Job, JobProgress, JobState, Worker};
+use prost::Message;
+use prost_reflect::{DescriptorPool, DynamicMessage, SerializeOptions};
+use prost_types::Timestamp;
+
+use crate::{Failure, Outcome};
+
+/// A message of the public API in Protobuf's JSON form, with every field, named as in the .proto files.
+pub(crate) fn json(name: &str, message: &impl Message) -> Outcome<String> {
+    let pool = DescriptorPool::decode(v1::DESCRIPTORS).map_err(Failure::other)?;
+    let descriptor =
+        pool.get_message_by_name(&format!("groundswell.v1.{name}")).ok_or(Failure::other(name))?;
+    let message = DynamicMessage::decode(descriptor, &message.encode_to_vec()[..]).map_err(Failure::other)?;
+    let options = SerializeOptions::new()
+        .use_proto_field_name(true)
+        .skip_default_fields(false)
+        .stringify_64_bit_integers(false);
+    let value =
+        message.serialize_with_options(serde_json::value::Serializer, &options).map_err(Failure::other)?;
+    Ok(format!("{value}\n"))
+}
+
+pub(crate) fn workers(workers: &[Worker]) -> String {
+    let row = |worker: &Worker| {
+        let state = if worker.up { "up" } else { "down" };
+        let [stored, free] =
+            [worker.stored_bytes, worker.free_bytes].map(|it| if worker.up { bytes(it) } else { "-".into() });
+        [
+            worker.address.clone(),
+            state.into(),
+            worker.shards.to_string(),
+            stored,
+            free,
+            worker.problem.clone(),
+        ]
+    };
+    table(["WORKER", "STATE", "SHARDS", "STORED", "DISK FREE", ""], workers.iter().map(row), "No workers.")
+}
+
+pub(crate) fn graphs(graphs: &[Graph]) -> String {
+    let row = |graph: &Graph| {
+        let [users, edges] = [graph.users, graph.edges].map(|count| indicatif::HumanCount(count).to_string());
+        let usable = if graph.usable { "yes" } else { "no" }.into();
+        let loaded = age(graph.load_time) + " ago";
+        [
+            graph.name.clone(),
+            users,
+            edges,
+            bytes(graph.bytes),
+            graph.shards.to_string(),
+            graph.copies.to_string(),
+            usable,
+            loaded,
+        ]
+    };
+    let heading = ["GRAPH", "USERS", "EDGES", "SIZE", "SHARDS", "COPIES", "USABLE", "LOADED"];
+    table(heading, graphs.iter().map(row), "No graphs.")
+}
+
+pub(crate) fn jobs(jobs: &[Job]) -> String {
+    let row = |job: &Job| {
+        let stage = job.stages.get(job.stages_done as usize);
+        let stage = stage
+            .map_or("-".into(), |stage| format!("{stage} ({}/{})", job.stages_done + 1, job.stages.len()));
+        let detail = match (&job.failure, &job.progress) {
+            (Some(failure), _) => failure.message.clone(),
+            _ if !job.waiting_for.is_empty() => format!("waiting for {}", job.waiting_for),
+            (None, Some(progress)) => format!("{} {}", progress.step, amount(progress)),
+            (None, None) => String::new(),
+        };
+        [job.id.clone(), job.kind.clone(), state(job.state()), stage, age(job.submit_time), detail]
+    };
+    table(["JOB", "KIND", "STATE", "STAGE", "AGE", ""], jobs.iter().map(row), "No jobs.")
+}
+
+pub(crate) fn state(state: JobState) -> String {
+    state.as_str_name().trim_start_matches("JOB_STATE_").to_lowercase()
+}
+
+/// How much of a step is done, and the time left.
+pub(crate) fn amount(progress: &JobProgress) -> String {
+    let done = match progress.total {
+        Some(total) if progress.counts_bytes => format!("{} of {}", bytes(progress.done), bytes(total)),
+        Some(total) => format!("{}%", progress.done * 100 / total.max(1)),
+        None if progress.counts_bytes => bytes(progress.done),
+        None => String::new(),
+    };
+    let left = progress.time_left.and_then(|left| Duration::try_from(left).ok());
+    done + &left.map(|left| format!(", {} left", length(left))).unwrap_or_default()
+}
+
+pub(crate) fn bytes(bytes: u64) -> String {
+    ByteSize(bytes).to_string()
+}
+
+fn age(time: Option<Timestamp>) -> String {
+    length(time.and_then(|time| SystemTime::try_from(time).ok()?.elapsed().ok()).unwrap_or_default())
+}
+
+fn length(length: Duration) -> String {
+    format!("{:#}", indicatif::HumanDuration(length))
+}
+
+fn table<const COLUMNS: usize>(
+    heading: [&str; COLUMNS],
+    rows: impl Iterator<Item = [String; COLUMNS]>,
+    when_empty: &str,
+) -> String {
+    let mut table = Table::new();
+    // A message may quote a client's file, which must not get to move an operator's cursor.
+    table
+        .load_preset(presets::NOTHING)
+        .set_header(heading)
+        .add_rows(rows.map(|row| row.map(|cell| cell.replace(char::is_control, " "))));
+    table.column_iter_mut().for_each(|column| _ = column.set_padding((0, 2)));
+    format!("{}\n", if table.is_empty() { when_empty.into() } else { table.trim_fmt() })
+}

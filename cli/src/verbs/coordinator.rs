@@ -1,0 +1,155 @@
+//! `groundswell coordinator`.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::{Args, value_parser};
+use futures::TryFutureExt;
+use groundswell_coordinator::{Config, Mode, Workers};
+use groundswell_proto::{Gate, is_loopback};
+
+use crate::args::{read_file, token, values};
+use crate::server::{COORDINATOR_ADDRESS, ServerArgs};
+use crate::{Failure, Outcome};
+
+#[derive(Args)]
+pub(crate) struct Coordinator {
+    /// Where to listen for clients
+    #[arg(long, env = "GROUNDSWELL_LISTEN", value_name = "ADDR", default_value = COORDINATOR_ADDRESS)]
+    listen: String,
+
+    /// The workers. A name stands for every address that it has, and is looked up again and again
+    #[arg(
+        long,
+        env = "GROUNDSWELL_WORKERS",
+        value_name = "HOST:PORT,…",
+        value_delimiter = ',',
+        required = true
+    )]
+    workers: Vec<String>,
+
+    /// How many workers hold each shard
+    #[arg(long, env = "GROUNDSWELL_REPLICAS", value_name = "COUNT", default_value_t = 1, value_parser = value_parser!(u16).range(1..))]
+    replicas: u16,
+
+    /// A folder that clients may name files in, as server:PATH
+    #[arg(long, env = "GROUNDSWELL_DATA_ROOT", value_name = "DIR", value_delimiter = ',')]
+    data_root: Vec<PathBuf>,
+
+    #[command(flatten)]
+    server: ServerArgs,
+
+    /// The token that lets a client submit and read jobs
+    #[arg(long, env = "GROUNDSWELL_TOKEN", hide_env_values = true, help_heading = "Security")]
+    token: Option<String>,
+
+    /// A file that holds it
+    #[arg(long, env = "GROUNDSWELL_TOKEN_FILE", value_name = "FILE", help_heading = "Security")]
+    token_file: Option<PathBuf>,
+
+    /// The token that also lets a client change graphs
+    #[arg(
+        long,
+        env = "GROUNDSWELL_ADMIN_TOKEN",
+        value_name = "TOKEN",
+        hide_env_values = true,
+        help_heading = "Security"
+    )]
+    admin_token: Option<String>,
+
+    /// A file that holds it
+    #[arg(long, env = "GROUNDSWELL_ADMIN_TOKEN_FILE", value_name = "FILE", help_heading = "Security")]
+    admin_token_file: Option<PathBuf>,
+
+    /// The authority that signed the workers' certificates, in PEM [default: those that the system trusts]
+    #[arg(long, env = "GROUNDSWELL_TLS_CA", value_name = "FILE", help_heading = "Security")]
+    tls_ca: Option<PathBuf>,
+
+    #[command(flatten)]
+    limits: Limits,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Limits")]
+struct Limits {
+    /// How much of the follows and posts the running jobs hold between them; the rest spills to disk
+    #[arg(long, env = "GROUNDSWELL_MEMORY", value_name = "SIZE", default_value = "2GiB", value_parser = values::memory)]
+    memory: usize,
+
+    /// How many jobs run at once
+    #[arg(long, env = "GROUNDSWELL_MAX_RUNNING", value_name = "JOBS", default_value_t = 2, value_parser = value_parser!(u16).range(1..=64))]
+    max_running: u16,
+
+    /// How many jobs may wait for their turn
+    #[arg(long, env = "GROUNDSWELL_MAX_QUEUED", value_name = "JOBS", default_value_t = 1000, value_parser = value_parser!(u16).range(1..))]
+    max_queued: u16,
+
+    /// The largest file that a client may upload
+    #[arg(long, env = "GROUNDSWELL_MAX_UPLOAD", value_name = "SIZE", default_value = "64GiB", value_parser = values::size)]
+    max_upload: u64,
+
+    /// How long a job and its files are kept after it ends
+    #[arg(long, env = "GROUNDSWELL_KEEP_JOBS", value_name = "TIME", default_value = "7d", value_parser = values::duration)]
+    keep_jobs: Duration,
+
+    /// How long a worker may be down before its shards go to others
+    #[arg(long, env = "GROUNDSWELL_WORKER_GRACE", value_name = "TIME", default_value = "10s", value_parser = values::duration)]
+    worker_grace: Duration,
+
+    /// How long a job waits for shards that no worker can answer for
+    #[arg(long, env = "GROUNDSWELL_WORKER_WAIT", value_name = "TIME", default_value = "2m", value_parser = values::duration)]
+    worker_wait: Duration,
+}
+
+impl Coordinator {
+    pub(super) async fn run(self) -> Outcome {
+        let gate = Gate {
+            client: token(&self.token, &self.token_file)?,
+            admin: token(&self.admin_token, &self.admin_token_file)?,
+        };
+        let config = Config {
+            data: self.server.data.clone(),
+            mode: Mode::Server { data_roots: self.data_root.clone() },
+            memory: self.limits.memory,
+            replicas: self.replicas.into(),
+            running_jobs: self.limits.max_running.into(),
+            queued_jobs: self.limits.max_queued.into(),
+            largest_upload: self.limits.max_upload,
+            keep_jobs: self.limits.keep_jobs,
+            worker_grace: self.limits.worker_grace,
+            worker_wait: self.limits.worker_wait,
+        };
+        let workers = self.workers()?;
+        let open = async |server| {
+            Ok(groundswell_coordinator::Coordinator::open(config, workers).await?.serve(server).err_into())
+        };
+        self.server.run(&self.listen, (gate, "--token-file"), open).await
+    }
+
+    /// Workers on other machines are spoken to in TLS, with a token, unless the operator says otherwise.
+    fn workers(&self) -> Outcome<Workers> {
+        let mut is_exposed = false;
+        for name in &self.workers {
+            let host = name
+                .rsplit_once(':')
+                .filter(|(host, port)| !host.contains('/') && port.parse::<u16>().is_ok());
+            let (host, _) =
+                host.ok_or_else(|| Failure::wrong_call(format!("write the worker {name:?} as HOST:PORT")))?;
+            is_exposed |= !is_loopback(host) && !self.server.insecure;
+        }
+        let token = self.server.worker_token()?;
+        if is_exposed && token.is_none() {
+            return Err(Failure::wrong_call(
+                "workers on other machines need TLS and a token: give --worker-token-file and --tls-ca, or --insecure on a \
+                 network that you trust",
+            ));
+        }
+        let authority = self.tls_ca.as_deref().map(read_file).transpose()?;
+        Ok(Workers::Remote {
+            names: self.workers.clone(),
+            tls: is_exposed || authority.is_some(),
+            authority,
+            token,
+        })
+    }
+}

@@ -1,0 +1,100 @@
+//! One module for each verb.
+
+mod completions;
+mod coordinator;
+mod demo;
+mod evaluate;
+mod extract;
+mod graph;
+mod inspect;
+mod jobs;
+mod run;
+mod status;
+mod synth;
+mod train;
+mod worker;
+
+use clap::{Args, Subcommand};
+use groundswell_proto::v1::job_spec::Kind;
+
+use crate::Outcome;
+use crate::args::SubmitArgs;
+use crate::client::{Client, submit};
+
+#[derive(Subcommand)]
+pub(crate) enum Verb {
+    /// Make a small world, then `run` on it
+    Demo(demo::Demo),
+    /// Extract, evaluate and train
+    Run(run::Run),
+    /// Write features.csv: a row of features for each hashtag
+    Extract(extract::Extract),
+    /// Write metrics.json and report.html: how well virality can be predicted
+    Evaluate(evaluate::Evaluate),
+    /// Write model.gsm
+    Train(train::Train),
+    /// Show how files will be read, and which thresholds would suit them
+    Inspect(inspect::Inspect),
+    /// Make up a world of any size
+    Synth(synth::Synth),
+    /// Load, list or delete named graphs
+    #[command(subcommand)]
+    Graph(graph::Graph),
+    /// Show a cluster's workers, graphs and jobs, or one job
+    Status(status::Status),
+    /// Wait for a job, and fetch its results
+    Fetch(jobs::Fetch),
+    /// Stop a job
+    Cancel(jobs::OneJob),
+    /// Forget a job that has ended, and remove its files
+    Delete(jobs::OneJob),
+    /// Serve clients: keep graphs and run jobs
+    Coordinator(coordinator::Coordinator),
+    /// Serve a coordinator: hold shards and answer for them
+    Worker(worker::Worker),
+    /// Print a shell's completion script
+    Completions(completions::Completions),
+}
+
+impl Verb {
+    pub(crate) fn is_server(&self) -> bool {
+        matches!(self, Self::Coordinator(_) | Self::Worker(_))
+    }
+
+    pub(crate) async fn run(self) -> Outcome {
+        match self {
+            Self::Demo(verb) => verb.run().await,
+            Self::Run(verb) => verb.run().await,
+            Self::Extract(verb) => verb.run().await,
+            Self::Evaluate(verb) => verb.run().await,
+            Self::Train(verb) => verb.run().await,
+            Self::Inspect(verb) => verb.run().await,
+            Self::Synth(verb) => verb.run().await,
+            Self::Graph(verb) => verb.run().await,
+            Self::Status(verb) => verb.run().await,
+            Self::Fetch(verb) => verb.run().await,
+            Self::Cancel(verb) => verb.cancel().await,
+            Self::Delete(verb) => verb.delete().await,
+            Self::Coordinator(verb) => verb.run().await,
+            Self::Worker(verb) => verb.run().await,
+            Self::Completions(verb) => verb.run(),
+        }
+    }
+}
+
+/// The arguments of every verb whose job writes files.
+#[derive(Args)]
+struct JobArgs {
+    /// The folder for the results
+    #[arg(long, value_name = "DIR", required_unless_present = "detach", help_heading = "Output")]
+    out: Option<String>,
+
+    #[command(flatten)]
+    submit: SubmitArgs,
+}
+
+impl JobArgs {
+    async fn submit(&self, kind: impl AsyncFnOnce(&Client) -> Outcome<Kind>) -> Outcome {
+        submit(&self.submit, self.out.as_deref(), kind).await
+    }
+}

@@ -1,0 +1,142 @@
+//! `groundswell synth`.
+
+use std::fs::{self, File};
+use std::io::Write;
+use std::path::Path;
+use std::time::Duration;
+
+use clap::{Args, ValueEnum};
+use groundswell_core::{IoContext, Progress, Result};
+use groundswell_proto::v1::JobProgress;
+use groundswell_synth::{IdStyle, Size, World};
+
+use crate::client::Destination;
+use crate::progress::Display;
+use crate::signals::Signals;
+use crate::{Failure, Outcome, print};
+
+/// Says that a folder's data is made up, and so that it may be overwritten.
+const MARKER: &str = "MADE-UP.txt";
+
+#[derive(Args)]
+pub(crate) struct Synth {
+    /// The folder for follows.csv, users.csv and posts.csv, or - to write one of them to standard output
+    #[arg(long, value_name = "DIR")]
+    out: String,
+
+    /// tiny, demo, medium (2.6 GB), large (26 GB) or paper (3.5 billion follows)
+    #[arg(long, default_value = "demo")]
+    size: Size,
+
+    /// This many users, with follows and posts to match, in place of --size
+    #[arg(long, value_name = "COUNT", conflicts_with = "size")]
+    users: Option<u64>,
+
+    /// This many rows of follows
+    #[arg(long, value_name = "COUNT")]
+    follows: Option<u64>,
+
+    /// This many posts
+    #[arg(long, value_name = "COUNT")]
+    posts: Option<u64>,
+
+    /// What user ids look like: 10-digit, 19-digit or did
+    #[arg(long, value_name = "STYLE", default_value_t)]
+    ids: IdStyle,
+
+    /// Another seed gives another world
+    #[arg(long, default_value_t = 1)]
+    seed: u64,
+
+    /// Write only these files
+    #[arg(long, value_name = "FILE,…", value_delimiter = ',', default_value = "follows,users,posts")]
+    only: Vec<Part>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub(super) enum Part {
+    Follows,
+    Users,
+    Posts,
+}
+
+impl Part {
+    pub(super) fn file(self) -> &'static str {
+        ["follows.csv", "users.csv", "posts.csv"][self as usize]
+    }
+
+    fn write(self, world: &World, out: &mut (dyn Write + Send), progress: &Progress) -> Result<()> {
+        [World::write_follows, World::write_users, World::write_posts][self as usize](world, out, progress)
+    }
+}
+
+impl Synth {
+    pub(super) async fn run(self) -> Outcome {
+        let base = self.users.map_or(World::of(self.size), World::scaled);
+        let (follows, posts) = (self.follows.unwrap_or(base.follows), self.posts.unwrap_or(base.posts));
+        let world = World { follows, posts, ids: self.ids, seed: self.seed, ..base };
+        world.check()?;
+        match (self.out.as_str(), &self.only[..]) {
+            ("-", &[part]) => {
+                shown(move |progress| part.write(&world, &mut std::io::stdout(), progress)).await
+            }
+            ("-", _) => {
+                Err(Failure::wrong_call("standard output takes one file; add --only follows, users or posts"))
+            }
+            (out, parts) => {
+                let (written, (n, m)) =
+                    (write_world(world, parts.to_vec(), out).await?, world.suited_thresholds());
+                print(&format!(
+                    "{}This world is made up. It suits --predict-at {n} --viral-at {m}.\n",
+                    written.trim_start()
+                ));
+                Ok(())
+            }
+        }
+    }
+}
+
+/// Writes some of a world's files to a folder, unless that would overwrite real data.
+pub(super) async fn write_world(world: World, parts: Vec<Part>, out: &str) -> Outcome<String> {
+    let mut names: Vec<String> = parts.iter().map(|part| part.file().into()).collect();
+    if let Some(name) =
+        names.iter().find(|name| Path::new(out).join(name).exists() && !Path::new(out).join(MARKER).exists())
+    {
+        return Err(Failure::wrong_call(format!(
+            "{out} has a {name} that may be real data; choose another --out"
+        )));
+    }
+    let destination = Destination::check(out)?;
+    let staging = destination.staging()?;
+    let folder = staging.path().to_owned();
+    shown(move |progress| {
+        for part in parts {
+            part.write(&world, &mut File::create(folder.join(part.file())).at(&folder)?, progress)?;
+        }
+        let text = format!("`groundswell synth` made up this folder's follows, users and posts, and may overwrite them.\n{world:?}\n");
+        fs::write(folder.join(MARKER), text).at(&folder)
+    })
+    .await?;
+    names.push(MARKER.into());
+    destination.take(&staging, &names)
+}
+
+/// Does some work on a thread, showing its progress, until it ends or a signal comes.
+async fn shown(work: impl FnOnce(&Progress) -> Result<()> + Send + 'static) -> Outcome {
+    let (mut signals, mut display, progress) = (Signals::catch()?, Display::new(), Progress::default());
+    let working = progress.clone();
+    let mut work = tokio::task::spawn_blocking(move || work(&working));
+    loop {
+        tokio::select! {
+            done = &mut work => return Ok(done.map_err(Failure::other)??),
+            signal = signals.next() => {
+                progress.cancel();
+                return Err(Failure::signalled(signal, "interrupted"));
+            }
+            () = tokio::time::sleep(Duration::from_millis(100)) => {
+                let step = progress.step();
+                display.show(&JobProgress { step: step.name.into(), done: step.done, total: step.total, ..JobProgress::default() });
+            }
+        }
+    }
+}

@@ -156,8 +156,11 @@ impl Store {
     }
 
     fn discard(&mut self, name: &ShardName, cause: &str) {
-        tracing::warn!(graph = name.0, shard = name.1, cause, "discarding a shard");
-        metrics::counter!("groundswell_worker_damaged_shards_total").increment(1);
+        // A shared file goes whenever its coordinator has finished with it.
+        if matches!(self.storage, Storage::Folder(_)) {
+            tracing::warn!(graph = name.0, shard = name.1, cause, "discarding a shard");
+            metrics::counter!("groundswell_worker_damaged_shards_total").increment(1);
+        }
         self.shards.remove(name);
         self.delete_file(name);
     }

@@ -112,8 +112,10 @@ impl Jobs {
         let board = self.board.borrow();
         if let Some(ahead) = board.waiting.iter().position(|id| **id == job.id).filter(|_| !job.has_ended()) {
             job.set_state(JobState::Queued);
-            job.waiting_for =
-                format!("its turn ({} running, {ahead} ahead in the queue)", board.running.len());
+            if ahead + board.running.len() > 0 {
+                job.waiting_for =
+                    format!("its turn ({} running, {ahead} ahead in the queue)", board.running.len());
+            }
         } else if let Some(progress) = board.running.get(&job.id).filter(|_| !job.has_ended()) {
             let step = progress.step();
             let total = step.total.filter(|&total| total >= step.done);

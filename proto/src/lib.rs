@@ -56,6 +56,9 @@ pub mod journal {
 /// This release.
 pub const VERSION: &str = env!("CARGO_PKG_VERSION");
 
+/// The result of a job that predicts which holds its state.
+pub const STATE_FILE: &str = "state.gsc";
+
 /// Files and answers travel in pieces of about this size, well under gRPC's usual limit of 4 MiB.
 pub const PIECE_BYTES: usize = 1 << 20;
 

@@ -2,11 +2,13 @@
 
 mod extract;
 mod files;
+mod forecast;
 mod learn;
 mod target;
 pub(crate) mod values;
 
 pub(crate) use extract::ExtractArgs;
 pub(crate) use files::{GraphArgs, ReadArgs};
+pub(crate) use forecast::ForecastArgs;
 pub(crate) use learn::{FeaturesArg, LearnArgs, ModelArg, StudyArgs};
 pub(crate) use target::{ClusterArgs, SubmitArgs, TargetArgs, read_file, token};

@@ -35,12 +35,7 @@ impl Client {
         let (mut inputs, mut locals) = (Vec::new(), Vec::new());
         for argument in arguments {
             let (path, name) = match argument.as_str() {
-                "-" if self.has_read_stdin.replace(true) => {
-                    return Err(Failure::wrong_call(
-                        "standard input can be read only once; give the other input as a file",
-                    ));
-                }
-                "-" => ("/dev/stdin", "standard input"),
+                "-" => self.claim_stdin().map(|()| ("/dev/stdin", "standard input"))?,
                 path => (path, path),
             };
             match (path.strip_prefix("server:"), &self.address) {
@@ -58,6 +53,12 @@ impl Client {
         }
         let mut uploaded = self.upload_all(&locals).await?.into_iter();
         Ok(inputs.into_iter().filter_map(|input| input.or_else(|| uploaded.next())).collect())
+    }
+
+    pub(super) fn claim_stdin(&self) -> Outcome {
+        let taken =
+            || Failure::wrong_call("standard input can be read only once; give the other input as a file");
+        if self.has_read_stdin.replace(true) { Err(taken()) } else { Ok(()) }
     }
 
     async fn upload_all(&self, files: &[Local]) -> Outcome<Vec<Input>> {

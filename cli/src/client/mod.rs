@@ -4,8 +4,10 @@ mod embedded;
 mod inputs;
 mod job;
 mod results;
+mod state;
+mod watch;
 
-use std::cell::{Cell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::error::Error;
 use std::time::{Duration, Instant};
 
@@ -14,6 +16,7 @@ use groundswell_proto::v1::cluster_service_client::ClusterServiceClient;
 use groundswell_proto::v1::graph_service_client::GraphServiceClient;
 use groundswell_proto::v1::job_service_client::JobServiceClient;
 use groundswell_proto::{Connection, explain};
+use tokio_util::sync::CancellationToken;
 use tonic::{Code, Status};
 
 pub(crate) use job::submit;
@@ -23,6 +26,7 @@ use crate::args::{ClusterArgs, TargetArgs};
 use crate::signals::{INTERRUPT, Signals};
 use crate::{Failure, Outcome, note};
 use embedded::Embedded;
+use state::StateFolder;
 
 const RETRY_EVERY: Duration = Duration::from_millis(250);
 
@@ -39,6 +43,10 @@ pub(crate) struct Client {
     /// The job that this command submitted and is waiting for.
     own_job: RefCell<Option<String>>,
     has_read_stdin: Cell<bool>,
+    /// The folder of `--state`.
+    state: OnceCell<StateFolder>,
+    /// What the next signal cancels, if it is not to end the command at once.
+    on_signal: Cell<Option<CancellationToken>>,
 }
 
 /// Does `work` against the cluster that the arguments name, or else against an embedded one.
@@ -67,8 +75,8 @@ pub(crate) async fn with_cluster<T>(
 
 impl Client {
     fn new(connection: Connection, address: Option<String>, reconnect_for: Duration) -> Self {
-        let (heard, own_job, has_read_stdin) = Default::default();
-        Self { connection, address, reconnect_for, heard, own_job, has_read_stdin }
+        let (heard, own_job, has_read_stdin, state, on_signal) = Default::default();
+        Self { connection, address, reconnect_for, heard, own_job, has_read_stdin, state, on_signal }
     }
 
     pub(crate) fn jobs(&self) -> JobServiceClient<Connection> {
@@ -117,10 +125,17 @@ impl Client {
         mut signals: Signals,
         work: impl AsyncFnOnce(&Self) -> Outcome<T>,
     ) -> Outcome<T> {
-        let signal = tokio::select! {
-            outcome = work(self) => return outcome,
-            signal = signals.next() => signal,
+        let mut work = Box::pin(work(self));
+        let signal = loop {
+            tokio::select! {
+                outcome = &mut work => return outcome,
+                signal = signals.next() => match self.on_signal.take() {
+                    Some(stop) => stop.cancel(),
+                    None => break signal,
+                },
+            }
         };
+        drop(work);
         let Some(id) = self.own_job.take() else { return Err(Failure::signalled(signal, "interrupted")) };
         let cancel = async || self.jobs().cancel_job(CancelJobRequest { id: id.clone() }).await;
         let is_cancelled = (signal == INTERRUPT || self.address.is_none())

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 
 use groundswell_coordinator::status_of;
 use groundswell_core::IoContext;
+use groundswell_proto::STATE_FILE;
 use groundswell_proto::v1::{FetchResultsRequest, Job};
 use tempfile::TempDir;
 use tonic::Status;
@@ -71,6 +72,9 @@ impl Client {
             Ok(())
         })
         .await?;
-        destination.take(&staging, &job.files)
+        let Some(state) = self.state.get() else { return destination.take(&staging, &job.files) };
+        let results: Vec<String> = job.files.iter().filter(|name| *name != STATE_FILE).cloned().collect();
+        let written = destination.take(&staging, &results)?;
+        state.take(&staging.path().join(STATE_FILE)).map(|()| written)
     }
 }

@@ -5,6 +5,7 @@ use std::path::Path;
 use clap::{Args, FromArgMatches, ValueEnum};
 use groundswell_synth::{Size, World};
 
+use super::predict::Predict;
 use super::run::Run;
 use super::synth::{Part, write_world};
 use crate::{Failure, Outcome, print};
@@ -33,7 +34,9 @@ impl Demo {
             .run()
             .await?;
         print(&format!("\nOpen {} for the whole study.\n", path("report.html")));
-        Ok(())
+        typed::<Predict>("predict", &[&input[..], &["--model", &path("model.gsm"), "--out", out]].concat())?
+            .run()
+            .await
     }
 }
 

@@ -8,10 +8,12 @@ mod extract;
 mod graph;
 mod inspect;
 mod jobs;
+mod predict;
 mod run;
 mod status;
 mod synth;
 mod train;
+mod watch;
 mod worker;
 
 use clap::{Args, Subcommand};
@@ -23,7 +25,7 @@ use crate::client::{Client, submit};
 
 #[derive(Subcommand)]
 pub(crate) enum Verb {
-    /// Make a small world, then `run` on it
+    /// Make a small world, then `run` and `predict` on it
     Demo(demo::Demo),
     /// Extract, evaluate and train
     Run(run::Run),
@@ -33,6 +35,10 @@ pub(crate) enum Verb {
     Evaluate(evaluate::Evaluate),
     /// Write model.gsm
     Train(train::Train),
+    /// Write predictions.csv: which hashtags under way are likeliest to take off
+    Predict(predict::Predict),
+    /// Follow a stream of posts, and print a forecast whenever a hashtag reaches n
+    Watch(watch::Watch),
     /// Show how files will be read, and which thresholds would suit them
     Inspect(inspect::Inspect),
     /// Make up a world of any size
@@ -68,6 +74,8 @@ impl Verb {
             Self::Extract(verb) => verb.run().await,
             Self::Evaluate(verb) => verb.run().await,
             Self::Train(verb) => verb.run().await,
+            Self::Predict(verb) => verb.run().await,
+            Self::Watch(verb) => verb.run().await,
             Self::Inspect(verb) => verb.run().await,
             Self::Synth(verb) => verb.run().await,
             Self::Graph(verb) => verb.run().await,

@@ -1,9 +1,8 @@
 //! The state of a run, saved for the next to carry on from.
 
 use std::io::Write;
-use std::path::Path;
 
-use groundswell_core::{Error, IoContext, Result};
+use groundswell_core::{Error, Result};
 use groundswell_dataset::Settings;
 use groundswell_envelope::Format;
 use groundswell_posts::Clues;
@@ -52,12 +51,11 @@ impl CountedFor {
 }
 
 impl Checkpoint {
-    /// Reads the file at `path`, which messages call `name`.
-    pub fn read(path: &Path, name: &str) -> Result<Self> {
-        let file = std::fs::read(path).reading(name)?;
+    /// Reads the bytes of a file, which messages call `name`.
+    pub fn from_bytes(file: &[u8], name: &str) -> Result<Self> {
         let refuse =
             |cause: String| Error::BadInput(format!("{name}: {cause}; remove it to start counting anew"));
-        let body = FORMAT.open(&file).map_err(|refusal| refuse(refusal.to_string()))?.body;
+        let body = FORMAT.open(file).map_err(|refusal| refuse(refusal.to_string()))?.body;
         let checkpoint = postcard::from_bytes(body).ok().filter(|it: &Self| it.clues.is_sound());
         checkpoint.ok_or_else(|| refuse("this checkpoint is damaged: its parts do not fit together".into()))
     }

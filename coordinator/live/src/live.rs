@@ -9,6 +9,7 @@ use groundswell_features::{AdopterGraph, EXTRA_COLUMNS, Replay};
 use groundswell_forecast::Model;
 use groundswell_graph::Users;
 use groundswell_posts::{Arrival, Atlas, Ripe, Whereabouts};
+use groundswell_shard::UserSet;
 
 use crate::checkpoint::{self, CountedFor};
 use crate::counts::{Counts, Rules};
@@ -42,6 +43,9 @@ pub struct Live<'a> {
     needs_geography: bool,
     has_geography: bool,
     model_changed: bool,
+    users: &'a Users,
+    in_follows: UserSet,
+    has_known_author: bool,
     has_reposts: bool,
     has_mentions: bool,
     intake: Intake,
@@ -81,6 +85,9 @@ impl<'a> Live<'a> {
             has_geography: !users.geography_names.is_empty() || !clues.is_empty(),
             whereabouts: Whereabouts::new(users, atlas, clues),
             model_changed,
+            users,
+            in_follows: users.in_follows(),
+            has_known_author: false,
             has_reposts: false,
             has_mentions: false,
             intake: Intake::default(),
@@ -102,6 +109,10 @@ impl<'a> Live<'a> {
         let is_new = self.counts.apply(&post, &self.rules, &mut self.intake, |hashtag, early| {
             reached.push((format!("#{}", String::from_utf8_lossy(hashtag)), early));
         });
+        if is_new && !self.has_known_author {
+            self.has_known_author =
+                self.users.find(post.voice.author).is_some_and(|user| self.in_follows.contains(user));
+        }
         self.has_reposts |= post.voice.is_repost();
         self.has_mentions |= post.voice.has_mentions();
         // Clues take memory for every user, so they are kept only for a model that reads them.
@@ -195,6 +206,11 @@ impl<'a> Live<'a> {
         self.counts.hashtags.len()
     }
 
+    /// Whether this run has had posts, and none by a user whom a follow names.
+    pub fn knows_no_author(&self) -> bool {
+        self.intake.counted > 0 && !self.has_known_author
+    }
+
     /// Reasons to doubt the forecasts, in words.
     pub fn doubts(&self) -> Vec<String> {
         let absent = [("reposts", self.has_reposts), ("mentions", self.has_mentions)].into_iter();
@@ -204,6 +220,9 @@ impl<'a> Live<'a> {
         let mut doubts: Vec<String> = absent
             .map(|(what, _)| format!("The model learned from {what}, and these posts have none."))
             .collect();
+        if self.knows_no_author() && self.intake.counted >= TELLING_POSTS {
+            doubts.push("No author is in the graph. Posts and follows must name users the same way.".into());
+        }
         if self.model_changed {
             doubts.push(
                 "The model has changed. Hashtags that reached n in earlier runs keep their forecasts.".into(),

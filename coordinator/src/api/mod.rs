@@ -1,6 +1,7 @@
 //! The public API, package groundswell.v1. Its services only translate: requests in, statuses out.
 
 mod cluster;
+mod forecasts;
 mod graphs;
 mod jobs;
 mod uploads;
@@ -28,6 +29,7 @@ struct Api(Arc<Core>);
 
 pub(crate) async fn serve(core: &Arc<Core>, server: Server, stop: impl Future<Output = ()>) -> Result<()> {
     use cluster_service_server as cluster;
+    use forecast_service_server as watches;
     use graph_service_server as graphs;
     use job_service_server as jobs;
     use upload_service_server as uploads;
@@ -43,8 +45,19 @@ pub(crate) async fn serve(core: &Arc<Core>, server: Server, stop: impl Future<Ou
             jobs::JobServiceServer::new(api()).max_decoding_message_size(LARGEST_REQUEST),
             gate,
         ))
+        .add_service(gated(
+            watches::ForecastServiceServer::new(forecasts::Watches::new(core.clone()))
+                .max_decoding_message_size(LARGEST_REQUEST),
+            gate,
+        ))
         .add_service(gated(uploads::UploadServiceServer::new(api()), gate));
-    let names = [cluster::SERVICE_NAME, graphs::SERVICE_NAME, jobs::SERVICE_NAME, uploads::SERVICE_NAME];
+    let names = [
+        cluster::SERVICE_NAME,
+        graphs::SERVICE_NAME,
+        jobs::SERVICE_NAME,
+        uploads::SERVICE_NAME,
+        watches::SERVICE_NAME,
+    ];
     let served = server.serve(routes, &names, Some(v1::DESCRIPTORS), stop).await;
     served.map_err(|error| Error::Internal(format!("cannot serve: {error:?}")))
 }

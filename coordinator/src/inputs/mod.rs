@@ -63,7 +63,7 @@ impl Inputs {
     }
 
     /// Where a pinned file lies.
-    fn path(&self, input: &Input) -> Result<PathBuf> {
+    pub(crate) fn path(&self, input: &Input) -> Result<PathBuf> {
         match &input.location {
             Some(Location::UploadId(id)) => self.uploads.path(id),
             Some(Location::Path(path)) => Ok(path.into()),

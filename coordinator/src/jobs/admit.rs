@@ -23,8 +23,7 @@ pub(crate) async fn admit(core: &Arc<Core>, request_id: String, kind: Kind) -> R
     }
     let digest = digest(&kind);
     if let Some(job) = core.jobs.journal.repeat_of(&request_id, &digest)? {
-        let uploads = spec::uploads(&kind);
-        core.jobs.queue.call(move |queue| queue.release_uploads(&uploads)).await;
+        core.jobs.release_uploads(spec::uploads(&kind)).await;
         return Ok(core.jobs.with_progress(job));
     }
     if core.draining.is_cancelled() {

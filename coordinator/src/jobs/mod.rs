@@ -21,7 +21,7 @@ use tokio::sync::watch;
 
 pub(crate) use admit::admit;
 pub(crate) use run::start_running;
-pub(crate) use spec::{LOAD_GRAPH, graph_source};
+pub(crate) use spec::{LOAD_GRAPH, graph_source, inputs, uploads};
 
 use crate::Config;
 use crate::disk::Store;
@@ -80,6 +80,11 @@ impl Jobs {
 
     pub(crate) async fn delete(&self, id: String) -> Result<()> {
         self.queue.call(move |queue| queue.delete(&id)).await
+    }
+
+    /// Removes those of some uploads that no job names.
+    pub(crate) async fn release_uploads(&self, ids: Vec<String>) {
+        self.queue.call(move |queue| queue.release_uploads(&ids)).await;
     }
 
     /// The folder of a job's finished files.

@@ -18,6 +18,7 @@ pub(super) fn plan(kind: &Kind) -> (&'static str, Vec<Stage>) {
         Kind::Evaluate(_) => ("evaluate", &[Stage::Study]),
         Kind::Train(_) => ("train", &[Stage::Model]),
         Kind::Run(_) => ("run", &[Stage::Features, Stage::Study, Stage::Model]),
+        Kind::Predict(_) => ("predict", &[Stage::Forecast]),
         Kind::Inspect(_) => ("inspect", &[Stage::Inspection]),
     };
     let loads_its_own = matches!(graph_source(kind), Some(Source::Files(_)));
@@ -29,13 +30,14 @@ pub(crate) fn graph_source(kind: &Kind) -> Option<&Source> {
     let choice = match kind {
         Kind::Extract(spec) | Kind::Run(RunSpec { extract: Some(spec), .. }) => &spec.graph,
         Kind::Inspect(spec) => &spec.graph,
+        Kind::Predict(spec) => &spec.forecast.as_ref()?.graph,
         Kind::LoadGraph(_) | Kind::Evaluate(_) | Kind::Train(_) | Kind::Run(_) => &None,
     };
     choice.as_ref()?.source.as_ref()
 }
 
 /// Every list of inputs in a spec.
-pub(super) fn inputs(kind: &mut Kind) -> Vec<&mut Vec<Input>> {
+pub(crate) fn inputs(kind: &mut Kind) -> Vec<&mut Vec<Input>> {
     fn of_files(files: &mut GraphFiles) -> Vec<&mut Vec<Input>> {
         vec![&mut files.follows, &mut files.users]
     }
@@ -55,7 +57,10 @@ pub(super) fn inputs(kind: &mut Kind) -> Vec<&mut Vec<Input>> {
             (vec![], features.iter_mut().map(|features| &mut features.files).collect())
         }
         Kind::Inspect(spec) => (of_graph(&mut spec.graph), vec![&mut spec.files]),
-        Kind::Run(_) => (vec![], vec![]),
+        Kind::Predict(PredictSpec { forecast: Some(spec), .. }) => {
+            (of_graph(&mut spec.graph), vec![&mut spec.posts, &mut spec.model, &mut spec.state])
+        }
+        Kind::Run(_) | Kind::Predict(_) => (vec![], vec![]),
     };
     lists.extend(own);
     lists
@@ -67,7 +72,7 @@ pub(super) fn all_inputs(kind: &Kind) -> Vec<Input> {
 }
 
 /// The ids of the uploads that a spec names.
-pub(super) fn uploads(kind: &Kind) -> Vec<String> {
+pub(crate) fn uploads(kind: &Kind) -> Vec<String> {
     let id = |input: Input| if let Some(Location::UploadId(id)) = input.location { Some(id) } else { None };
     all_inputs(kind).into_iter().filter_map(id).collect()
 }

@@ -33,7 +33,8 @@ pub(super) fn run(context: &Context, spec: &ExtractSpec, picks_sweep: bool) -> R
     let lists = Lists::read(context, spec)?;
     let scope = Scope::of(context, &settings)?;
     let options = context.read_options(&spec.read)?;
-    let posts = Posts::read(context, &spec.posts, &options, &graph.users.keys, scope.authors.as_ref())?;
+    let posts = Posts::read(context, &spec.posts, &options, &graph.users.keys, scope.authors.as_ref())?
+        .require_some(&spec.posts)?;
     let sieve = Sieve { posts: &posts, lists, keep_persistent: settings.keep_persistent };
 
     if settings.horizon_micros == 0 {
@@ -74,7 +75,7 @@ pub(super) fn run(context: &Context, spec: &ExtractSpec, picks_sweep: bool) -> R
     };
     summary.geography.inference_accuracy = scope.inference_accuracy;
     if summary.posts.authors_missing_from_graph == summary.posts.authors {
-        return Err(Error::BadInput(words::no_known_author(&summary.posts)));
+        return Err(Error::BadInput(words::no_known_author(&words::count(summary.posts.authors))));
     }
     if rows.is_empty() {
         return Err(Error::BadInput(words::no_rows(&summary, sieve.sizes(&fold))));

@@ -6,7 +6,7 @@ use groundswell_core::{Error, Result, Unit};
 use groundswell_graph::Load;
 use groundswell_proto::v1::graph_choice::Source;
 use groundswell_proto::v1::job_spec::Kind;
-use groundswell_proto::v1::{GraphFiles, LoadGraphSpec, ReadOptions, RunSpec};
+use groundswell_proto::v1::{GraphFiles, LoadGraphSpec, PredictSpec, ReadOptions, RunSpec};
 
 use super::{Context, require, words};
 use crate::disk;
@@ -25,6 +25,9 @@ pub(super) fn load(context: &Context, kind: &Kind) -> Result<Arc<Version>> {
             Some(Source::Files(files)),
         ) => (files, &spec.read),
         (Kind::Inspect(spec), Some(Source::Files(files))) => (files, &spec.read),
+        (Kind::Predict(PredictSpec { forecast: Some(spec), .. }), Some(Source::Files(files))) => {
+            (files, &spec.read)
+        }
         _ => return Err(Error::Internal("this job has no graph to load".into())),
     };
     load_files(context, files, read, context.core.config.is_server() || matches!(kind, Kind::LoadGraph(_)))

@@ -5,6 +5,7 @@ mod extract;
 mod graph;
 mod inspect;
 mod learn;
+mod live;
 mod posts;
 mod read_options;
 mod replay;
@@ -20,6 +21,8 @@ use groundswell_core::{Error, Progress, Result};
 use groundswell_input::Source;
 use groundswell_proto::v1::job_spec::Kind;
 use groundswell_proto::v1::{Input, RunSpec, graph_choice};
+
+pub(crate) use live::watch;
 
 use crate::Core;
 use crate::cluster::Asker;
@@ -39,6 +42,8 @@ pub(crate) enum Stage {
     Study,
     /// Trains a model.
     Model,
+    /// Ranks the hashtags that are under way.
+    Forecast,
     /// Describes files.
     Inspection,
 }
@@ -76,6 +81,7 @@ impl Stage {
             Self::Features => "features",
             Self::Study => "study",
             Self::Model => "model",
+            Self::Forecast => "forecast",
             Self::Inspection => "inspection",
         }
     }
@@ -98,6 +104,7 @@ impl Stage {
                 learn::model(context, spec.features.as_ref(), &spec.learn, &spec.model)?
             }
             (Self::Model, Kind::Run(spec)) => learn::model(context, None, &spec.learn, &spec.model)?,
+            (Self::Forecast, Kind::Predict(spec)) => live::predict::run(context, spec)?,
             (Self::Inspection, Kind::Inspect(spec)) => inspect::run(context, spec)?,
             _ => return Err(Error::Internal(format!("this kind of job has no stage {}", self.name()))),
         };
@@ -124,6 +131,7 @@ pub(crate) fn check(core: &Core, kind: &Kind) -> Result<()> {
             learn::study_options(&spec.learn, &spec.study)?;
             learn::train_options(&spec.learn, &spec.model).map(drop)
         }
+        Kind::Predict(spec) => live::predict::check(spec),
         Kind::Inspect(spec) => {
             require(&spec.files, "files to inspect").and(read_options::parse(&spec.read).map(drop))
         }

@@ -19,7 +19,7 @@ pub(super) struct Posts {
     pub(super) vocabulary: Vocabulary,
     /// The times of the first post and the last.
     pub(super) span: (Micros, Micros),
-    tally: Tally,
+    pub(super) tally: Tally,
 }
 
 impl Posts {
@@ -43,16 +43,21 @@ impl Posts {
             writer.add(batch.position, records)
         })?;
         let log = writer.finish();
-        let span = log.span().ok_or_else(|| match tally.rows {
-            0 => Error::BadInput(format!(
+        Ok(Self { span: log.span().unwrap_or_default(), log, vocabulary: encoder.into_vocabulary(), tally })
+    }
+
+    /// Fails if there are none. `inputs` are what was read.
+    pub(super) fn require_some(self, inputs: &[Input]) -> Result<Self> {
+        match (self.log.records(), self.tally.rows) {
+            (0, 0) => Err(Error::BadInput(format!(
                 "there are no posts in {}; each needs a time and a user",
                 inputs[0].name
-            )),
-            rows => Error::BadInput(format!(
+            ))),
+            (0, rows) => Err(Error::BadInput(format!(
                 "none of the {rows} posts is by a user in those geographies; choose others"
-            )),
-        })?;
-        Ok(Self { log, vocabulary: encoder.into_vocabulary(), span, tally })
+            ))),
+            _ => Ok(self),
+        }
     }
 
     /// Every hashtag's number.

@@ -13,8 +13,8 @@ use rayon::prelude::*;
 use super::Context;
 
 /// A batch is closed at this many adopters, or at this many pairs of them, which bounds its answer.
-const ADOPTERS_IN_A_BATCH: usize = 1 << 16;
-const PAIRS_IN_A_BATCH: usize = 1 << 26;
+pub(super) const ADOPTERS_IN_A_BATCH: usize = 1 << 16;
+pub(super) const PAIRS_IN_A_BATCH: usize = 1 << 26;
 
 /// Batches that may wait while the workers answer.
 const BATCHES_AHEAD: usize = 2;

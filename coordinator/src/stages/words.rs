@@ -16,7 +16,7 @@ pub(super) fn line(label: &str, text: &str) -> String {
 }
 
 /// The counts that are not zero, each with its words.
-fn remarks(counts: &[(u64, &str)]) -> String {
+pub(super) fn remarks(counts: &[(u64, &str)]) -> String {
     counts
         .iter()
         .filter(|(number, _)| *number > 0)
@@ -102,11 +102,10 @@ pub(super) fn extraction(summary: &Summary) -> String {
     .concat()
 }
 
-pub(super) fn no_known_author(posts: &PostsSummary) -> String {
+pub(super) fn no_known_author(authors: &str) -> String {
     format!(
-        "all {} authors of the posts are missing from the graph; the posts and the follows must name users the same \
-         way, such as both by id or both by handle. `groundswell inspect` shows how each file is read",
-        count(posts.authors)
+        "all {authors} authors of the posts are missing from the graph; the posts and the follows must name users the same \
+         way, such as both by id or both by handle. `groundswell inspect` shows how each file is read"
     )
 }
 

@@ -1,0 +1,70 @@
+//! The folder of `--state`. It stays with the client, wherever the counting is done, and holds one
+//! checkpoint that is only ever replaced whole.
+
+use std::fs::{self, File, TryLockError};
+use std::io;
+use std::path::{Path, PathBuf};
+
+use groundswell_core::IoContext;
+use groundswell_proto::STATE_FILE;
+use groundswell_proto::v1::Input;
+
+use super::Client;
+use crate::{Failure, Outcome};
+
+const LOCK_FILE: &str = "lock";
+const ARRIVING_FILE: &str = "arriving";
+
+pub(super) struct StateFolder {
+    path: PathBuf,
+    /// Two runs at once would each lose the other's posts.
+    _lock: File,
+}
+
+impl StateFolder {
+    fn open(path: &Path) -> Outcome<Self> {
+        let unusable =
+            |error| Failure::wrong_call(format!("cannot keep the state in {}: {error}", path.display()));
+        let lock =
+            fs::create_dir_all(path).and_then(|()| File::create(path.join(LOCK_FILE))).map_err(unusable)?;
+        match lock.try_lock() {
+            Ok(()) => Ok(Self { path: path.into(), _lock: lock }),
+            Err(TryLockError::WouldBlock) => Err(unusable(io::Error::other("another run is using it"))),
+            Err(TryLockError::Error(error)) => Err(unusable(error)),
+        }
+    }
+
+    /// An empty file for the next checkpoint.
+    pub(super) fn begin(&self) -> Outcome<File> {
+        Ok(File::create(self.path.join(ARRIVING_FILE)).at(&self.path)?)
+    }
+
+    /// Makes the file from [`Self::begin`] the checkpoint.
+    pub(super) fn commit(&self, file: File) -> Outcome {
+        let commit = || {
+            file.sync_all()?;
+            fs::rename(self.path.join(ARRIVING_FILE), self.path.join(STATE_FILE))?;
+            File::open(&self.path)?.sync_all()
+        };
+        Ok(commit().at(&self.path)?)
+    }
+
+    /// Makes a copy of a file the checkpoint.
+    pub(super) fn take(&self, checkpoint: &Path) -> Outcome {
+        let mut file = self.begin()?;
+        File::open(checkpoint)
+            .and_then(|mut checkpoint| io::copy(&mut checkpoint, &mut file))
+            .at(&self.path)?;
+        self.commit(file)
+    }
+}
+
+impl Client {
+    /// Takes a folder for this command's state, and gives the checkpoint in it, if there is one.
+    pub(crate) async fn carry_on_from(&self, folder: &Path) -> Outcome<Vec<Input>> {
+        self.state.set(StateFolder::open(folder)?).ok();
+        let checkpoint = folder.join(STATE_FILE);
+        let found = checkpoint.try_exists().reading(&checkpoint)?.then(|| checkpoint.display().to_string());
+        self.inputs(found.as_slice()).await
+    }
+}

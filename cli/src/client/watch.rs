@@ -1,0 +1,136 @@
+//! The streaming call from a command's side: bytes go up, and alerts and checkpoints come down.
+
+use std::fs::File;
+use std::io::{self, Read, Write};
+use std::sync::{Arc, OnceLock};
+
+use futures::stream;
+use groundswell_core::IoContext;
+use groundswell_proto::v1::forecast_service_client::ForecastServiceClient;
+use groundswell_proto::v1::watch_hashtags_request::Part;
+use groundswell_proto::v1::watch_hashtags_response::Event;
+use groundswell_proto::v1::{Alert, CheckpointPiece, WatchHashtagsRequest, WatchStart};
+use serde::Serialize;
+use tokio::sync::mpsc;
+use tokio_util::sync::CancellationToken;
+
+use super::Client;
+use crate::{Outcome, note};
+
+/// The most that is read at once. Whatever has arrived is sent without waiting for more.
+const READ_BYTES: usize = 128 << 10;
+
+/// An alert's line of JSON. Its keys are the columns of predictions.csv, after the id.
+#[derive(Serialize)]
+struct Line<'a> {
+    id: &'a str,
+    hashtag: &'a str,
+    probability: f64,
+    expected_posts: u64,
+    expected_low: u64,
+    expected_high: u64,
+    posts: u64,
+    reached_at: String,
+    drivers: &'a str,
+}
+
+impl Client {
+    /// Prints the alerts for a file or standard input, until it ends or a signal comes.
+    pub(crate) async fn watch(
+        &self,
+        path: &str,
+        start: impl AsyncFnOnce() -> Outcome<WatchStart>,
+    ) -> Outcome {
+        let (name, posts): (_, Box<dyn Read + Send>) = match path {
+            "-" => self.claim_stdin().map(|()| ("standard input", Box::new(io::stdin()) as _))?,
+            path => (path, Box::new(File::open(path).reading(path)?)),
+        };
+        let start = Part::Start(WatchStart { name: name.into(), ..start().await? });
+        let (stop, failure) = (CancellationToken::new(), Arc::new(OnceLock::new()));
+        let parts =
+            stream::unfold(Some((parts(start, posts, failure.clone()), stop.clone())), async |state| {
+                let (mut parts, stop) = state?;
+                match stop.run_until_cancelled(parts.recv()).await {
+                    Some(part) => Some((WatchHashtagsRequest { part: Some(part?) }, Some((parts, stop)))),
+                    None => Some((WatchHashtagsRequest { part: Some(Part::Stop(true)) }, None)),
+                }
+            });
+
+        note("loading the graph and the history");
+        let mut events =
+            ForecastServiceClient::new(self.connection.clone()).watch_hashtags(parts).await?.into_inner();
+        let (mut checkpoint, mut stop) = (None, Some(stop));
+        while let Some(response) = events.message().await? {
+            // Until the first event nothing has been counted, and a signal may simply end the command.
+            if let Some(stop) = stop.take() {
+                self.on_signal.set(Some(stop));
+            }
+            match response.event {
+                Some(Event::Alert(alert)) => match print_alert(&alert) {
+                    // No checkpoint may cover an alert that nobody has read.
+                    Err(error) if error.kind() == io::ErrorKind::BrokenPipe => return Ok(()),
+                    printed => printed.at("standard output")?,
+                },
+                Some(Event::Checkpoint(piece)) => self.store(piece, &mut checkpoint)?,
+                Some(Event::Note(text)) => note(text.trim_end()),
+                None => {}
+            }
+        }
+        Ok(failure
+            .get()
+            .map_or(Ok(()), |cause: &String| Err(io::Error::other(cause.clone())))
+            .reading(name)?)
+    }
+
+    fn store(&self, piece: CheckpointPiece, arriving: &mut Option<File>) -> Outcome {
+        let Some(state) = self.state.get() else { return Ok(()) };
+        let mut file = arriving.take().map_or_else(|| state.begin(), Ok)?;
+        file.write_all(&piece.data).at("the --state folder")?;
+        if piece.last {
+            return state.commit(file);
+        }
+        *arriving = Some(file);
+        Ok(())
+    }
+}
+
+/// The start, and then the bytes of `posts` as they come. A failure to read is noted, and stops the watch.
+fn parts(
+    start: Part,
+    mut posts: Box<dyn Read + Send>,
+    failure: Arc<OnceLock<String>>,
+) -> mpsc::Receiver<Part> {
+    let (sender, parts) = mpsc::channel(1);
+    std::thread::spawn(move || {
+        let (mut part, mut buffer) = (start, vec![0; READ_BYTES]);
+        while sender.blocking_send(part).is_ok() && failure.get().is_none() {
+            part = match posts.read(&mut buffer) {
+                Ok(0) => return,
+                Ok(length) => Part::Data(buffer[..length].to_vec().into()),
+                Err(error) if error.kind() == io::ErrorKind::Interrupted => Part::Data(Default::default()),
+                Err(error) => {
+                    failure.get_or_init(|| error.to_string());
+                    Part::Stop(true)
+                }
+            };
+        }
+    });
+    parts
+}
+
+fn print_alert(alert: &Alert) -> io::Result<()> {
+    let Alert { probability, expected_posts, expected_low, expected_high, posts, reach_time, .. } = *alert;
+    let time = reach_time.and_then(|time| jiff::Timestamp::new(time.seconds, time.nanos).ok());
+    let line = Line {
+        id: &alert.id,
+        hashtag: &alert.hashtag,
+        probability,
+        expected_posts,
+        expected_low,
+        expected_high,
+        posts,
+        reached_at: time.map(|time| time.to_string()).unwrap_or_default(),
+        drivers: &alert.drivers,
+    };
+    io::stdout().write_all((serde_json::to_string(&line)? + "\n").as_bytes())
+}

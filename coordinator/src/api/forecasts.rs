@@ -1,0 +1,148 @@
+//! ForecastService.
+
+use std::io;
+use std::sync::Arc;
+
+use futures::{Stream, StreamExt, stream};
+use groundswell_core::{Error, Progress, Result};
+use groundswell_proto::v1::forecast_service_server::ForecastService;
+use groundswell_proto::v1::job_spec::Kind;
+use groundswell_proto::v1::watch_hashtags_request::Part;
+use groundswell_proto::v1::*;
+use prost::bytes::Bytes;
+use tokio::sync::{Semaphore, mpsc};
+use tokio_util::io::{StreamReader, SyncIoBridge};
+use tokio_util::sync::CancellationToken;
+use tonic::{Request, Response, Status, Streaming};
+use tracing::Instrument;
+
+use super::{Replies, Reply, status_of};
+use crate::jobs::{graph_source, inputs, uploads};
+use crate::stages::{Context, watch};
+use crate::{Core, blocking};
+
+/// Each watch holds its counts in memory, and two threads.
+const MOST_WATCHES: usize = 16;
+
+/// Events that may wait for a slow client before the watch does.
+const EVENTS_AHEAD: usize = 8;
+
+type Events = mpsc::Sender<Result<WatchHashtagsResponse, Status>>;
+
+pub(super) struct Watches {
+    core: Arc<Core>,
+    places: Arc<Semaphore>,
+}
+
+impl Watches {
+    pub(super) fn new(core: Arc<Core>) -> Self {
+        Self { core, places: Arc::new(Semaphore::new(MOST_WATCHES)) }
+    }
+}
+
+#[tonic::async_trait]
+impl ForecastService for Watches {
+    type WatchHashtagsStream = Replies<WatchHashtagsResponse>;
+
+    async fn watch_hashtags(
+        &self,
+        request: Request<Streaming<WatchHashtagsRequest>>,
+    ) -> Reply<Self::WatchHashtagsStream> {
+        let place = self.places.clone().try_acquire_owned().map_err(|_| {
+            Status::resource_exhausted(format!(
+                "a coordinator serves {MOST_WATCHES} watches at once; stop one"
+            ))
+        })?;
+        let (core, requests) = (self.core.clone(), request.into_inner());
+        let (events, mut received) = mpsc::channel(EVENTS_AHEAD);
+        let id = format!("watch-{:016x}", rand::random::<u64>());
+        let span = tracing::info_span!("watch", job = id);
+        let serve = async move {
+            if let Err(error) = serve(core, id, requests, events.clone()).await {
+                events.send(Err(status_of(error))).await.ok();
+            }
+            drop(place);
+        };
+        tokio::spawn(serve.instrument(span));
+        Ok(Response::new(stream::poll_fn(move |task| received.poll_recv(task)).boxed()))
+    }
+}
+
+async fn serve(
+    core: Arc<Core>,
+    id: String,
+    mut requests: Streaming<WatchHashtagsRequest>,
+    events: Events,
+) -> Result<()> {
+    let shutting_down = || Error::Unavailable("the coordinator is shutting down; watch again shortly".into());
+    let first = core.draining.run_until_cancelled(requests.message()).await.ok_or_else(shutting_down)?;
+    let Ok(Some(WatchHashtagsRequest { part: Some(Part::Start(mut start)) })) = first else {
+        return Err(Error::BadInput("the first message of a watch is its start".into()));
+    };
+    watch::check(&start)?;
+    // A watch names the same files and graph as a job that predicts.
+    let mut files = Kind::Predict(PredictSpec { forecast: start.forecast.take(), all: false });
+    let graph = match graph_source(&files).cloned() {
+        Some(graph_choice::Source::Name(name)) => {
+            Some(core.library.call(move |library| library.lease_named(&name)).await?)
+        }
+        _ => None,
+    };
+    let uploads = uploads(&files);
+
+    let (progress, stopped) = (Progress::default(), CancellationToken::new());
+    let posts = SyncIoBridge::new(StreamReader::new(data(requests, stopped.clone(), core.draining.clone())));
+    let watching = {
+        let (core, progress, events) = (core.clone(), progress.clone(), events.clone());
+        let runtime = tokio::runtime::Handle::current();
+        blocking(move || {
+            core.inputs.pin(inputs(&mut files))?;
+            if let Kind::Predict(pinned) = files {
+                start.forecast = pinned.forecast;
+            }
+            // A watch writes no results, and what it spills has no name, so it needs no folder of its own.
+            let scratch = core.config.data.clone();
+            let (out, results) = (scratch.clone(), scratch.clone());
+            let context = Context { core, job_id: id, progress, graph, scratch, out, results, runtime };
+            let tell = |event| {
+                events
+                    .blocking_send(Ok(WatchHashtagsResponse { event: Some(event) }))
+                    .map_err(|_| Error::Cancelled)
+            };
+            watch::run(context, &start, Box::new(posts), || stopped.is_cancelled(), &tell)
+        })
+    };
+    let mut watching = std::pin::pin!(watching);
+    let watched = tokio::select! {
+        watched = &mut watching => watched,
+        () = events.closed() => {
+            progress.cancel();
+            watching.await
+        }
+    };
+    core.jobs.release_uploads(uploads).await;
+    if core.draining.is_cancelled() { Err(shutting_down()) } else { watched }
+}
+
+/// The bytes of a watch's posts. Anything but the client's closing of the stream ends them with an error,
+/// so that a line cut short is never read as a post.
+fn data(
+    requests: Streaming<WatchHashtagsRequest>,
+    stopped: CancellationToken,
+    draining: CancellationToken,
+) -> impl Stream<Item = io::Result<Bytes>> + Unpin {
+    let shutdown = stream::once(draining.cancelled_owned()).map(|()| Some(Ok(Part::Stop(true))));
+    let parts =
+        requests.map(|request| Some(request.map(|request| request.part.unwrap_or(Part::Data(Bytes::new())))));
+    let parts = stream::select(parts.chain(stream::iter([None])), shutdown);
+    let data = parts.scan((), |(), part| std::future::ready(part)).map(move |part| match part {
+        Ok(Part::Data(data)) => Ok(data),
+        Ok(Part::Start(_)) => Err(io::Error::other("a watch has only one start")),
+        Ok(Part::Stop(_)) => {
+            stopped.cancel();
+            Err(io::Error::other("stopped"))
+        }
+        Err(status) => Err(io::Error::other(groundswell_proto::explain(&status))),
+    });
+    data.boxed()
+}

@@ -1,0 +1,190 @@
+//! Follows an endless stream of posts: one thread parses, and this one counts, asks and tells.
+
+use std::io::Read;
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
+use std::time::{Duration, Instant};
+
+use groundswell_core::{Error, Result, SECOND};
+use groundswell_input::{Source, Tally};
+use groundswell_live::{Alert, Lateness};
+use groundswell_posts::Arrival;
+use groundswell_proto::PIECE_BYTES;
+use groundswell_proto::v1::watch_hashtags_response::Event;
+use groundswell_proto::v1::{self, CheckpointPiece, WatchStart, graph_choice};
+use prost::bytes::Bytes;
+
+use super::{Forecasting, micros, read_model};
+use crate::stages::{Context, graph, words};
+
+/// Batches that may be parsed ahead. Each one is time that an alert waits when posts come too fast.
+const BATCHES_AHEAD: usize = 2;
+
+/// Checkpoints are this far apart at least, and farther where writing one takes long: alerts wait
+/// meanwhile, and no more than one in 200 should.
+const BETWEEN_CHECKPOINTS: Duration = Duration::from_secs(2);
+const CHECKPOINT_SHARE: u32 = 200;
+
+/// Where events go. It fails once nobody listens.
+pub(crate) type Tell<'a> = &'a dyn Fn(Event) -> Result<()>;
+
+/// The posts of the stream, a batch at a time, and then how the reading ended.
+enum Parsed {
+    Batch(Vec<Arrival>),
+    End(Result<Tally>),
+}
+
+struct Watch<'a> {
+    forecasting: Forecasting<'a>,
+    lateness: Lateness,
+    alert_at: f64,
+    tell: Tell<'a>,
+    /// When the next checkpoint may be written, if any are wanted.
+    next_checkpoint: Option<Instant>,
+    doubts_told: Vec<String>,
+}
+
+pub(crate) fn check(start: &WatchStart) -> Result<()> {
+    if !(0.0..=1.0).contains(&start.alert_at) {
+        return Err(Error::BadInput("--alert-at is a probability, from 0 to 1".into()));
+    }
+    micros(start.lateness, "--lateness", 0)?;
+    super::check(&start.forecast.clone().unwrap_or_default())
+}
+
+/// Watches until `stream` ends or fails. `was_stopped` tells whether its failure was asked for.
+pub(crate) fn run(
+    mut context: Context,
+    start: &WatchStart,
+    stream: Box<dyn Read + Send>,
+    was_stopped: impl Fn() -> bool,
+    tell: Tell,
+) -> Result<()> {
+    let spec = start.forecast.clone().unwrap_or_default();
+    let model = read_model(&context, &spec)?;
+    if let Some(graph_choice::Source::Files(files)) =
+        spec.graph.as_ref().and_then(|graph| graph.source.as_ref())
+    {
+        graph::check(Some(files))?;
+        context.graph = Some(graph::load_files(&context, files, &spec.read, false)?);
+    }
+    let mut forecasting = Forecasting::open(&context, &spec, &model, false)?;
+    context.runtime.block_on(context.asker()?.wait_until_usable())?;
+    if !spec.posts.is_empty() {
+        forecasting.play(&spec.posts)?;
+        forecasting.live.carry_on();
+    }
+    tell(Event::Note(format!("Watching {} for {}.\n", start.name, model.question())))?;
+
+    let (sender, parsed) = mpsc::sync_channel(BATCHES_AHEAD);
+    let (source, options) = (Source::stream(start.name.clone(), stream), forecasting.options.clone());
+    let progress = context.progress.clone();
+    // Not joined: if the watch fails, this thread is waiting for bytes, and ends with the call.
+    std::thread::spawn(move || {
+        let ended = groundswell_input::follow_posts(source, &options, &progress, &mut |batch| {
+            sender.send(Parsed::Batch(Arrival::all(batch).collect())).map_err(|_| Error::Cancelled)
+        });
+        sender.send(Parsed::End(ended)).ok();
+    });
+
+    let mut watch = Watch {
+        forecasting,
+        lateness: Lateness::new(micros(start.lateness, "--lateness", 0)?.unwrap_or(0)),
+        alert_at: start.alert_at,
+        tell,
+        next_checkpoint: spec.keep_state.then(Instant::now).map(|now| now + BETWEEN_CHECKPOINTS),
+        doubts_told: Vec::new(),
+    };
+    let ended = watch.follow(&parsed)?;
+    watch.forecasting.bad_rows += ended.as_ref().map_or(0, |tally| tally.bad_rows);
+    watch.finish()?;
+    if was_stopped() { Ok(()) } else { ended.and_then(|_| watch.forecasting.live.check_geography()) }
+}
+
+impl Watch<'_> {
+    /// Takes in every batch, and returns how the reading ended.
+    fn follow(&mut self, parsed: &Receiver<Parsed>) -> Result<Result<Tally>> {
+        let mut is_saved = self.forecasting.live.intake().counted == 0;
+        loop {
+            match parsed.recv_timeout(BETWEEN_CHECKPOINTS / 4) {
+                Ok(Parsed::Batch(posts)) => {
+                    self.take(posts)?;
+                    is_saved = false;
+                }
+                Ok(Parsed::End(ended)) => return Ok(ended),
+                Err(RecvTimeoutError::Timeout) => {}
+                Err(RecvTimeoutError::Disconnected) => {
+                    return Err(Error::Internal("this is a bug in Groundswell: the reader failed".into()));
+                }
+            }
+            if !is_saved && self.next_checkpoint.is_some_and(|due| due <= Instant::now()) {
+                self.checkpoint()?;
+                is_saved = true;
+            }
+        }
+    }
+
+    fn take(&mut self, posts: Vec<Arrival>) -> Result<()> {
+        let Forecasting { context, live, authors, .. } = &mut self.forecasting;
+        let users = &context.version()?.graph()?.users;
+        let counts = |post: &Arrival| {
+            authors
+                .as_ref()
+                .is_none_or(|authors| users.find(post.voice.author).is_some_and(|it| authors.contains(it)))
+        };
+        posts.into_iter().filter(counts).for_each(|post| self.lateness.add(post, |post| live.apply(post)));
+        self.alert()
+    }
+
+    fn alert(&mut self) -> Result<()> {
+        for alert in self.forecasting.forecast()? {
+            if alert.forecast.probability >= self.alert_at {
+                (self.tell)(Event::Alert(message(alert)))?;
+            }
+        }
+        for doubt in self.forecasting.live.doubts() {
+            if !self.doubts_told.contains(&doubt) {
+                (self.tell)(Event::Note(words::line("Warning", &doubt)))?;
+                self.doubts_told.push(doubt);
+            }
+        }
+        Ok(())
+    }
+
+    fn checkpoint(&mut self) -> Result<()> {
+        let (began, mut file) = (Instant::now(), Vec::new());
+        self.forecasting.live.save(&mut file).map_err(|error| Error::Internal(error.to_string()))?;
+        let mut rest = Bytes::from(file);
+        while !rest.is_empty() {
+            let data = rest.split_to(rest.len().min(PIECE_BYTES));
+            (self.tell)(Event::Checkpoint(CheckpointPiece { data, last: rest.is_empty() }))?;
+        }
+        self.next_checkpoint =
+            Some(Instant::now() + (began.elapsed() * CHECKPOINT_SHARE).max(BETWEEN_CHECKPOINTS));
+        Ok(())
+    }
+
+    fn finish(&mut self) -> Result<()> {
+        self.lateness.flush().for_each(|post| self.forecasting.live.apply(post));
+        self.alert()?;
+        if self.next_checkpoint.is_some() {
+            self.checkpoint()?;
+        }
+        (self.tell)(Event::Note(self.forecasting.summary()))
+    }
+}
+
+fn message(alert: Alert) -> v1::Alert {
+    let (id, Alert { hashtag, reached_at, posts, forecast }) = (alert.id(), alert);
+    let nanos = reached_at.rem_euclid(SECOND) as i32 * 1000;
+    v1::Alert {
+        id,
+        hashtag,
+        probability: forecast.probability,
+        expected_posts: forecast.expected_posts,
+        expected_low: forecast.expected_low,
+        expected_high: forecast.expected_high,
+        posts,
+        reach_time: Some(prost_types::Timestamp { seconds: reached_at.div_euclid(SECOND), nanos }),
+        drivers: forecast.drivers,
+    }
+}

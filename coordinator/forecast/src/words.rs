@@ -37,7 +37,10 @@ pub(crate) fn drivers<'a>(effects: impl Iterator<Item = Effect<'a>>) -> String {
     let clause = |(verb, direction): (&str, f64)| {
         let named: Vec<&str> =
             causes.iter().filter(|cause| cause.2 * direction > smallest).map(|cause| cause.1).collect();
-        (!named.is_empty()).then(|| format!("{verb} by {}", named.join(" and ")))
+        match named.split_last()? {
+            (only, []) => Some(format!("{verb} by {only}")),
+            (last, others) => Some(format!("{verb} by {} and {last}", others.join(", "))),
+        }
     };
     let clauses: Vec<String> = [("raised", 1.0), ("lowered", -1.0)].into_iter().filter_map(clause).collect();
     if clauses.is_empty() { "nothing unusual".into() } else { clauses.join("; ") }
@@ -47,6 +50,7 @@ pub(crate) fn drivers<'a>(effects: impl Iterator<Item = Effect<'a>>) -> String {
 fn phrases(name: &str) -> [&str; 2] {
     const PHRASES: &[(&[&str], [&str; 2])] = &[
         (&["pace"], ["a fast pace", "a slow pace"]),
+        (&["seconds_to_threshold"], ["a long climb", "a quick climb"]),
         (&["seconds_"], ["a slow pace", "a fast pace"]),
         (&["platform_share"], ["a large share of all posts", "a small share of all posts"]),
         (&["acceleration"], ["speeding up", "slowing down"]),

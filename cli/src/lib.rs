@@ -38,7 +38,7 @@ struct Cli {
 
 /// Runs the command that the process was started with.
 pub fn main() -> ExitCode {
-    match run(Cli::parse()) {
+    match run(Cli::parse_from(args::days::arguments())) {
         Ok(()) => ExitCode::SUCCESS,
         Err(failure) => failure.report(),
     }

@@ -1,5 +1,6 @@
 //! The groups of arguments that several verbs share, and how each becomes part of a job's spec.
 
+pub(crate) mod days;
 mod extract;
 mod files;
 mod forecast;

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
+use groundswell_bucket::{Access, Buckets};
 use groundswell_proto::{Connection, Token};
 
 /// A coordinator's settings.
@@ -12,6 +13,8 @@ pub struct Config {
     pub data: PathBuf,
     /// Whom it works for.
     pub mode: Mode,
+    /// The buckets that jobs may name.
+    pub buckets: Buckets,
     /// Bytes of follows and posts that the running jobs hold between them. The rest spills to disk.
     pub memory: usize,
     /// How many workers hold each shard.
@@ -68,6 +71,7 @@ impl Config {
         Self {
             data: scratch,
             mode: Mode::Embedded { library },
+            buckets: Buckets::any(Access::from_env()),
             memory,
             replicas: 1,
             running_jobs: 1,

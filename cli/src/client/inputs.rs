@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use futures::stream::{self, StreamExt, TryStreamExt};
+use groundswell_bucket::Address;
 use groundswell_core::IoContext;
 use groundswell_proto::pieces;
 use groundswell_proto::v1::input::Location;
@@ -25,7 +26,7 @@ struct Local {
 }
 
 impl Client {
-    /// The inputs for some arguments: files, folders, `-` or `server:PATH`.
+    /// The inputs for some arguments: files, folders, `-`, `server:PATH` or `s3://BUCKET/KEY`.
     pub(crate) async fn inputs(&self, arguments: &[String]) -> Outcome<Vec<Input>> {
         let by_path = |path: &str, name: &str| Input {
             location: Some(Location::Path(path.into())),
@@ -39,6 +40,8 @@ impl Client {
                 path => (path, path),
             };
             match (path.strip_prefix("server:"), &self.address) {
+                _ if Address::is_meant_by(path) => inputs
+                    .push(Some(Input { location: Some(Location::S3Url(path.into())), ..Input::default() })),
                 (Some(path), _) => inputs.push(Some(by_path(path, path))),
                 (None, None) => inputs.push(Some(by_path(path, name))),
                 (None, Some(_)) => {

@@ -2,6 +2,7 @@
 
 use std::time::Instant;
 
+use groundswell_bucket::Address;
 use groundswell_proto::v1::job_spec::Kind;
 use groundswell_proto::v1::{Job, JobSpec, JobState, SubmitJobRequest, WatchJobRequest};
 use tonic::Status;
@@ -17,13 +18,18 @@ pub(crate) async fn submit(
     out: Option<&str>,
     kind: impl AsyncFnOnce(&Client) -> Outcome<Kind>,
 ) -> Outcome {
-    let destination = out.filter(|_| !args.detach).map(Destination::check).transpose()?;
+    let publish_to = out.filter(|out| Address::is_meant_by(out)).unwrap_or_default();
+    let destination =
+        out.filter(|_| !args.detach && publish_to.is_empty()).map(Destination::check).transpose()?;
     with_target(&args.target, async |client| {
         // Every submission has a request id, so that one whose answer is lost can be sent again.
         let request_id =
             args.request_id.clone().unwrap_or_else(|| format!("{:032x}", rand::random::<u128>()));
-        let request =
-            SubmitJobRequest { request_id, spec: Some(JobSpec { kind: Some(kind(client).await?) }) };
+        let request = SubmitJobRequest {
+            request_id,
+            publish_to: publish_to.into(),
+            spec: Some(JobSpec { kind: Some(kind(client).await?) }),
+        };
         let submitted = client.call(async || client.jobs().submit_job(request.clone()).await).await?;
         let id = submitted.into_inner().job.unwrap_or_default().id;
         if args.detach {

@@ -5,6 +5,7 @@ use std::fs::{self, File};
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
+use groundswell_bucket::Address;
 use groundswell_coordinator::status_of;
 use groundswell_core::IoContext;
 use groundswell_proto::STATE_FILE;
@@ -21,6 +22,11 @@ pub(crate) struct Destination(PathBuf);
 impl Destination {
     /// Finds out before the work is done whether its results could be written.
     pub(crate) fn check(out: &str) -> Outcome<Self> {
+        if Address::is_meant_by(out) {
+            return Err(Failure::wrong_call(
+                "only a job can write to a bucket; give this command a local --out",
+            ));
+        }
         let destination = Self(out.into());
         destination.staging().map(|_| destination)
     }

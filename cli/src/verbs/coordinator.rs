@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use clap::{Args, value_parser};
 use futures::TryFutureExt;
+use groundswell_bucket::{Access, Address, Buckets};
 use groundswell_coordinator::{Config, Mode, Workers};
 use groundswell_proto::{Gate, is_loopback};
 
@@ -35,6 +36,10 @@ pub(crate) struct Coordinator {
     /// A folder that clients may name files in, as server:PATH
     #[arg(long, env = "GROUNDSWELL_DATA_ROOT", value_name = "DIR", value_delimiter = ',')]
     data_root: Vec<PathBuf>,
+
+    /// A bucket, or a folder in one, that clients may name as s3://…; the keys come from AWS_* variables
+    #[arg(long, env = "GROUNDSWELL_ALLOW_BUCKET", value_name = "BUCKET[/KEY]", value_delimiter = ',', value_parser = Address::from_allowed)]
+    allow_bucket: Vec<Address>,
 
     #[command(flatten)]
     server: ServerArgs,
@@ -110,6 +115,7 @@ impl Coordinator {
         let config = Config {
             data: self.server.data.clone(),
             mode: Mode::Server { data_roots: self.data_root.clone() },
+            buckets: Buckets::only(self.allow_bucket.clone(), Access::from_env()),
             memory: self.limits.memory,
             replicas: self.replicas.into(),
             running_jobs: self.limits.max_running.into(),

@@ -93,7 +93,7 @@ impl Verb {
 /// The arguments of every verb whose job writes files.
 #[derive(Args)]
 struct JobArgs {
-    /// The folder for the results
+    /// The folder for the results, which may be s3://BUCKET/KEY
     #[arg(long, value_name = "DIR", required_unless_present = "detach", help_heading = "Output")]
     out: Option<String>,
 

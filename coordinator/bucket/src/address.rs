@@ -28,11 +28,6 @@ impl Address {
         format!("{SCHEME}{}", entry.strip_prefix(SCHEME).unwrap_or(entry)).parse()
     }
 
-    /// The last part of the key.
-    pub fn file_name(&self) -> Option<&str> {
-        self.key.filename()
-    }
-
     /// Whether `other` is this address or lies below it. Keys are compared by whole parts.
     pub(crate) fn contains(&self, other: &Address) -> bool {
         self.bucket == other.bucket && other.key.prefix_matches(&self.key)

@@ -18,7 +18,7 @@ use object_store::aws::AmazonS3;
 
 pub use access::Access;
 pub use address::Address;
-pub use publish::{SUCCESS, UNFINISHED};
+pub use publish::{Completeness, SUCCESS, UNFINISHED};
 pub use read::{Object, Reader};
 
 /// The buckets that a process may use, and the way into them. By default there are none.

@@ -19,6 +19,15 @@ pub const SUCCESS: &str = "_SUCCESS";
 const PROBE: &str = "_PROBE";
 const PART_BYTES: u64 = 8 << 20;
 
+/// Whether a job made all of its results.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Completeness {
+    /// It did.
+    Whole,
+    /// It failed on the way, so the folder stays marked as unfinished.
+    Partial,
+}
+
 impl Buckets {
     /// Tries a write, so that a wrong name or key shows before a job's work and not after it.
     pub fn check_writable(&self, folder: &Address, progress: &Progress) -> Result<()> {
@@ -28,8 +37,14 @@ impl Buckets {
     }
 
     /// Copies the files of a local folder into `folder`, and leaves other objects there alone.
-    /// It may be repeated after a failure.
-    pub fn publish(&self, results: &Path, folder: &Address, progress: &Progress) -> Result<()> {
+    /// It may be repeated after a failure, and returns the files' names.
+    pub fn publish(
+        &self,
+        results: &Path,
+        folder: &Address,
+        completeness: Completeness,
+        progress: &Progress,
+    ) -> Result<Vec<String>> {
         let client = self.connect(folder)?;
         let files = files_in(results)?;
         progress.begin("publishing", Unit::Bytes, Some(files.iter().map(|(_, bytes)| bytes).sum()));
@@ -51,9 +66,12 @@ impl Buckets {
             }
         }
 
-        let list: String = files.iter().map(|(name, _)| format!("{name}\n")).collect();
-        wait(folder, progress, client.put(&success.key, list.into()))?;
-        wait(folder, progress, client.delete(&unfinished.key))
+        if completeness == Completeness::Whole {
+            let list: String = files.iter().map(|(name, _)| format!("{name}\n")).collect();
+            wait(folder, progress, client.put(&success.key, list.into()))?;
+            wait(folder, progress, client.delete(&unfinished.key))?;
+        }
+        Ok(files.into_iter().map(|(name, _)| name).collect())
     }
 }
 

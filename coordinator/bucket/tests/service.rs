@@ -5,6 +5,7 @@ use std::net::TcpListener;
 use std::time::Duration;
 use std::{env, fs, thread};
 
+use groundswell_bucket::Completeness::Whole;
 use groundswell_bucket::{Access, Address, Buckets, Object, SUCCESS, UNFINISHED};
 use groundswell_core::{Error, Progress, Result};
 
@@ -35,7 +36,7 @@ fn at(key: &str) -> Address {
 fn publish(files: &[(&str, &[u8])], folder: &str) {
     let local = tempfile::tempdir().expect("a folder");
     files.iter().for_each(|(name, bytes)| fs::write(local.path().join(name), bytes).expect("a file"));
-    server().publish(local.path(), &at(folder), &Progress::default()).expect("published");
+    server().publish(local.path(), &at(folder), Whole, &Progress::default()).expect("published");
 }
 
 fn list(key: &str) -> Result<Vec<Object>> {
@@ -90,7 +91,7 @@ fn results_that_fail_halfway_are_marked_until_published_again() {
     let local = tempfile::tempdir().unwrap();
     fs::write(local.path().join("a"), "new").unwrap();
     fs::create_dir(local.path().join("b")).unwrap();
-    assert!(server().publish(local.path(), &at("halfway"), &Progress::default()).is_err());
+    assert!(server().publish(local.path(), &at("halfway"), Whole, &Progress::default()).is_err());
 
     assert_eq!(read(&list("halfway/a").unwrap()[0]).unwrap(), b"new");
     assert!(list("halfway").unwrap_err().to_string().contains(UNFINISHED));

@@ -38,6 +38,13 @@ pub enum Error {
     Internal(String),
 }
 
+impl Error {
+    /// The failure that a reader of our own wrapped in an I/O error: an outage must not pass for bad input.
+    pub fn wrapped_in(error: &io::Error) -> Option<Error> {
+        error.get_ref()?.downcast_ref().cloned()
+    }
+}
+
 /// Names the file in an I/O failure.
 pub trait IoContext<T> {
     /// For a file of our own: the failure is not the user's doing.
@@ -50,16 +57,20 @@ impl<T> IoContext<T> for io::Result<T> {
     fn at(self, path: impl AsRef<Path>) -> Result<T> {
         self.map_err(|error| {
             let path = path.as_ref().display();
-            match error.kind() {
+            Error::wrapped_in(&error).unwrap_or_else(|| match error.kind() {
                 io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded => {
                     Error::Full(format!("the disk is full at {path}; free some space and try again"))
                 }
                 _ => Error::Internal(format!("{path}: {error}")),
-            }
+            })
         })
     }
 
     fn reading(self, path: impl AsRef<Path>) -> Result<T> {
-        self.map_err(|error| Error::BadInput(format!("cannot read {}: {error}", path.as_ref().display())))
+        self.map_err(|error| {
+            Error::wrapped_in(&error).unwrap_or_else(|| {
+                Error::BadInput(format!("cannot read {}: {error}", path.as_ref().display()))
+            })
+        })
     }
 }

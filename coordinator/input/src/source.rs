@@ -132,6 +132,9 @@ pub(crate) fn read_some(reader: &mut impl Read, buffer: &mut [u8], name: &str) -
 }
 
 fn read_failure(name: &str, error: &io::Error) -> Error {
+    if let Some(wrapped) = Error::wrapped_in(error) {
+        return wrapped;
+    }
     Error::BadInput(match error.kind() {
         io::ErrorKind::UnexpectedEof => format!("{name} is truncated ({error}); fetch or pack it again"),
         _ => format!("cannot read {name}: {error}"),

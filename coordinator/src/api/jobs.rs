@@ -28,11 +28,15 @@ impl JobService for Api {
         if let Some(JobSpec { kind: Some(Kind::LoadGraph(_)) }) = request.get_ref().spec {
             require_admin(&request)?;
         }
-        let SubmitJobRequest { request_id, spec } = request.into_inner();
+        let SubmitJobRequest { request_id, spec, publish_to } = request.into_inner();
         let kind = spec
             .and_then(|spec| spec.kind)
             .ok_or_else(|| Status::invalid_argument("the spec has no kind"))?;
-        reply(admit(&self.0, request_id, kind).await.map(|job| SubmitJobResponse { job: Some(job) }))
+        reply(
+            admit(&self.0, request_id, kind, publish_to)
+                .await
+                .map(|job| SubmitJobResponse { job: Some(job) }),
+        )
     }
 
     async fn get_job(&self, request: Request<GetJobRequest>) -> Reply<GetJobResponse> {

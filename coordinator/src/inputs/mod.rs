@@ -3,17 +3,21 @@
 //! At submission each input is pinned: a folder is listed, and every file's version is noted. A job that
 //! is resumed, or that waited in the queue, reads just those files or fails.
 
+mod objects;
 mod paths;
 mod uploads;
 
 use std::fs::File;
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
+use groundswell_bucket::Buckets;
 use groundswell_core::{Error, IoContext, Progress, Result, Unit};
 use groundswell_input::Source;
 use groundswell_proto::v1::Input;
 use groundswell_proto::v1::input::Location;
 
+pub(crate) use objects::at_submission;
 pub(crate) use uploads::Uploads;
 
 use crate::Config;
@@ -25,11 +29,16 @@ const MOST_FILES: usize = 100_000;
 pub(crate) struct Inputs {
     pub(crate) uploads: Uploads,
     paths: Paths,
+    buckets: Buckets,
 }
 
 impl Inputs {
     pub(crate) fn open(config: &Config) -> Result<Self> {
-        Ok(Self { uploads: Uploads::open(config)?, paths: Paths::new(&config.mode)? })
+        Ok(Self {
+            uploads: Uploads::open(config)?,
+            paths: Paths::new(&config.mode)?,
+            buckets: config.buckets.clone(),
+        })
     }
 
     /// Replaces each list of inputs by the files that it stands for now.
@@ -40,6 +49,7 @@ impl Inputs {
                 let pinned = match &input.location {
                     Some(Location::UploadId(id)) => vec![self.uploads.pin(id, &input.name)?],
                     Some(Location::Path(path)) => self.paths.pin(path, &input.name)?,
+                    Some(Location::S3Url(url)) => objects::pin(&self.buckets, url)?,
                     None => return Err(Error::BadInput("an input has no location".into())),
                 };
                 files += pinned.len();
@@ -67,13 +77,16 @@ impl Inputs {
         match &input.location {
             Some(Location::UploadId(id)) => self.uploads.path(id),
             Some(Location::Path(path)) => Ok(path.into()),
-            None => Err(Error::Internal("an input was not pinned".into())),
+            _ => Err(Error::Internal("an input was not pinned".into())),
         }
     }
 
     /// Copies a pinned file, for a reader that needs it whole.
     pub(crate) fn copy(&self, input: &Input, to: &Path, progress: &Progress) -> Result<()> {
-        let mut file = File::open(self.path(input)?).reading(&input.name)?;
+        let mut file: Box<dyn Read> = match &input.location {
+            Some(Location::S3Url(url)) => Box::new(objects::open(&self.buckets, url, input, progress)?),
+            _ => Box::new(File::open(self.path(input)?).reading(&input.name)?),
+        };
         File::create(to).and_then(|mut copy| std::io::copy(&mut file, &mut copy)).at(to)?;
         progress.check()
     }
@@ -89,6 +102,15 @@ impl Inputs {
         if !inputs.is_empty() {
             progress.begin(step, Unit::Bytes, inputs.iter().map(|input| input.bytes).sum());
         }
-        inputs.iter().map(|input| Ok(Source::file(input.name.clone(), self.path(input)?))).collect()
+        let source = |input: &Input| {
+            Ok(match &input.location {
+                Some(Location::S3Url(url)) => Source::stream(
+                    input.name.clone(),
+                    Box::new(objects::open(&self.buckets, url, input, progress)?),
+                ),
+                _ => Source::file(input.name.clone(), self.path(input)?),
+            })
+        };
+        inputs.iter().map(source).collect()
     }
 }

@@ -17,11 +17,16 @@ use crate::{Core, blocking, stages};
 const LONGEST_REQUEST_ID: usize = 200;
 
 /// Journals and queues a job, or finds the one that the same request made before.
-pub(crate) async fn admit(core: &Arc<Core>, request_id: String, kind: Kind) -> Result<Job> {
+pub(crate) async fn admit(
+    core: &Arc<Core>,
+    request_id: String,
+    kind: Kind,
+    publish_to: String,
+) -> Result<Job> {
     if request_id.len() > LONGEST_REQUEST_ID {
         return Err(Error::BadInput(format!("a request id has {LONGEST_REQUEST_ID} bytes at most")));
     }
-    let digest = digest(&kind);
+    let digest = digest(&kind, &publish_to);
     if let Some(job) = core.jobs.journal.repeat_of(&request_id, &digest)? {
         core.jobs.release_uploads(spec::uploads(&kind)).await;
         return Ok(core.jobs.with_progress(job));
@@ -30,11 +35,12 @@ pub(crate) async fn admit(core: &Arc<Core>, request_id: String, kind: Kind) -> R
         return Err(Error::Unavailable("the coordinator is shutting down; try again shortly".into()));
     }
 
-    let checking = core.clone();
+    let (checking, folder) = (core.clone(), publish_to.clone());
     let kind = blocking(move || {
         let mut kind = kind;
         stages::check(&checking, &kind)?;
         checking.inputs.pin(spec::inputs(&mut kind))?;
+        stages::publish::check(&checking, &folder)?;
         Ok(kind)
     });
     let kind = kind.await?;
@@ -47,10 +53,10 @@ pub(crate) async fn admit(core: &Arc<Core>, request_id: String, kind: Kind) -> R
         _ => None,
     };
 
-    let (name, stages) = spec::plan(&kind);
+    let (name, stages) = spec::plan(&kind, &publish_to);
     let stages = stages.iter().map(|stage| stage.name().into()).collect();
     let record = JobRecord {
-        job: Some(Job { request_id, kind: name.into(), stages, ..Job::default() }),
+        job: Some(Job { request_id, kind: name.into(), stages, publish_to, ..Job::default() }),
         spec: Some(JobSpec { kind: Some(kind) }),
         request_digest: digest.into(),
         graph: graph.as_ref().map(|graph| graph.fingerprint().into()).unwrap_or_default(),
@@ -61,12 +67,14 @@ pub(crate) async fn admit(core: &Arc<Core>, request_id: String, kind: Kind) -> R
 }
 
 /// A hash of a spec in which an upload stands for its contents, so that sending it again changes nothing.
-fn digest(kind: &Kind) -> Vec<u8> {
+fn digest(kind: &Kind, publish_to: &str) -> Vec<u8> {
     let mut kind = kind.clone();
     for input in spec::inputs(&mut kind).into_iter().flatten() {
         if let Some(Location::UploadId(id)) = &mut input.location {
             *id = Uploads::contents_of(id).into();
         }
     }
-    blake3::hash(&JobSpec { kind: Some(kind) }.encode_to_vec()).as_bytes().to_vec()
+    blake3::hash(&[JobSpec { kind: Some(kind) }.encode_to_vec(), publish_to.into()].concat())
+        .as_bytes()
+        .to_vec()
 }

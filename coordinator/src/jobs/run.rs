@@ -11,7 +11,7 @@ use tracing::Instrument;
 use super::queue::{Queue, Turn};
 use super::spec;
 use crate::library::Library;
-use crate::stages::{Context, Finished, Stage};
+use crate::stages::{Context, Finished, Stage, publish};
 use crate::{Core, blocking, disk};
 
 /// A stage that was cut short this often is taken to be what kills the coordinator.
@@ -53,8 +53,8 @@ async fn run(core: &Arc<Core>, id: &str, Turn { record, mut graph, progress }: T
     let kind = record.spec.and_then(|spec| spec.kind);
     let kind =
         Arc::new(kind.ok_or_else(|| Error::Internal("this release does not know the job's kind".into()))?);
-    let stages_done = record.job.unwrap_or_default().stages_done as usize;
-    for stage in spec::plan(&kind).1.into_iter().skip(stages_done) {
+    let job = record.job.unwrap_or_default();
+    for stage in spec::plan(&kind, &job.publish_to).1.into_iter().skip(job.stages_done as usize) {
         let home = core.jobs.journal.home(id);
         let context = Context {
             core: core.clone(),
@@ -64,6 +64,7 @@ async fn run(core: &Arc<Core>, id: &str, Turn { record, mut graph, progress }: T
             scratch: home.join("scratch"),
             out: home.join("scratch/out"),
             results: core.jobs.journal.results(id),
+            publish_to: job.publish_to.clone(),
             runtime: tokio::runtime::Handle::current(),
         };
         let (kind, id) = (kind.clone(), id.to_owned());
@@ -88,7 +89,7 @@ fn run_stage(context: &Context, stage: Stage, kind: &Kind) -> Result<(Finished, 
         core.inputs.check_unchanged(&inputs)?;
         Ok((finished?, disk::move_files(&context.out, &context.results, core.config.is_server())?))
     };
-    let outcome = run();
+    let outcome = run().map_err(|error| publish::salvage(context, error));
     disk::remove_folder(&context.scratch);
     metrics::histogram!("groundswell_stage_seconds", "stage" => stage.name()).record(began.elapsed());
     outcome

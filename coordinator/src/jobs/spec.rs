@@ -11,7 +11,7 @@ use crate::stages::Stage;
 pub(crate) const LOAD_GRAPH: &str = "graph load";
 
 /// A job's command, and its stages.
-pub(super) fn plan(kind: &Kind) -> (&'static str, Vec<Stage>) {
+pub(super) fn plan(kind: &Kind, publish_to: &str) -> (&'static str, Vec<Stage>) {
     let (name, stages): (_, &[Stage]) = match kind {
         Kind::LoadGraph(_) => (LOAD_GRAPH, &[Stage::Graph, Stage::Naming]),
         Kind::Extract(_) => ("extract", &[Stage::Features]),
@@ -22,7 +22,9 @@ pub(super) fn plan(kind: &Kind) -> (&'static str, Vec<Stage>) {
         Kind::Inspect(_) => ("inspect", &[Stage::Inspection]),
     };
     let loads_its_own = matches!(graph_source(kind), Some(Source::Files(_)));
-    (name, loads_its_own.then_some(Stage::Graph).into_iter().chain(stages.iter().copied()).collect())
+    let (first, last) =
+        (loads_its_own.then_some(Stage::Graph), (!publish_to.is_empty()).then_some(Stage::Publishing));
+    (name, first.into_iter().chain(stages.iter().copied()).chain(last).collect())
 }
 
 /// The graph that a job works on.

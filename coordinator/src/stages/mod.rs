@@ -7,6 +7,7 @@ mod inspect;
 mod learn;
 mod live;
 mod posts;
+pub(crate) mod publish;
 mod read_options;
 mod replay;
 mod scope;
@@ -46,6 +47,8 @@ pub(crate) enum Stage {
     Forecast,
     /// Describes files.
     Inspection,
+    /// Copies the results to a bucket.
+    Publishing,
 }
 
 /// What a stage has to work with.
@@ -61,6 +64,8 @@ pub(crate) struct Context {
     pub(crate) out: PathBuf,
     /// The results of the earlier stages.
     pub(crate) results: PathBuf,
+    /// The folder in a bucket that they go to in the end, or nothing.
+    pub(crate) publish_to: String,
     pub(crate) runtime: tokio::runtime::Handle,
 }
 
@@ -83,6 +88,7 @@ impl Stage {
             Self::Model => "model",
             Self::Forecast => "forecast",
             Self::Inspection => "inspection",
+            Self::Publishing => "publishing",
         }
     }
 
@@ -106,6 +112,7 @@ impl Stage {
             (Self::Model, Kind::Run(spec)) => learn::model(context, None, &spec.learn, &spec.model)?,
             (Self::Forecast, Kind::Predict(spec)) => live::predict::run(context, spec)?,
             (Self::Inspection, Kind::Inspect(spec)) => inspect::run(context, spec)?,
+            (Self::Publishing, _) => publish::run(context)?,
             _ => return Err(Error::Internal(format!("this kind of job has no stage {}", self.name()))),
         };
         Ok(Finished { output, graph: None })

@@ -52,7 +52,7 @@ impl Client {
         self.own_job.take();
         let written = match destination.filter(|_| !job.files.is_empty()) {
             Some(destination) => self.fetch(&job, destination).await?,
-            None => String::new(),
+            None => self.fetch_state_alone(&job).await.map(|()| String::new())?,
         };
         print(&(job.output.clone() + &written));
         match (job.state(), job.failure) {

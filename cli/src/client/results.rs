@@ -9,7 +9,7 @@ use groundswell_bucket::Address;
 use groundswell_coordinator::status_of;
 use groundswell_core::IoContext;
 use groundswell_proto::STATE_FILE;
-use groundswell_proto::v1::{FetchResultsRequest, Job};
+use groundswell_proto::v1::{FetchResultsRequest, Job, JobState};
 use tempfile::TempDir;
 use tonic::Status;
 
@@ -55,6 +55,15 @@ impl Destination {
 }
 
 impl Client {
+    /// A job whose results went to a bucket still owes `--state` its checkpoint.
+    pub(super) async fn fetch_state_alone(&self, job: &Job) -> Outcome {
+        if self.state.get().is_none() || job.state() != JobState::Succeeded {
+            return Ok(());
+        }
+        let discarded = TempDir::new().at(std::env::temp_dir())?;
+        self.fetch(job, &Destination(discarded.path().into())).await.map(drop)
+    }
+
     pub(super) async fn fetch(&self, job: &Job, destination: &Destination) -> Outcome<String> {
         let is_plain =
             |name: &String| Path::new(name).file_name().is_some_and(|plain| plain == name.as_str());

@@ -5,6 +5,7 @@ use std::fs::{self, File, TryLockError};
 use std::io;
 use std::path::{Path, PathBuf};
 
+use groundswell_bucket::Address;
 use groundswell_core::IoContext;
 use groundswell_proto::STATE_FILE;
 use groundswell_proto::v1::Input;
@@ -62,6 +63,11 @@ impl StateFolder {
 impl Client {
     /// Takes a folder for this command's state, and gives the checkpoint in it, if there is one.
     pub(crate) async fn carry_on_from(&self, folder: &Path) -> Outcome<Vec<Input>> {
+        if folder.to_str().is_some_and(Address::is_meant_by) {
+            return Err(Failure::wrong_call(
+                "the state cannot be kept in a bucket; give --state a local folder",
+            ));
+        }
         self.state.set(StateFolder::open(folder)?).ok();
         let checkpoint = folder.join(STATE_FILE);
         let found = checkpoint.try_exists().reading(&checkpoint)?.then(|| checkpoint.display().to_string());

@@ -36,18 +36,19 @@ impl Buckets {
         wait(folder, progress, client.delete(&probe.key))
     }
 
-    /// Copies the files of a local folder into `folder`, and leaves other objects there alone.
-    /// It may be repeated after a failure, and returns the files' names.
+    /// Copies the named files of a local folder into `folder`, and leaves other objects there alone.
+    /// It may be repeated after a failure.
     pub fn publish(
         &self,
         results: &Path,
+        names: &[String],
         folder: &Address,
         completeness: Completeness,
         progress: &Progress,
-    ) -> Result<Vec<String>> {
+    ) -> Result<()> {
         let client = self.connect(folder)?;
-        let files = files_in(results)?;
-        progress.begin("publishing", Unit::Bytes, Some(files.iter().map(|(_, bytes)| bytes).sum()));
+        let bytes = names.iter().map(|name| Some(fs::metadata(results.join(name)).ok()?.len())).sum();
+        progress.begin("publishing", Unit::Bytes, bytes);
 
         let (unfinished, success) = (folder.join(UNFINISHED)?, folder.join(SUCCESS)?);
         let warning = "A job is writing its results here, or failed while doing so. Do not use them.\n";
@@ -55,7 +56,7 @@ impl Buckets {
         wait(folder, progress, client.delete(&success.key))?;
 
         let mut sent = Vec::new();
-        for (name, _) in &files {
+        for name in names {
             let address = folder.join(name)?;
             sent.push((upload(&client, &results.join(name), &address, progress)?, address));
         }
@@ -67,23 +68,12 @@ impl Buckets {
         }
 
         if completeness == Completeness::Whole {
-            let list: String = files.iter().map(|(name, _)| format!("{name}\n")).collect();
+            let list: String = names.iter().map(|name| format!("{name}\n")).collect();
             wait(folder, progress, client.put(&success.key, list.into()))?;
             wait(folder, progress, client.delete(&unfinished.key))?;
         }
-        Ok(files.into_iter().map(|(name, _)| name).collect())
+        Ok(())
     }
-}
-
-/// Names and sizes, sorted.
-fn files_in(folder: &Path) -> Result<Vec<(String, u64)>> {
-    let mut files = Vec::new();
-    for entry in fs::read_dir(folder).at(folder)? {
-        let entry = entry.at(folder)?;
-        files.push((entry.file_name().to_string_lossy().into_owned(), entry.metadata().at(folder)?.len()));
-    }
-    files.sort();
-    Ok(files)
 }
 
 /// Returns the new object's version.

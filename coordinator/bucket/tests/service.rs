@@ -36,7 +36,8 @@ fn at(key: &str) -> Address {
 fn publish(files: &[(&str, &[u8])], folder: &str) {
     let local = tempfile::tempdir().expect("a folder");
     files.iter().for_each(|(name, bytes)| fs::write(local.path().join(name), bytes).expect("a file"));
-    server().publish(local.path(), &at(folder), Whole, &Progress::default()).expect("published");
+    let names = Vec::from_iter(files.iter().map(|(name, _)| name.to_string()));
+    server().publish(local.path(), &names, &at(folder), Whole, &Progress::default()).expect("published");
 }
 
 fn list(key: &str) -> Result<Vec<Object>> {
@@ -90,8 +91,8 @@ fn results_that_fail_halfway_are_marked_until_published_again() {
     publish(&[("a", b"old"), ("b", b"old")], "halfway");
     let local = tempfile::tempdir().unwrap();
     fs::write(local.path().join("a"), "new").unwrap();
-    fs::create_dir(local.path().join("b")).unwrap();
-    assert!(server().publish(local.path(), &at("halfway"), Whole, &Progress::default()).is_err());
+    let names = ["a", "missing"].map(String::from);
+    assert!(server().publish(local.path(), &names, &at("halfway"), Whole, &Progress::default()).is_err());
 
     assert_eq!(read(&list("halfway/a").unwrap()[0]).unwrap(), b"new");
     assert!(list("halfway").unwrap_err().to_string().contains(UNFINISHED));

@@ -103,7 +103,17 @@ async fn serve(
             // A watch writes no results, and what it spills has no name, so it needs no folder of its own.
             let scratch = core.config.data.clone();
             let (out, results) = (scratch.clone(), scratch.clone());
-            let context = Context { core, job_id: id, progress, graph, scratch, out, results, runtime };
+            let context = Context {
+                core,
+                job_id: id,
+                progress,
+                graph,
+                scratch,
+                out,
+                results,
+                publish_to: String::new(),
+                runtime,
+            };
             let tell = |event| {
                 events
                     .blocking_send(Ok(WatchHashtagsResponse { event: Some(event) }))

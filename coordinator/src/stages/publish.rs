@@ -2,6 +2,7 @@
 
 use groundswell_bucket::{Address, Completeness, UNFINISHED};
 use groundswell_core::{Error, Progress, Result};
+use groundswell_proto::STATE_FILE;
 
 use super::Context;
 use crate::inputs::at_submission;
@@ -36,7 +37,15 @@ pub(crate) fn salvage(context: &Context, error: Error) -> Error {
 /// Says what went where.
 fn send(context: &Context, completeness: Completeness) -> Result<String> {
     let folder: Address = context.publish_to.parse()?;
-    let names =
-        context.core.config.buckets.publish(&context.results, &folder, completeness, &context.progress)?;
+    let mut names = disk::names_in(&context.results)?;
+    // The checkpoint of `--state` is the client's own, and no result.
+    names.retain(|name| name != STATE_FILE);
+    context.core.config.buckets.publish(
+        &context.results,
+        &names,
+        &folder,
+        completeness,
+        &context.progress,
+    )?;
     Ok(format!("{} to {folder}", names.join(", ")))
 }

@@ -5,6 +5,10 @@ use std::process::ExitCode;
 use groundswell_core::Progress;
 use groundswell_input::{Options, Source, read_follows, read_posts, read_users};
 
+/// The same as the product's, since this is what the benchmark of formats times.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 fn main() -> ExitCode {
     let mut arguments = std::env::args().skip(1);
     let kind = arguments.next().unwrap_or_default();

@@ -138,7 +138,7 @@ impl Texts {
     }
 
     /// Adds bytes that are known to be UTF-8.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn push_bytes(&mut self, text: &[u8]) {
         self.bytes.extend_from_slice(text);
         self.ends.push(self.bytes.len() as u32);

@@ -153,11 +153,17 @@ impl Input {
     ) -> Result<()> {
         let Workspace { chunk, output } = workspace;
         while lock(chunks).next(chunk, |text| layout.cut(text))? {
-            output.restart(Position { file, batch: chunk.number });
-            layout
-                .parse(chunk.text(), output)
-                .map_err(|bad| self.bad_row("line", chunk.line_at(bad.offset), &bad))?;
-            consumer(output)?;
+            output.resume = None;
+            for batch in chunk.number << 20.. {
+                output.restart(Position { file, batch });
+                layout
+                    .parse(chunk.text(), output)
+                    .map_err(|bad| self.bad_row("line", chunk.line_at(bad.offset), &bad))?;
+                consumer(output)?;
+                if output.resume.is_none() {
+                    break;
+                }
+            }
         }
         if layout.closing_byte().is_some_and(|closing| closing != lock(chunks).last_byte) {
             return Err(Error::BadInput(format!(

@@ -7,6 +7,7 @@ use std::collections::HashMap;
 
 use groundswell_core::{Key, Micros};
 
+use crate::formats::weng::Resume;
 use crate::joins::Links;
 use crate::scan::is_plain_word;
 use crate::values::{Parsed, fold, hashtag, id, is_missing, list, normalise_hashtag, utf8};
@@ -29,6 +30,8 @@ pub(crate) struct Output {
     pub posts: PostBatch,
     pub users: UserBatch,
     pub links: Links,
+    /// Set if the chunk holds more than this batch.
+    pub resume: Option<Resume>,
     pub tally: Tally,
     pub skip_bad_rows: bool,
     /// How each id was spelt, if rows are to be shown.
@@ -119,11 +122,11 @@ impl Output {
     pub fn push_normalised(&mut self, hashtag: &[u8]) -> Parsed<()> {
         let hashtags = &mut self.posts.hashtags;
         let mut earlier = self.first_hashtag..hashtags.len();
-        if earlier.len() >= LONGEST_LIST {
-            return Err(too_many("hashtags"));
-        }
         if earlier.all(|index| hashtags.get(index) != hashtag) {
             hashtags.push_bytes(hashtag);
+        }
+        if hashtags.len() - self.first_hashtag > LONGEST_LIST {
+            return Err(too_many("hashtags"));
         }
         Ok(())
     }
@@ -131,9 +134,15 @@ impl Output {
     #[inline(always)]
     pub fn push_hashtag_list(&mut self, cell: &[u8]) -> Parsed<()> {
         let word = cell.strip_prefix(b"#").unwrap_or(cell);
-        if is_plain_word(word) && !is_missing(cell) {
+        // The only plain words for nothing are nan and null.
+        if is_plain_word(word) && (cell.first() != Some(&b'n') || !is_missing(cell)) {
             return self.push_normalised(word);
         }
+        self.push_longer_hashtag_list(cell)
+    }
+
+    #[inline(never)]
+    fn push_longer_hashtag_list(&mut self, cell: &[u8]) -> Parsed<()> {
         list::for_each_item(cell, |item| match item {
             // Only a word that starts with # is split at the next, so that c# stays whole.
             [b'#', words @ ..] => {

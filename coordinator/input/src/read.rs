@@ -7,6 +7,7 @@ use groundswell_core::{Error, Progress, Result};
 use rayon::prelude::*;
 
 use crate::columns::check_given_names;
+use crate::formats::weng::remark_kind;
 use crate::input::{Failure, Input, Workspace};
 use crate::joins::{bluesky, weng};
 use crate::output::Output;
@@ -23,10 +24,11 @@ pub fn read_follows(
     sink: Sink<'_, FollowBatch>,
 ) -> Result<Tally> {
     let events = bluesky::Follows::default();
-    let mut tally = read(sources, Kind::Follows, options, progress, &|format, output| match format {
-        Format::Bluesky => events.hold(output, options),
-        _ => sink(&output.follows),
-    })?;
+    let mut tally =
+        read(numbered(sources), Kind::Follows, options, progress, &|format, output| match format {
+            Format::Bluesky => events.hold(output, options),
+            _ => sink(&output.follows),
+        })?;
     tally.rows += events.release(options, progress, sink)?;
     Ok(tally)
 }
@@ -38,14 +40,27 @@ pub fn read_posts(
     progress: &Progress,
     sink: Sink<'_, PostBatch>,
 ) -> Result<Tally> {
-    let (events, timelines) = (bluesky::Posts::default(), weng::Posts::default());
-    let mut tally = read(sources, Kind::Posts, options, progress, &|format, output| match format {
+    let (events, remarks) = (bluesky::Posts::default(), Mutex::new(Vec::new()));
+    let consume = |format, output: &mut Output| match format {
         Format::Bluesky => events.hold(output, options),
-        Format::Weng => timelines.hold(output, options),
         _ => sink(&output.posts),
+    };
+    // Weng's retweets and mentions come first, so that each post can be completed as it is read.
+    let (remarking, others) =
+        numbered(sources).into_iter().partition(|(_, source)| remark_kind(source.name()).is_some());
+    let mut tally = read(remarking, Kind::Posts, options, progress, &|format, output| {
+        lock(&remarks).append(&mut output.links.remarks);
+        consume(format, output)
     })?;
+    let remarks = weng::Remarks::new(std::mem::take(&mut lock(&remarks)));
+    tally += read(others, Kind::Posts, options, progress, &|format, output| {
+        if format == Format::Weng {
+            remarks.apply(&mut output.posts);
+        }
+        consume(format, output)
+    })?;
+    tally.unmatched += remarks.unmatched();
     tally.unresolved_reposts += events.release(options, progress, sink)?;
-    tally.unmatched += timelines.release(options, progress, sink)?;
     Ok(tally)
 }
 
@@ -56,7 +71,7 @@ pub fn read_users(
     progress: &Progress,
     sink: Sink<'_, UserBatch>,
 ) -> Result<Tally> {
-    read(sources, Kind::Users, options, progress, &|_, output| sink(&output.users))
+    read(numbered(sources), Kind::Users, options, progress, &|_, output| sink(&output.users))
 }
 
 /// Reads an endless stream of posts in order, handing each batch over as soon as its lines have arrived.
@@ -79,7 +94,7 @@ pub fn follow_posts(
     drained.map_err(|(_, error)| error)
 }
 
-type SharedConsumer<'a> = &'a (dyn Fn(Format, &Output) -> Result<()> + Sync);
+type SharedConsumer<'a> = &'a (dyn Fn(Format, &mut Output) -> Result<()> + Sync);
 
 /// What the threads of one reading share.
 struct Reading<'a> {
@@ -92,8 +107,12 @@ struct Reading<'a> {
     first_failed: AtomicUsize,
 }
 
+fn numbered(sources: Vec<Source>) -> Vec<(usize, Source)> {
+    sources.into_iter().enumerate().collect()
+}
+
 fn read(
-    sources: Vec<Source>,
+    sources: Vec<(usize, Source)>,
     kind: Kind,
     options: &Options,
     progress: &Progress,
@@ -109,7 +128,7 @@ fn read(
         first_failed: AtomicUsize::new(usize::MAX),
     };
     // Files are started in order, as a program that fills several FIFOs in turn needs them to be.
-    let queue = Mutex::new(sources.into_iter().enumerate());
+    let queue = Mutex::new(sources.into_iter());
     let outcomes = on_every_thread(|| {
         let mut tally = Tally::default();
         while let Some((index, source)) = { lock(&queue).next() } {

@@ -51,6 +51,10 @@ impl Source {
         Self { name, origin: Origin::Stream(reader) }
     }
 
+    pub(crate) fn name(&self) -> &str {
+        &self.name
+    }
+
     pub(crate) fn open(self, options: &Options, progress: &Progress) -> Result<Opened> {
         let name = self.name;
         let (magic, rest): (_, Reader) = match self.origin {

@@ -2,7 +2,7 @@
 
 use groundswell_core::{Key, Micros};
 
-use crate::columns::{Column, Kind, Mapping};
+use crate::columns::{COLUMN_COUNT, Column, Kind, Mapping};
 use crate::output::Output;
 use crate::values::time::TimeRules;
 use crate::values::{Parsed, is_missing, place, shown, tidy};
@@ -23,6 +23,13 @@ pub(crate) trait Row {
     #[inline(always)]
     fn number(&self, _: Column) -> Option<u64> {
         None
+    }
+}
+
+impl Row for [&[u8]; COLUMN_COUNT] {
+    #[inline(always)]
+    fn text(&self, column: Column) -> &[u8] {
+        self[column as usize]
     }
 }
 
@@ -82,6 +89,11 @@ impl Table {
     /// Whether every row is one follow, and nothing but its two ids matters.
     pub fn is_bare_follows(&self) -> bool {
         self.mapping.kind == Kind::Follows && self.follows_until.is_none()
+    }
+
+    /// Whether every row is a post with a list of hashtags, and none of the rarer columns.
+    pub fn is_bare_posts(&self) -> bool {
+        self.mapping.kind == Kind::Posts && !self.has_extras && !self.mapping.has(Column::Text)
     }
 
     #[inline(always)]

@@ -3,7 +3,7 @@
 mod delimited;
 mod json;
 pub(crate) mod parquet;
-mod weng;
+pub(crate) mod weng;
 
 use crate::chunks::{Head, after_last_line};
 use crate::output::{BadRow, Output};

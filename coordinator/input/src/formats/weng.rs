@@ -1,7 +1,9 @@
 //! The files of Weng, Menczer and Ahn's "Virality Prediction and Community Structure in Social Networks".
 //!
 //! Each line is a hashtag and its timeline. The retweet and mention files describe posts that the
-//! first file lists too, so they are joined to it once all are read.
+//! first file lists too, so they are read before it and joined to it.
+
+use std::ops::Range;
 
 use groundswell_core::Key;
 
@@ -11,6 +13,15 @@ use crate::output::{BadRow, Output};
 use crate::values::time::TimeRules;
 use crate::values::{Parsed, normalise_hashtag, shown, utf8};
 use crate::{Format, Options, Repost, scan};
+
+const BATCH_POSTS: usize = 4_096;
+
+/// Where a chunk's next batch starts.
+pub(crate) struct Resume {
+    line: Range<usize>,
+    /// The place in that line.
+    entry: usize,
+}
 
 pub(crate) struct Timeline {
     /// `None` for the posts themselves: `hashtag time,user …`. The others are `hashtag time,actor,target …`.
@@ -23,6 +34,12 @@ pub(super) fn is_graph(name: &str) -> bool {
     file_name(name).starts_with("follower_gcc")
 }
 
+/// What a timeline of this name says about posts, if it does not list the posts themselves.
+pub(crate) fn remark_kind(name: &str) -> Option<RemarkKind> {
+    let kinds = [("tag_rt", RemarkKind::Retweet), ("tag_men", RemarkKind::Mention)];
+    kinds.into_iter().find(|(part, _)| file_name(name).contains(part)).map(|(_, kind)| kind)
+}
+
 fn file_name(name: &str) -> &str {
     name.rsplit(['/', '\\']).next().unwrap_or(name)
 }
@@ -30,8 +47,8 @@ fn file_name(name: &str) -> &str {
 impl Timeline {
     pub fn recognise(head: Head<'_>, name: &str, options: &Options) -> Parsed<Option<Self>> {
         let Some((_, line)) = lines(head.text).next() else { return Ok(None) };
-        let mut words = words(line);
-        let (Some(hashtag), Some(entry)) = (words.next(), words.next()) else { return Ok(None) };
+        let mut words = words(line, 0);
+        let (Some((_, hashtag)), Some((_, entry))) = (words.next(), words.next()) else { return Ok(None) };
         let parts: Vec<_> = entry.split(|&byte| byte == b',').collect();
         let is_timeline = !hashtag.contains(&b',')
             && scan::number(parts[0]).is_some()
@@ -41,39 +58,41 @@ impl Timeline {
             Some(Format::Csv) => false,
             _ => is_timeline,
         };
-        let name = file_name(name);
-        let remarks = match parts.len() {
-            2 if fits => None,
-            3 if fits && (name.contains("_rt") || name.contains("retweet")) => Some(RemarkKind::Retweet),
-            3 if fits && (name.contains("_men") || name.contains("mention")) => Some(RemarkKind::Mention),
-            3 if fits => {
-                return Err("only its name tells whether this timeline holds retweets or mentions; name it \
-                            timeline_tag_rt.anony.dat or timeline_tag_men.anony.dat"
-                    .to_owned());
-            }
-            _ => return Ok(None),
-        };
+        let remarks = remark_kind(name);
+        if !fits || !matches!(parts.len(), 2 | 3) {
+            return Ok(None);
+        }
+        if parts.len() == 3 && remarks.is_none() {
+            return Err("only its name tells whether this timeline holds retweets or mentions; name it \
+                        timeline_tag_rt.anony.dat or timeline_tag_men.anony.dat"
+                .to_owned());
+        }
         if head.is_live {
             return Err("timelines are sorted by hashtag, so they cannot be watched; use predict".to_owned());
         }
         Ok(Some(Self { remarks, times: TimeRules::new(options) }))
     }
 
+    /// One line can hold millions of posts, so this may stop within it and set `output.resume`.
     pub fn parse(&self, text: &[u8], output: &mut Output) -> Result<(), BadRow> {
-        for (start, line) in lines(text) {
-            let mut words = words(line);
-            let hashtag = utf8(words.next().unwrap_or_default());
-            let hashtag = match hashtag
-                .and_then(|word| normalise_hashtag(word).ok_or("a hashtag is empty".to_owned()))
-            {
-                Ok(hashtag) => hashtag,
-                Err(cause) => {
-                    output.reject(start, cause)?;
-                    continue;
-                }
+        let mut resume = output.resume.take();
+        let unread = resume.as_ref().map_or(0, |resume| resume.line.end);
+        let first = resume.as_ref().map(|resume| (resume.line.start, &text[resume.line.clone()]));
+        for (start, line) in
+            first.into_iter().chain(lines(&text[unread..]).map(|(start, line)| (unread + start, line)))
+        {
+            let (at, word) = words(line, 0).next().unwrap_or_default();
+            let first_entry = resume.take().map_or(at + word.len(), |resume| resume.entry);
+            let Some(hashtag) = utf8(word).ok().and_then(normalise_hashtag) else {
+                output.reject(start, format!("{} is not a hashtag in UTF-8", shown(word)))?;
+                continue;
             };
             let hashtag_key = Key::text(hashtag.as_bytes());
-            for entry in words {
+            for (at, entry) in words(line, first_entry) {
+                if self.is_batch_full(entry, output) {
+                    output.resume = Some(Resume { line: start..start + line.len(), entry: at });
+                    return Ok(());
+                }
                 self.push(&hashtag, hashtag_key, entry, output)
                     .or_else(|cause| output.reject(start, cause))?;
             }
@@ -81,15 +100,21 @@ impl Timeline {
         Ok(())
     }
 
+    /// Posts of one moment stay in one batch, where the join can tell them apart.
+    fn is_batch_full(&self, next_entry: &[u8], output: &Output) -> bool {
+        let posts = &output.posts.posts;
+        let next_time = || self.times.parse(next_entry.split(|&byte| byte == b',').next()?).ok();
+        posts.len() >= BATCH_POSTS && next_time() != posts.last().map(|post| post.time)
+    }
+
     fn push(&self, hashtag: &str, hashtag_key: Key, entry: &[u8], output: &mut Output) -> Parsed<()> {
-        let mut parts = entry.split(|&byte| byte == b',');
-        match ([parts.next(), parts.next(), parts.next(), parts.next()], self.remarks) {
-            ([Some(time), Some(user), None, _], None) => {
+        match (halves(entry).map(|(time, rest)| (time, rest, halves(rest))), self.remarks) {
+            (Some((time, user, None)), None) => {
                 let (time, user) = (self.times.parse(time)?, output.id(user)?);
                 output.push_normalised(hashtag.as_bytes())?;
                 output.finish_post(time, user, None, Repost::No);
             }
-            ([Some(time), Some(actor), Some(target), None], Some(kind)) => {
+            (Some((time, _, Some((actor, target)))), Some(kind)) if !target.contains(&b',') => {
                 let post = post_key(hashtag_key, self.times.parse(time)?, output.id(actor)?);
                 let target = output.id(target)?;
                 output.links.remarks.push(Remark { post, kind, target });
@@ -101,9 +126,19 @@ impl Timeline {
     }
 }
 
-fn words(line: &[u8]) -> impl Iterator<Item = &[u8]> {
-    let mut next = 0;
-    memchr::memchr2_iter(b' ', b'\t', line).chain([line.len()]).filter_map(move |end| {
-        Some(&line[std::mem::replace(&mut next, end + 1)..end]).filter(|word| !word.is_empty())
+/// What stands before and after the first comma.
+#[inline(always)]
+fn halves(text: &[u8]) -> Option<(&[u8], &[u8])> {
+    memchr::memchr(b',', text).map(|comma| (&text[..comma], &text[comma + 1..]))
+}
+
+/// The words of a line from `start` on, each with its place.
+fn words(line: &[u8], start: usize) -> impl Iterator<Item = (usize, &[u8])> {
+    let mut next = start;
+    let ends =
+        memchr::memchr2_iter(b' ', b'\t', &line[start..]).map(move |end| start + end).chain([line.len()]);
+    ends.filter_map(move |end| {
+        let start = std::mem::replace(&mut next, end + 1);
+        (end > start).then(|| (start, &line[start..end]))
     })
 }

@@ -50,9 +50,9 @@ impl Follows {
     }
 }
 
-/// A post's hashtags, each followed by a byte that UTF-8 never has.
+/// A post's hashtags, joined by a byte that UTF-8 never has.
 type Hashtags = Box<[u8]>;
-const AFTER_HASHTAG: u8 = 0xff;
+const BETWEEN_HASHTAGS: u8 = 0xff;
 
 /// The posts of files. Memory is spent only on those that were reposted.
 #[derive(Default)]
@@ -77,7 +77,7 @@ impl Posts {
         let reposted = std::mem::take(&mut *lock(&self.reposted));
         let found = Mutex::new(HashMap::default());
         self.waiting.sum(options, progress, |(batch, _): (PostBatch, Vec<Key>)| {
-            let wanted: Vec<_> = originals(&batch).filter(|(id, _)| reposted.contains(id)).collect();
+            let wanted: Vec<_> = originals(&batch, |id| reposted.contains(id)).collect();
             lock(&found).extend(wanted);
             Ok(0)
         })?;
@@ -102,23 +102,21 @@ impl RecentPosts {
         if self.newer.len() >= REMEMBERED_POSTS {
             self.older = std::mem::take(&mut self.newer);
         }
-        self.newer.extend(originals(&output.posts));
+        self.newer.extend(originals(&output.posts, |_| true));
         resolve(&mut output.posts, &output.links.originals, |id| {
             self.newer.get(id).or_else(|| self.older.get(id))
         })
     }
 }
 
-fn originals(batch: &PostBatch) -> impl Iterator<Item = (Key, Hashtags)> {
+fn originals(batch: &PostBatch, is_wanted: impl Fn(&Key) -> bool) -> impl Iterator<Item = (Key, Hashtags)> {
     let joined = |post: &Post| {
-        let hashtags = post.hashtags.clone().map(|index| batch.hashtags.get(index as usize));
-        hashtags.flat_map(|hashtag| hashtag.iter().copied().chain([AFTER_HASHTAG])).collect()
+        let hashtags: Vec<_> =
+            post.hashtags.clone().map(|index| batch.hashtags.get(index as usize)).collect();
+        hashtags.join(&BETWEEN_HASHTAGS).into()
     };
-    batch
-        .posts
-        .iter()
-        .filter(|post| post.repost == Repost::No)
-        .filter_map(move |post| Some((post.id?, joined(post))))
+    let originals = batch.posts.iter().filter(|post| post.repost == Repost::No);
+    originals.filter_map(move |post| Some((post.id.filter(&is_wanted)?, joined(post))))
 }
 
 fn resolve<'a>(batch: &mut PostBatch, originals: &[Key], find: impl Fn(&Key) -> Option<&'a Hashtags>) -> u64 {
@@ -129,7 +127,8 @@ fn resolve<'a>(batch: &mut PostBatch, originals: &[Key], find: impl Fn(&Key) -> 
         if post.repost != Repost::No {
             let found = originals.next().and_then(&find);
             unresolved += u64::from(found.is_none());
-            let inherited = found.into_iter().flat_map(|joined| joined.split(|&byte| byte == AFTER_HASHTAG));
+            let inherited =
+                found.into_iter().flat_map(|joined| joined.split(|&byte| byte == BETWEEN_HASHTAGS));
             inherited.filter(|hashtag| !hashtag.is_empty()).for_each(|hashtag| hashtags.push_bytes(hashtag));
         }
         post.hashtags = first..hashtags.len() as u32;

@@ -1,6 +1,6 @@
 //! Records that are whole only beside others, which may be anywhere in the input.
 //!
-//! Their batches wait in a temporary file until every source is read, and then go on with the positions
+//! Bluesky's batches wait in a temporary file until every source is read, and then go on with the positions
 //! that they had, so the order of the posts is kept.
 
 pub(crate) mod bluesky;

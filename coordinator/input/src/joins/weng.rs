@@ -1,16 +1,12 @@
 //! Joins Weng et al.'s retweets and mentions to their posts, on hashtag, time and actor.
 
-use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use foldhash::HashMap;
-use groundswell_core::{Key, Micros, Progress, Result};
+use groundswell_core::{Key, Micros};
 use rayon::prelude::*;
 
-use super::Waiting;
-use crate::output::Output;
-use crate::read::{Sink, lock};
-use crate::{Options, PostBatch, Repost};
+use crate::{PostBatch, Repost};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum RemarkKind {
@@ -31,35 +27,7 @@ pub(crate) fn post_key(hashtag: Key, time: Micros, actor: Key) -> Key {
     Key::text([hashtag.low, time as u64, actor.low, highs].map(u64::to_le_bytes).as_flattened())
 }
 
-#[derive(Default)]
-pub(crate) struct Posts {
-    waiting: Waiting,
-    remarks: Mutex<Vec<Remark>>,
-}
-
-impl Posts {
-    pub fn hold(&self, output: &Output, options: &Options) -> Result<()> {
-        lock(&self.remarks).extend(&output.links.remarks);
-        self.waiting.add(&output.posts, options)
-    }
-
-    /// Hands on every post, and counts the remarks that match none.
-    pub fn release(
-        mut self,
-        options: &Options,
-        progress: &Progress,
-        sink: Sink<'_, PostBatch>,
-    ) -> Result<u64> {
-        let remarks = Remarks::new(std::mem::take(&mut lock(&self.remarks)));
-        self.waiting.sum(options, progress, |mut batch: PostBatch| {
-            remarks.apply(&mut batch);
-            sink(&batch).map(|()| 0)
-        })?;
-        Ok(remarks.matched.iter().filter(|matched| !matched.load(Relaxed)).count() as u64)
-    }
-}
-
-struct Remarks {
+pub(crate) struct Remarks {
     sorted: Vec<Remark>,
     /// Where each post's remarks start.
     starts: HashMap<Key, usize>,
@@ -67,14 +35,18 @@ struct Remarks {
 }
 
 impl Remarks {
-    fn new(mut sorted: Vec<Remark>) -> Self {
+    pub fn new(mut sorted: Vec<Remark>) -> Self {
         sorted.par_sort_unstable();
         let starts = sorted.iter().enumerate().rev().map(|(index, remark)| (remark.post, index)).collect();
         Self { starts, matched: sorted.iter().map(|_| AtomicBool::new(false)).collect(), sorted }
     }
 
+    pub fn unmatched(&self) -> u64 {
+        self.matched.iter().filter(|matched| !matched.load(Relaxed)).count() as u64
+    }
+
     /// Where a user posts a hashtag twice in a second, each post takes one retweet and the first all mentions.
-    fn apply(&self, batch: &mut PostBatch) {
+    pub fn apply(&self, batch: &mut PostBatch) {
         if self.sorted.is_empty() {
             return;
         }

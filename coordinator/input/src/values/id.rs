@@ -4,7 +4,7 @@ use groundswell_core::{Error, Key, Result};
 use unicode_normalization::UnicodeNormalization;
 
 use super::decimal::{Decimal, is_grouped};
-use super::{Parsed, is_missing, shown, tidy};
+use super::{Parsed, is_missing, is_spreadsheet_error, shown, tidy};
 use crate::scan;
 
 /// Above this, a number that has passed through a float has lost digits.
@@ -43,18 +43,20 @@ fn unusual_key(cell: &[u8]) -> Parsed<Key> {
         return Ok(Key::text(cell));
     }
     let tidied = tidy(cell)?;
-    let is_error = tidied.starts_with('#') && tidied.ends_with(['!', '?', '#']);
     // ="123" is how a file keeps a spreadsheet from rounding an id.
     let guarded = tidied.strip_prefix("=\"").and_then(|rest| rest.strip_suffix('"'));
     let text = guarded.or(tidied.strip_prefix('@')).unwrap_or(&tidied);
     if text.is_empty() {
         return Err("an id is empty".to_owned());
     }
-    if is_missing(tidied.as_bytes()) || is_error {
+    if is_missing(tidied.as_bytes()) || is_spreadsheet_error(tidied.as_bytes()) {
         return Err(format!("{} stands where an id is missing", shown(cell)));
     }
     if text.starts_with(['[', '{']) {
         return Err(format!("{} is a list or an object, where one id should be", shown(cell)));
+    }
+    if text.starts_with('(') && text.ends_with(')') {
+        return Err(format!("{} is a remark, where an id should be", shown(cell)));
     }
     if text.starts_with(|letter: char| letter.is_numeric()) {
         let digits: String = text.nfkc().collect();

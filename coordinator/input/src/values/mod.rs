@@ -37,6 +37,7 @@ pub(crate) fn shown(text: &[u8]) -> String {
 pub(crate) fn is_missing(text: &[u8]) -> bool {
     match text.len() {
         0 => true,
+        1 => text == b"-",
         2..=4 => matches!(
             text,
             b"NA"
@@ -53,6 +54,12 @@ pub(crate) fn is_missing(text: &[u8]) -> bool {
         ),
         _ => false,
     }
+}
+
+pub(crate) fn is_spreadsheet_error(text: &[u8]) -> bool {
+    ["#N/A", "#REF!", "#VALUE!", "#DIV/0!", "#NUM!", "#NAME?", "#NULL!"]
+        .iter()
+        .any(|error| text.starts_with(error.as_bytes()))
 }
 
 /// A name without invisible characters at its ends, and with its accents composed.

@@ -2,7 +2,7 @@
 
 use std::io::{Cursor, Read, repeat};
 
-use groundswell_input::{Options, Source};
+use groundswell_input::{EdgeOrder, Options, Source};
 
 use crate::fixture::{assert_refused, follows, follows_with, named, one, posts, posts_with};
 
@@ -18,7 +18,7 @@ fn the_first_bad_row_is_the_one_named() {
     for _ in 0..10 {
         let sources = vec![named("good", file(60_000)), named("late", file(30_500)), named("early", file(0))];
         let read = pool.install(|| follows_with(sources, &Options::default()));
-        assert_refused(read, "late, line 30500: \"1234567890\" has 1 cells where 2 are expected");
+        assert_refused(read, "late, line 30500: 2 cells are expected, and \"1234567890\" has 1");
     }
 }
 
@@ -31,6 +31,15 @@ fn skipped_rows_are_counted_and_leave_nothing_behind() {
         posts_with(one(file), &Options { skip_bad_rows: true, ..Options::default() }).unwrap();
     let read: Vec<_> = posts.iter().map(|post| (post.hashtags.join(" "), post.mentions.len())).collect();
     assert_eq!((read, tally.bad_rows), (vec![("kept".to_owned(), 1), ("last".to_owned(), 0)], 4));
+}
+
+#[test]
+fn what_a_spreadsheet_adds_is_not_taken_for_users() {
+    assert_refused(follows("follower,followee\n1,2\nTotal,2\n"), "line 3: it is a row of totals");
+    assert_refused(follows("follower,followee\n(id),(id)\n1,2\n"), "line 2: \"(id)\" is a remark");
+    assert_refused(follows("follower,followee\n-,-\n1,2\n"), "line 2: \"-\" stands where an id is missing");
+    let options = Options { edges: Some(EdgeOrder::Mutual), ..Options::default() };
+    assert_refused(follows_with(one("# edges\n1 2\n#N/A 3\n"), &options), "line 3: \"#N/A\" stands where");
 }
 
 #[test]

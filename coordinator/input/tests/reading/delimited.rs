@@ -42,6 +42,33 @@ fn numbers_of_every_length_are_read_exactly_across_chunks() {
 }
 
 #[test]
+fn posts_are_the_same_with_quotes_as_in_the_fast_lane() {
+    let ids =
+        ["7", "0", "007", "1234567890123456", "12345678901234567", "ann", "@ann", "7.0", " 7", "NA", ""];
+    let lists = ["", "abc", "abcd_1234", "#Abc #abc b", "null", " é ", "7 8", "a_hashtag_of_some_length"];
+    let times = ["5", "0", "1450129452000", "1.5", "2015-12-14 21:44:12", "soon"];
+    let rows = (0..9_000).map(|at| {
+        [
+            lists[at % 8],
+            times[at / 7 % 6],
+            ids[at % 11],
+            ids[at / 11 % 11],
+            ids[at / 5 % 11],
+            lists[at / 9 % 8],
+        ]
+    });
+    let read = |quote: &str, line_end: &str| {
+        let lines =
+            rows.clone().map(|row| row.map(|cell| format!("{quote}{cell}{quote}")).join(",") + line_end);
+        let file = format!("tags,time,user,id,repost_of,mentions\n{}", lines.collect::<String>());
+        posts_with(one(file), &Options { skip_bad_rows: true, ..Options::default() }).unwrap()
+    };
+    let quoted = read("\"", "\n");
+    assert!(quoted.1.rows > 5_000 && quoted.1.bad_rows > 1_000);
+    assert!(read("", "\n") == quoted && read("", "\r\n") == quoted);
+}
+
+#[test]
 fn an_edge_list_must_be_told_who_follows_whom() {
     let files = [
         "1 2\n3 4\n",

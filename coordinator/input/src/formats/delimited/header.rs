@@ -4,7 +4,7 @@ use super::split::Dialect;
 use crate::chunks::lines;
 use crate::columns::{Column, Mapping};
 use crate::table::{Table, claim_ends};
-use crate::values::Parsed;
+use crate::values::{Parsed, is_spreadsheet_error};
 use crate::{Kind, Options};
 
 /// How many lines from the top the header may be.
@@ -65,7 +65,7 @@ impl Header {
     /// Finds the rows of follows that have no header, or one that does not say who follows whom.
     pub fn of_edge_list(text: &[u8], options: &Options) -> Option<Parsed<(Self, Table)>> {
         let rows: Vec<_> = lines(text).filter(|(_, line)| !is_comment(line)).take(SEARCHED_LINES).collect();
-        let dialect = edge_dialect(rows.last()?.1)?;
+        let dialect = rows.iter().rev().find_map(|(_, line)| edge_dialect(line))?;
         let cells =
             |index: usize| rows.get(index).map(|(_, line)| dialect.first_row(line)).unwrap_or_default();
         let after = |index: usize| rows.get(index + 1).map_or(text.len(), |&(start, _)| start);
@@ -85,11 +85,11 @@ impl Header {
             (mapping.is_complete() && !may_be_ids).then(|| header(index, mapping))
         });
         let header = named.or_else(|| {
-            let width = cells(0).len();
+            let width = cells(0).len().max(2);
             let is_header = cells(0).iter().all(|cell| !starts_with_digit(cell)) && is_numeric(&cells(1));
             let mut header = match (is_header, width) {
-                (true, 2) => header(0, mapping(cells(0))),
-                (false, 2..=5) => {
+                (true, 2) if cells(0).len() == 2 => header(0, mapping(cells(0))),
+                (_, 2..=5) if !is_header || cells(0).len() < 2 => {
                     let names = (1..=width.max(3)).map(|number| format!("column {number}")).collect();
                     Self { dialect, mapping: mapping(names), line: Vec::new(), end: rows[0].0 }
                 }
@@ -104,7 +104,7 @@ impl Header {
 }
 
 pub(super) fn is_comment(line: &[u8]) -> bool {
-    matches!(line, [b'#' | b'%', ..])
+    matches!(line, [b'#' | b'%', ..] | [b'`', b'`', b'`', ..]) && !is_spreadsheet_error(line)
 }
 
 fn starts_with_digit(cell: &str) -> bool {

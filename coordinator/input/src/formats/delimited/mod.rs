@@ -2,6 +2,7 @@
 
 mod header;
 mod pairs;
+mod plain_posts;
 mod split;
 
 use std::ops::Range;
@@ -14,6 +15,7 @@ use crate::values::{Parsed, shown};
 use crate::{Kind, Options};
 use header::{Header, SEARCHED_LINES, is_comment};
 use pairs::Pairs;
+use plain_posts::{MOST_CELLS, PlainPosts};
 use split::{Cells, Dialect, bare, unescaped};
 
 pub(crate) struct Delimited {
@@ -27,6 +29,8 @@ pub(crate) struct Delimited {
     /// Rows may leave out empty cells at their end, down to this many.
     fewest_cells: usize,
     has_comments: bool,
+    /// Whether the first row does, in which case no user is called Total.
+    starts_with_number: bool,
 }
 
 impl Delimited {
@@ -48,7 +52,7 @@ impl Delimited {
             Some(edge_list) => edge_list?,
             None => Table::new(header.mapping.clone(), options).map(|table| (header, table))?,
         };
-        let mut delimited = Self::new(header, table);
+        let mut delimited = Self::new(header, table, text);
         let rows = &text[delimited.start..];
         let mut times = delimited.column_values(rows, Column::Time).peekable();
         if times.peek().is_none() && !head.is_all {
@@ -60,11 +64,12 @@ impl Delimited {
         }
     }
 
-    fn new(header: Header, table: Table) -> Self {
+    fn new(header: Header, table: Table, head: &[u8]) -> Self {
         let places = table.mapping.places.map(|place| place.unwrap_or(usize::MAX));
         let needed = table.mapping.required().iter().filter(|&&column| column != Column::Geography);
         Self {
             start: header.end,
+            starts_with_number: head.get(header.end).is_some_and(u8::is_ascii_digit),
             dialect: header.dialect,
             has_comments: table.mapping.kind == Kind::Follows
                 && (header.line.is_empty() || is_comment(&header.line)),
@@ -93,15 +98,13 @@ impl Delimited {
     }
 
     pub fn parse(&self, text: &[u8], output: &mut Output) -> Result<(), BadRow> {
-        let ends = [Column::Follower, Column::Followee].map(|column| self.places[column as usize]);
-        let may_be_numbers =
-            text.iter().take(200).filter(|byte| byte.is_ascii_alphabetic() || **byte == b'"').count() < 20;
-        let has_pairs = self.table.is_bare_follows() && matches!(ends, [0, 1] | [1, 0]) && may_be_numbers;
-        let pairs = has_pairs.then(|| Pairs::new(text, self.dialect.separator, ends[0] == 1));
+        let (pairs, plain_posts) = self.fast_lanes(text, output);
         let (mut cells, mut start) = (Cells::default(), 0);
         while start < text.len() {
             if let Some(pairs) = &pairs {
                 start = pairs.read(start, &mut output.follows);
+            } else if let Some(plain_posts) = &plain_posts {
+                start = plain_posts.read(start, output);
             }
             let end = self.dialect.split(text, start, &mut cells);
             if let Err(cause) = self.push(text, start..end, &cells, output)
@@ -114,6 +117,30 @@ impl Delimited {
         Ok(())
     }
 
+    /// The fast lane, if any, that a chunk's first rows suggest. It changes no result.
+    fn fast_lanes<'a>(
+        &'a self,
+        text: &'a [u8],
+        output: &Output,
+    ) -> (Option<Pairs<'a>>, Option<PlainPosts<'a>>) {
+        let is_common = |test: fn(&u8) -> bool| text.iter().take(400).filter(|byte| test(byte)).count() > 10;
+        if is_common(|&byte| byte == b'"') || output.spellings.is_some() {
+            return (None, None);
+        }
+        let ends = [Column::Follower, Column::Followee].map(|column| self.places[column as usize]);
+        let has_pairs = self.table.is_bare_follows()
+            && matches!(ends, [0, 1] | [1, 0])
+            && !is_common(u8::is_ascii_alphabetic);
+        let has_plain_posts = self.table.is_bare_posts()
+            && !self.dialect.blanks
+            && self.table.mapping.names.len() <= MOST_CELLS;
+        let separator = self.dialect.separator;
+        (
+            has_pairs.then(|| Pairs::new(text, separator, ends[0] == 1)),
+            has_plain_posts.then(|| PlainPosts::new(text, &self.table, separator)),
+        )
+    }
+
     #[inline(always)]
     fn push(&self, text: &[u8], line: Range<usize>, cells: &Cells, output: &mut Output) -> Parsed<()> {
         let line = &text[line];
@@ -123,20 +150,35 @@ impl Delimited {
         if !line[0].is_ascii_digit() {
             // Files that were joined repeat their headers, each perhaps behind a byte-order mark.
             let line = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line).trim_ascii_end();
-            if line == self.header_line || self.has_comments && is_comment(line) {
+            if line == self.header_line || line == b"```" || self.has_comments && is_comment(line) {
                 return Ok(());
             }
+            if self.starts_with_number
+                && line.get(..5).is_some_and(|word| word.eq_ignore_ascii_case(b"total"))
+                && line.get(5) == Some(&self.dialect.separator)
+            {
+                return Err("it is a row of totals".to_owned());
+            }
         }
-        if cells.has_escapes {
+        if cells.has_escapes && self.minds_escapes(text, cells) {
             return self.push_with_escapes(text, cells, output);
         }
         self.table.push(&SplitRow { text, spans: &cells.spans, places: &self.places }, output)
     }
 
+    /// Quotes in running text, or in a column that is not read, change nothing.
+    fn minds_escapes(&self, text: &[u8], cells: &Cells) -> bool {
+        let places = self.places.iter().filter(|&&place| place != self.places[Column::Text as usize]);
+        places
+            .filter_map(|&place| cells.spans.get(place))
+            .any(|span| bare(&text[span.clone()]).contains(&b'"'))
+    }
+
     #[inline(never)]
     fn push_with_escapes(&self, text: &[u8], cells: &Cells, output: &mut Output) -> Parsed<()> {
         let cell = |place: usize| cells.spans.get(place).map(|span| unescaped(&text[span.clone()]));
-        self.table.push(&self.places.map(|place| cell(place).unwrap_or_default()), output)
+        let cells = self.places.map(|place| cell(place).unwrap_or_default());
+        self.table.push(&cells.each_ref().map(Vec::as_slice), output)
     }
 
     fn check_shape(&self, text: &[u8], cells: &Cells) -> Parsed<()> {
@@ -153,7 +195,7 @@ impl Delimited {
             cells.spans.first().zip(cells.spans.last()).map(|(first, last)| &text[first.start..last.end]);
         let expected = if self.header_line.is_empty() { self.fewest_cells } else { width };
         Err(format!(
-            "{} has {count} cells where {expected} are expected",
+            "{expected} cells are expected, and {} has {count}",
             shown(line.unwrap_or_default().trim_ascii())
         ))
     }
@@ -181,11 +223,5 @@ impl Row for SplitRow<'_> {
             Some(span) => bare(&self.text[span.start..span.end]),
             None => &[],
         }
-    }
-}
-
-impl Row for [Vec<u8>; COLUMN_COUNT] {
-    fn text(&self, column: Column) -> &[u8] {
-        &self[column as usize]
     }
 }

@@ -3,7 +3,7 @@
 use groundswell_core::Key;
 
 use crate::FollowBatch;
-use crate::scan::{non_digits, number_pair};
+use crate::scan::{Marks, number_pair};
 
 /// A number is loaded as the 24 bytes that end with it.
 const BEHIND: usize = 24;
@@ -13,14 +13,14 @@ const AHEAD: usize = 72;
 /// A chunk, with its non-digits marked beforehand so that a row's end is known soon after its start.
 pub(super) struct Pairs<'a> {
     text: &'a [u8],
-    non_digits: Vec<[u8; 8]>,
+    non_digits: Marks,
     separator: u8,
     is_followee_first: bool,
 }
 
 impl<'a> Pairs<'a> {
     pub fn new(text: &'a [u8], separator: u8, is_followee_first: bool) -> Self {
-        Self { text, non_digits: non_digits(text), separator, is_followee_first }
+        Self { text, non_digits: Marks::non_digits(text), separator, is_followee_first }
     }
 
     /// Reads rows from `start` on for as long as they are plain, and tells where the first other row
@@ -30,11 +30,9 @@ impl<'a> Pairs<'a> {
         let FollowBatch { followers, followees } = std::mem::take(batch);
         let (mut firsts, mut seconds) =
             if self.is_followee_first { (followees, followers) } else { (followers, followees) };
-        let (text, non_digits) = (self.text, self.non_digits.as_flattened());
-        while let Some(window) = text.get(start.wrapping_sub(BEHIND)..).and_then(<[u8]>::first_chunk)
-            && let Some(&marks) = non_digits.get(start / 8..).and_then(<[u8]>::first_chunk)
-            && let Some(((first, second), length)) =
-                pair(window, u64::from_le_bytes(marks) >> (start % 8), self.separator)
+        while let Some(window) = self.text.get(start.wrapping_sub(BEHIND)..).and_then(<[u8]>::first_chunk)
+            && let Some(marks) = self.non_digits.from(start)
+            && let Some(((first, second), length)) = pair(window, marks, self.separator)
         {
             firsts.push(Key::number(first));
             seconds.push(Key::number(second));

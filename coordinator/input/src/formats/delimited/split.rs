@@ -88,8 +88,22 @@ impl Dialect {
         if memchr::memchr(b'"', text).is_none() {
             return after_last_line(text);
         }
+        // A lone quote after ordinary text closes a cell or is text itself. Either way no cell is open
+        // after it, so the scan can start there.
+        let whole_lines = &text[..after_last_line(text)?];
+        let leaves_none_open = |&at: &usize| {
+            at > 0
+                && text[at + 1] != b'"'
+                && !matches!(text[at - 1], b'"' | b' ')
+                && !self.ends_cell(text[at - 1])
+        };
+        let late_start = memchr::memrchr_iter(b'"', whole_lines).find(leaves_none_open);
+        late_start.and_then(|quote| self.cut_from(text, quote + 1)).or_else(|| self.cut_from(text, 0))
+    }
+
+    fn cut_from(self, text: &[u8], start: usize) -> Option<usize> {
         let (mut end, mut inside, mut after_closing) = (None, false, None);
-        for window in (0..text.len()).step_by(WINDOW) {
+        for window in (start..text.len()).step_by(WINDOW) {
             let mut pending = marks(text, window, [b'\n', b'"', b'"', b'"']);
             while pending != 0 {
                 let at = window + pending.trailing_zeros() as usize;
@@ -135,6 +149,7 @@ impl Dialect {
 pub(super) fn bare(cell: &[u8]) -> &[u8] {
     match cell {
         [] | [b'#'..=255, .., b'#'..=255] => cell,
+        [b'"', inside @ .., b'"'] if matches!(inside, [] | [b'!'..=255, .., b'!'..=255]) => inside,
         _ => match cell.trim_ascii() {
             [b'"', inside @ .., b'"'] => inside.trim_ascii(),
             trimmed => trimmed,

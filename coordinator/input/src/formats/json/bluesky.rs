@@ -3,7 +3,10 @@
 //! Times are the server's, since clients can forge `createdAt`. A repost names its original and an
 //! unfollow its follow, and nothing more: [`crate::joins`] looks those up.
 
+use std::sync::LazyLock;
+
 use groundswell_core::{Key, Micros};
+use memchr::memmem::Finder;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
@@ -14,6 +17,10 @@ use crate::output::Output;
 use crate::values::time::TimeRules;
 use crate::values::{Parsed, shown};
 use crate::{Repost, TimeUnit};
+
+const POST: &str = "app.bsky.feed.post";
+const REPOST: &str = "app.bsky.feed.repost";
+const FOLLOW: &str = "app.bsky.graph.follow";
 
 /// An event, or a part of one: the newer form has the fields of `commit` beside `did`.
 #[derive(Default, Deserialize)]
@@ -91,15 +98,32 @@ impl<'a> Event<'a> {
 /// A stream of events can be read as posts or as follows, unless it was filtered down to follows.
 pub(crate) fn has_only_follow_events(head: &[u8]) -> bool {
     let has = |collection: &str| memchr::memmem::find(head, collection.as_bytes()).is_some();
-    has("\"app.bsky.graph.follow\"") && !has("\"app.bsky.feed.")
+    has(FOLLOW) && !has("app.bsky.feed.")
+}
+
+/// Whether an event is plainly of a collection other than `wanted`. Most are likes, and need no parsing.
+fn is_of_another_collection(event: &[u8], wanted: &[&str]) -> bool {
+    const KEY: &[u8] = b"\"collection\":\"";
+    static FINDERS: LazyLock<[Finder<'static>; 2]> =
+        LazyLock::new(|| [Finder::new(KEY), Finder::new("\"record\"")]);
+    let [collection, record] = &*FINDERS;
+    collection.find(event).is_some_and(|at| {
+        let name = &event[at + KEY.len()..];
+        let is_wanted = wanted.iter().any(|wanted| name.starts_with(wanted.as_bytes()));
+        !is_wanted && record.find(&event[..at]).is_none() && event.ends_with(b"}}")
+    })
 }
 
 pub(super) fn push_post(record: &[u8], output: &mut Output) -> Parsed<()> {
+    if is_of_another_collection(record, &[POST, REPOST]) {
+        output.tally.notices += 1;
+        return Ok(());
+    }
     let message: Event<'_> = parse(record)?;
     let (event, commit) = message.parts();
     let is_repost = match (commit.operation.as_str(), commit.collection.as_str()) {
-        ("create", "app.bsky.feed.post") => false,
-        ("create", "app.bsky.feed.repost") => true,
+        ("create", POST) => false,
+        ("create", REPOST) => true,
         _ => {
             output.tally.notices += 1;
             return Ok(());
@@ -132,9 +156,13 @@ pub(super) fn push_post(record: &[u8], output: &mut Output) -> Parsed<()> {
 }
 
 pub(super) fn push_follow(record: &[u8], until: Option<Micros>, output: &mut Output) -> Parsed<()> {
+    if is_of_another_collection(record, &[FOLLOW]) {
+        output.tally.notices += 1;
+        return Ok(());
+    }
     let message: Event<'_> = parse(record)?;
     let (event, commit) = message.parts();
-    if commit.collection.as_str() != "app.bsky.graph.follow" {
+    if commit.collection.as_str() != FOLLOW {
         output.tally.notices += 1;
         return Ok(());
     }

@@ -1,6 +1,7 @@
 //! JSON: one object to a line, an array, or indented documents. The keys tell whose format it is.
 
 mod bluesky;
+mod flat;
 mod frames;
 mod mastodon;
 mod plain;
@@ -42,7 +43,8 @@ pub(super) fn is_json(head: &[u8], options: &Options) -> bool {
         [Some(b'{'), Some(b'"' | b'}') | None] | [Some(b'['), Some(b'{' | b']') | None]
     );
     let is_asked_for = !matches!(options.format, None | Some(Format::Csv | Format::Parquet | Format::Weng));
-    starts_so || is_asked_for && lines(head).any(|(_, line)| line.starts_with(b"{\""))
+    let searched = if is_asked_for { usize::MAX } else { 3 };
+    starts_so || lines(head).take(searched).any(|(_, line)| line.starts_with(b"{\""))
 }
 
 impl Json {

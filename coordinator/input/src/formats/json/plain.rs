@@ -8,10 +8,10 @@ use serde::{Deserialize, Deserializer};
 use serde_json::value::RawValue;
 
 use super::text::Text;
-use super::{Object, json_fault};
+use super::{Object, flat, json_fault};
 use crate::columns::{COLUMN_COUNT, Column, Mapping, given_names};
 use crate::output::Output;
-use crate::table::{Row, Table};
+use crate::table::Table;
 use crate::values::{Parsed, utf8};
 use crate::{Kind, Options};
 
@@ -62,10 +62,8 @@ impl Plain {
         }
         let seen_count = keys.iter().take_while(|(_, column)| column.is_none()).count();
         let mut table = Table::new(mapping, options)?;
-        for &(column, _) in kind.columns() {
-            if let Some(place) = table.mapping.places[column as usize].filter(|&place| place < seen_count) {
-                keys[place].1 = Some(column);
-            }
+        for (place, (_, column)) in keys.iter_mut().enumerate().take(seen_count) {
+            *column = table.mapping.column_at(place);
         }
         let time_key = table.mapping.name_of(Column::Time).unwrap_or_default().to_owned();
         table.learn_times(
@@ -78,23 +76,19 @@ impl Plain {
     }
 
     pub fn push(&self, record: &[u8], output: &mut Output) -> Parsed<()> {
+        let mut flat = [&[][..]; COLUMN_COUNT];
+        if flat::fill(record, &self.keys, &mut flat).is_some() {
+            return self.table.push(&flat, output);
+        }
         let mut cells = Cells::default();
         let mut deserializer = serde_json::Deserializer::from_str(utf8(record)?);
         let filled = deserializer.deserialize_map(Filler { keys: &self.keys, cells: &mut cells });
         filled.and_then(|()| deserializer.end()).map_err(json_fault)?;
-        self.table.push(&cells, output)
+        self.table.push(&cells.each_ref().map(|cell| cell.trim_ascii()), output)
     }
 }
 
-#[derive(Default)]
-struct Cells<'a>([Text<'a>; COLUMN_COUNT]);
-
-impl Row for Cells<'_> {
-    #[inline(always)]
-    fn text(&self, column: Column) -> &[u8] {
-        self.0[column as usize].trim_ascii()
-    }
-}
+type Cells<'a> = [Text<'a>; COLUMN_COUNT];
 
 #[derive(Deserialize)]
 struct Name<'a>(#[serde(borrow)] Cow<'a, str>);
@@ -115,7 +109,7 @@ impl<'de> Visitor<'de> for Filler<'_, 'de> {
         while let Some(Name(name)) = object.next_key()? {
             match self.keys.iter().find(|(key, _)| *key == name) {
                 Some(&(_, Some(column))) => {
-                    self.cells.0[column as usize] = cell(object.next_value()?).map_err(M::Error::custom)?;
+                    self.cells[column as usize] = cell(object.next_value()?).map_err(M::Error::custom)?;
                 }
                 _ => drop(object.next_value::<IgnoredAny>()?),
             }

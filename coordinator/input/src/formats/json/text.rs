@@ -36,7 +36,9 @@ impl<'a> Text<'a> {
         let written = raw.get();
         Ok(Self(match written.as_bytes() {
             b"null" => "".into(),
-            [b'"', inside @ .., b'"'] if !inside.contains(&b'\\') => written[1..=inside.len()].into(),
+            [b'"', inside @ .., b'"'] if memchr::memchr(b'\\', inside).is_none() => {
+                written[1..=inside.len()].into()
+            }
             [b'"', ..] => serde_json::Deserializer::from_str(written).deserialize_bytes(Lossy)?.into(),
             _ => written.into(),
         }))

@@ -51,8 +51,9 @@ impl ChunkReader for SharedFile {
         if length as u64 > self.length.saturating_sub(start) {
             return Err(ParquetError::EOF("a page lies past the end of the file".to_owned()));
         }
-        let mut bytes = vec![0; length];
-        Self { place: start, ..self.clone() }.read_exact(&mut bytes)?;
+        let (mut file, mut bytes) = (lock(&self.file), Vec::with_capacity(length));
+        file.seek(SeekFrom::Start(start))?;
+        file.by_ref().take(length as u64).read_to_end(&mut bytes)?;
         Ok(bytes.into())
     }
 }

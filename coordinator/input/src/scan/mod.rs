@@ -1,0 +1,110 @@
+//! Looks at many bytes at a time: where the marks of a text are, and what its digits spell.
+
+mod digits;
+
+use bytemuck::cast;
+use wide::u8x16;
+
+pub(crate) use digits::{number, number_ending, number_pair};
+
+/// How many bytes [`marks`] looks at.
+pub(crate) const WINDOW: usize = 64;
+
+/// A bit for each of the `WINDOW` bytes from `start` on that is one of `wanted`, the lowest bit first.
+/// What lies past the end of the text counts as `wanted[0]`.
+#[inline(always)]
+pub(crate) fn marks(text: &[u8], start: usize, wanted: [u8; 4]) -> u64 {
+    let is_wanted = |lane| is_among(lane, wanted);
+    match text[start..].first_chunk::<WINDOW>() {
+        Some(window) => bits(window, is_wanted),
+        None => bits(&padded(&text[start..], wanted[0]), is_wanted),
+    }
+}
+
+/// The place of the next of `wanted`, which is likely to be near, or the text's end.
+#[inline(always)]
+pub(crate) fn next_of(wanted: [u8; 4], text: &[u8], mut start: usize) -> usize {
+    while let Some(&lane) = text[start..].first_chunk::<16>() {
+        match is_among(lane.into(), wanted).to_bitmask() {
+            0 => start += 16,
+            found => return start + found.trailing_zeros() as usize,
+        }
+    }
+    start + text[start..].iter().take_while(|byte| wanted.iter().all(|wanted| wanted != *byte)).count()
+}
+
+#[inline(always)]
+fn is_among(lane: u8x16, wanted: [u8; 4]) -> u8x16 {
+    let is = |index: usize| lane.simd_eq(u8x16::splat(wanted[index]));
+    is(0) | is(1) | is(2) | is(3)
+}
+
+#[cold]
+fn padded(text: &[u8], padding: u8) -> [u8; WINDOW] {
+    let mut window = [padding; WINDOW];
+    window[..text.len()].copy_from_slice(text);
+    window
+}
+
+#[inline(always)]
+fn bits(window: &[u8; WINDOW], test: impl Fn(u8x16) -> u8x16) -> u64 {
+    let lane =
+        |index: usize| u64::from(test(window.as_chunks::<16>().0[index].into()).to_bitmask()) << (16 * index);
+    lane(0) | lane(1) | lane(2) | lane(3)
+}
+
+#[inline(always)]
+fn is_within(lane: u8x16, first: u8, last: u8) -> u8x16 {
+    let offset = lane - u8x16::splat(first);
+    offset.min(u8x16::splat(last - first)).simd_eq(offset)
+}
+
+/// A bit for each marked byte of a text, as far as whole windows go.
+pub(crate) struct Marks(Vec<[u8; 8]>);
+
+impl Marks {
+    pub fn among(text: &[u8], wanted: [u8; 4]) -> Self {
+        Self(
+            text.as_chunks()
+                .0
+                .iter()
+                .map(|window| bits(window, |lane| is_among(lane, wanted)).to_le_bytes())
+                .collect(),
+        )
+    }
+
+    pub fn non_digits(text: &[u8]) -> Self {
+        let of_window = |window| (!bits(window, |lane| is_within(lane, b'0', b'9'))).to_le_bytes();
+        Self(text.as_chunks().0.iter().map(of_window).collect())
+    }
+
+    /// The bits of at least 56 bytes from `start` on, the lowest first. `None` near the text's end.
+    #[inline(always)]
+    pub fn from(&self, start: usize) -> Option<u64> {
+        let bytes = self.0.as_flattened().get(start / 8..start / 8 + 8)?.first_chunk()?;
+        Some(u64::from_le_bytes(*bytes) >> (start % 8))
+    }
+
+    /// The same for at least 120 bytes.
+    #[inline(always)]
+    pub fn wide_from(&self, start: usize) -> Option<u128> {
+        let bytes = self.0.as_flattened().get(start / 8..start / 8 + 16)?.first_chunk()?;
+        Some(u128::from_le_bytes(*bytes) >> (start % 8))
+    }
+}
+
+/// Whether a text is one word of lower-case ASCII letters, digits and underscores.
+#[inline(always)]
+pub(crate) fn is_plain_word(text: &[u8]) -> bool {
+    let length = text.len();
+    if !(4..=16).contains(&length) {
+        return length > 0 && text.iter().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'_'));
+    }
+    // Four overlapping loads cover any of these lengths without a branch.
+    let step = length / 8 * 4 - length / 16 * 4;
+    let quarter = |start: usize| text[start..].first_chunk().map_or(0, |&bytes| u32::from_le_bytes(bytes));
+    let lane: u8x16 = cast([quarter(0), quarter(step), quarter(length - 4 - step), quarter(length - 4)]);
+    let is_plain =
+        is_within(lane, b'a', b'z') | is_within(lane, b'0', b'9') | lane.simd_eq(u8x16::splat(b'_'));
+    is_plain.to_bitmask() == 0xffff
+}

@@ -43,6 +43,7 @@ fn parts(
     let empty = || BoundaryPart { hashtag, ..BoundaryPart::default() };
     let (mut parts, mut part) = (Vec::new(), empty());
     for shard in shards {
+        shard.warm(adopters.among(shard.users()).map(|(user, _)| user));
         for (user, rank) in adopters.among(shard.users()) {
             if numbers_in(&part) >= NUMBERS_IN_A_PIECE {
                 parts.push(std::mem::replace(&mut part, empty()));

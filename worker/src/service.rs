@@ -74,8 +74,9 @@ impl WorkerService for Service {
         request: Request<QueryBoundaryRequest>,
     ) -> Reply<Self::QueryBoundaryStream> {
         let query = request.into_inner();
-        let span = tracing::info_span!("boundary", job = query.job_id, hashtags = query.hashtags.len());
-        metrics::counter!("groundswell_worker_received_bytes_total").increment(query.encoded_len() as u64);
+        let (hashtags, query_bytes) = (query.hashtags.len(), query.encoded_len() as u64);
+        let span = tracing::info_span!("boundary", job = query.job_id, hashtags, query_bytes);
+        metrics::counter!("groundswell_worker_received_bytes_total").increment(query_bytes);
         self.answer(query.shards.clone(), |shards| Ok(boundary::answer(query, shards))).instrument(span).await
     }
 

@@ -13,6 +13,7 @@ mod partition;
 mod seal;
 mod sort;
 mod stored;
+mod table;
 mod users;
 
 pub use component::largest_component;

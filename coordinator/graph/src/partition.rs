@@ -7,6 +7,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use bitpacking::{BitPacker, BitPacker8x};
 use groundswell_core::{IoContext, Result};
+use groundswell_shard::{CACHE_LINE, prefetch};
 use parking_lot::Mutex;
 
 /// A provisional user number is the user's partition in this many low bits, under a count.
@@ -78,6 +79,7 @@ impl Partitions {
             }
             let partition = followee as usize % PARTITIONS;
             let length = tray.lengths[partition] % BLOCK;
+            prefetch(&tray.edges[partition][(length + CACHE_LINE / size_of::<[u32; 2]>()) % BLOCK]);
             tray.edges[partition][length] = [followee >> PARTITION_BITS, follower];
             tray.lengths[partition] = (length + 1) % BLOCK;
             if length + 1 == BLOCK {
@@ -91,10 +93,14 @@ impl Partitions {
     fn add_block(&self, partition: usize, edges: &[[u32; 2]; BLOCK]) -> Result<()> {
         let packer = BitPacker8x::new();
         let (mut block, mut length) = ([0; LARGEST_BLOCK_BYTES], 0);
-        for column in [edges.map(|edge| edge[0]), edges.map(|edge| edge[1])] {
-            let width = packer.num_bits(&column);
+        let mut columns = [[0; BLOCK]; 2];
+        for (index, edge) in edges.iter().enumerate() {
+            [columns[0][index], columns[1][index]] = *edge;
+        }
+        for column in &columns {
+            let width = packer.num_bits(column);
             block[length] = width;
-            length += 1 + packer.compress(&column, &mut block[length + 1..], width);
+            length += 1 + packer.compress(column, &mut block[length + 1..], width);
         }
         let mut partition = self.all[partition].lock();
         if partition.open_page.len() + length > PAGE_BYTES {

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use groundswell_core::Result;
-use groundswell_shard::UserId;
+use groundswell_shard::{CACHE_LINE, UserId, prefetch};
 
 use crate::partition::{PARTITION_BITS, Partition};
 
@@ -116,6 +116,8 @@ fn scatter<T>(
     }
     for &edge in edges {
         let next = &mut next[digit(edge)];
+        // There are too many runs for the processor to see that each is written in order.
+        prefetch(&out[(*next as usize + CACHE_LINE / size_of::<T>()).min(out.len() - 1)]);
         out[*next as usize] = keep(edge);
         *next += 1;
     }

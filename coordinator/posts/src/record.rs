@@ -149,7 +149,10 @@ impl Encoder {
         self.clues.number_texts(&texts, &mut clue_texts);
         let mut clues = batch.clues.iter().zip(clue_texts).peekable();
 
-        let mut records = Vec::with_capacity(batch.posts.len());
+        // Counted first, since the log keeps this very allocation.
+        let length = |post: &groundswell_input::Post| post.hashtags.len().max(post.mentions.len()).max(1);
+        let mut records =
+            Vec::with_capacity(batch.posts.iter().map(length).sum::<usize>() + batch.clues.len());
         for (index, post) in batch.posts.iter().enumerate() {
             let nth = |all: &[u32], own: &std::ops::Range<u32>, n: u32| {
                 let value = all.get((own.start + n) as usize).copied().unwrap_or(NONE);
@@ -170,7 +173,7 @@ impl Encoder {
             records.push(first);
             for n in 1.. {
                 let clue = clues.next_if(|(clue, _)| clue.post as usize == index);
-                if clue.is_none() && n as usize >= post.hashtags.len().max(post.mentions.len()) {
+                if clue.is_none() && n as usize >= length(post) {
                     break;
                 }
                 let (id, original) = clue.map_or((0, NONE), |(clue, text)| (clue.kind as u64, text));

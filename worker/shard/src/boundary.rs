@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use foldhash::HashMap;
+
 use crate::{BLOCK, Shard, UserId, UserSet};
 
 /// Probing costs about as much for each adopter as scanning does for this many followers.
@@ -14,6 +16,7 @@ const FILTER_BITS_EACH: usize = 128;
 pub struct Adopters {
     sorted: Vec<UserId>,
     ranks: Vec<u32>,
+    rank_of: HashMap<UserId, u32>,
     /// A bit for the low end of each adopter's number, small enough to stay in the nearest cache.
     filter: Vec<u32>,
 }
@@ -30,11 +33,11 @@ impl Adopters {
             filter[user as usize >> 5 & word_mask] |= 1 << (user % 32);
         }
         let (sorted, ranks) = ranked.iter().map(|&pair| ((pair >> 32) as UserId, pair as u32)).unzip();
-        Self { sorted, ranks, filter }
+        Self { sorted, ranks, rank_of: users.iter().copied().zip(0..).collect(), filter }
     }
 
     /// The adopters among `users`, each with its rank.
-    pub fn among(&self, users: Range<UserId>) -> impl Iterator<Item = (UserId, u32)> {
+    pub fn among(&self, users: Range<UserId>) -> impl Iterator<Item = (UserId, u32)> + Clone {
         let [start, end] =
             [users.start, users.end].map(|bound| self.sorted.partition_point(|&user| user < bound));
         (start..end).map(|index| (self.sorted[index], self.ranks[index]))
@@ -51,8 +54,7 @@ impl Adopters {
             passed[count % BLOCK] = follower;
             count += (filter[follower as usize >> 5 & word_mask] >> (follower % 32) & 1) as usize;
         }
-        let found = passed[..count].iter().filter_map(|follower| self.sorted.binary_search(follower).ok());
-        ranks.extend(found.map(|index| self.ranks[index]));
+        ranks.extend(passed[..count].iter().filter_map(|follower| self.rank_of.get(follower)));
     }
 }
 

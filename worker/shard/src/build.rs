@@ -68,8 +68,10 @@ impl ShardBuilder {
         let blocks = (self.pending.len() - 1) / BLOCK;
         for block in 0..blocks {
             let followers = &self.pending[block * BLOCK..][..=BLOCK];
-            let gaps: [u32; BLOCK] =
-                std::array::from_fn(|i| followers[i + 1].wrapping_sub(followers[i]) & mask);
+            let mut gaps = [0; BLOCK];
+            for (gap, (before, follower)) in gaps.iter_mut().zip(followers.iter().zip(&followers[1..])) {
+                *gap = follower.wrapping_sub(*before) & mask;
+            }
             let mut bytes = [0; BLOCK * 4];
             let length = self.packer.compress(&gaps, &mut bytes, self.packer.num_bits(&gaps));
             self.packed.extend_from_slice(&bytes[..length]);

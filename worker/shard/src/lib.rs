@@ -20,12 +20,14 @@
 mod boundary;
 mod build;
 mod map;
+mod prefetch;
 mod read;
 mod users;
 mod votes;
 
 pub use boundary::Adopters;
 pub use build::ShardBuilder;
+pub use prefetch::{CACHE_LINE, prefetch};
 pub use read::{OpenError, Shard};
 pub use users::{UserId, UserSet};
 pub use votes::{Ballot, NO_GEOGRAPHY};

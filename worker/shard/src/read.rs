@@ -11,7 +11,10 @@ use bytemuck::cast_slice;
 use groundswell_envelope::{HEADER_BYTES, Refusal};
 use memmap2::Mmap;
 
-use crate::{BLOCK, FORMAT, UNIT_BYTES, UserId, user_mask};
+use crate::{BLOCK, CACHE_LINE, FORMAT, UNIT_BYTES, UserId, prefetch, user_mask};
+
+/// Further into a list than this, the processor has seen that it is being read in order.
+const LINES_WARMED: usize = 16;
 
 /// Why a shard file cannot be opened.
 #[derive(Debug, thiserror::Error)]
@@ -126,6 +129,24 @@ impl Shard {
             if followers.binary_search(candidate).is_ok() {
                 found(index);
             }
+        }
+    }
+
+    /// Starts fetching what scanning these users' lists will need. Finding a list takes three reads that
+    /// each wait on the one before, so each of them is made for all users at once.
+    pub fn warm(&self, users: impl Iterator<Item = UserId> + Clone) {
+        let (list_starts, block_starts) = (self.words(&self.list_starts), self.words(&self.block_starts));
+        users.clone().for_each(|user| prefetch(&list_starts[(user - self.users.start) as usize]));
+        let lists = users.map(|user| blocks_of(&self.list(user))).filter(|blocks| !blocks.is_empty());
+        for blocks in lists.clone() {
+            prefetch(&block_starts[blocks.start]);
+            prefetch(&self.words(&self.block_before)[blocks.start]);
+        }
+        for blocks in lists {
+            let [start, end] =
+                [blocks.start, blocks.end].map(|block| block_starts[block] as usize * UNIT_BYTES);
+            let packed = &self.map[self.block_starts.end..][start..end];
+            packed.iter().step_by(CACHE_LINE).take(LINES_WARMED).for_each(prefetch);
         }
     }
 

@@ -24,6 +24,6 @@ pub use columns::Kind;
 pub use describe::{Description, describe};
 pub use options::{DateOrder, EdgeOrder, Format, Options, TimeUnit};
 pub use read::{Sink, follow_posts, read_follows, read_posts, read_users};
-pub use source::{Source, files_under};
+pub use source::{Source, files_under, permitted_files_under};
 pub use tally::Tally;
 pub use values::{normalise_hashtag, parse_time, read_hashtag_list, user_key};

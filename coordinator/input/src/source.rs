@@ -163,6 +163,12 @@ impl Read for Counted {
 /// A file itself, or a folder's files at any depth in sorted order, without hidden files and markers
 /// such as `_SUCCESS`.
 pub fn files_under(path: &Path) -> Result<Vec<PathBuf>> {
+    permitted_files_under(path, &|_| Ok(()))
+}
+
+/// The same, asking `permit` about each file and folder before looking at it.
+pub fn permitted_files_under(path: &Path, permit: &dyn Fn(&Path) -> Result<()>) -> Result<Vec<PathBuf>> {
+    permit(path)?;
     if !fs::metadata(path).reading(path)?.is_dir() {
         return Ok(vec![path.to_owned()]);
     }
@@ -174,7 +180,7 @@ pub fn files_under(path: &Path) -> Result<Vec<PathBuf>> {
     entries.sort_by_key(fs::DirEntry::file_name);
     let mut files = Vec::new();
     for entry in entries {
-        files.extend(files_under(&entry.path())?);
+        files.extend(permitted_files_under(&entry.path(), permit)?);
     }
     Ok(files)
 }

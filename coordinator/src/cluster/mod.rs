@@ -38,6 +38,11 @@ impl Roster {
         roster
     }
 
+    /// Notes that a graph's files have just been written, so that any damage to them is past.
+    pub(crate) fn forget_damage(&self, fingerprint: &str) {
+        self.view.send_if_modified(|view| view.damaged.remove(fingerprint).is_some());
+    }
+
     /// The workers as they were last seen. Do not hold this across an await.
     pub(crate) fn view(&self) -> watch::Ref<'_, View> {
         self.view.borrow()

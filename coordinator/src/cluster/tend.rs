@@ -126,7 +126,7 @@ impl Tender {
         match within(TRANSFER_TIMEOUT, self.client.put_shard(transfer(head, own_copy))).await {
             Ok(_) => {
                 metrics::counter!("groundswell_shards_sent_total").increment(1);
-                self.roster.view.send_if_modified(|view| view.damaged.remove(&fingerprint).is_some());
+                self.roster.forget_damage(&fingerprint);
                 self.update(|member, _| _ = member.held.entry(fingerprint).or_default().insert(index));
                 Ok(true)
             }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::time::UNIX_EPOCH;
 
 use groundswell_core::{Error, IoContext, Result};
-use groundswell_input::files_under;
+use groundswell_input::permitted_files_under;
 use groundswell_proto::v1::Input;
 use groundswell_proto::v1::input::Location;
 
@@ -27,7 +27,7 @@ impl Paths {
     pub(super) fn pin(&self, path: &str, name: &str) -> Result<Vec<Input>> {
         let name = if name.is_empty() { path } else { name };
         let top = self.permit(Path::new(path), name)?;
-        let files = files_under(&top)?;
+        let files = permitted_files_under(&top, &|path| self.permit(path, name).map(drop))?;
         if files.is_empty() {
             return Err(Error::BadInput(format!("there are no files in {name}")));
         }

@@ -61,6 +61,7 @@ pub(super) fn load_files(
         }
     }
     let version = context.runtime.block_on(core.library.call(move |library| library.add(folder, graph)))?;
+    core.roster.forget_damage(version.fingerprint());
     if sync {
         version.folder.ancestors().take(2).try_for_each(disk::sync_path)?;
     }

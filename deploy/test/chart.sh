@@ -1,0 +1,37 @@
+#!/bin/bash
+# Lints and renders the chart, and tests its alerts and its dashboard. Needs helm, promtool and jq, but no cluster.
+set -euo pipefail
+cd "$(dirname "$0")"
+
+fail() {
+    echo "FAILED: $*" >&2
+    exit 1
+}
+
+render() { helm template groundswell ../chart "$@"; }
+
+helm lint --quiet --strict ../chart
+helm lint --quiet --strict ../chart --values everything.yaml
+
+plain=$(render)
+[[ $(grep -c '^kind: Secret' <<<"$plain") == 2 && $plain != *INSECURE* ]] || fail "TLS and tokens are not the default"
+[[ $(render --set insecure=true) != *[Ss]ecret* ]] || fail "an insecure install still uses a Secret"
+
+everything=$(render --values everything.yaml)
+[[ $everything != *'kind: Secret'* ]] || fail "Secrets are made although the operator has their own"
+for wanted in --memory=805306368 '"1000000"' 'backoffLimit: 0' 'activeDeadlineSeconds: 3600000' \
+    'kind: CronJob' 'kind: ServiceMonitor' 'namespace="default", job="groundswell-metrics"' grafana_dashboard; do
+    [[ $everything == *"$wanted"* ]] || fail "the rendered chart lacks $wanted"
+done
+
+for mistake in worker.count=3 workers.copies=0 coordinator.resources.limits.memory=4GB jobs.nightly.schedule=@daily; do
+    [[ $(render --set "$mistake" 2>&1) == *schema* ]] || fail "the schema accepts $mistake"
+done
+
+promtool test rules alerts.yaml
+jq '{groups: [{name: "dashboard", rules: [.panels[].targets[] | {record: "panel", expr}]}]}' \
+    ../chart/monitoring/dashboard.json | sed 's/[$]__rate_interval/5m/g' | promtool check rules --lint=none /dev/stdin
+grep -ohE 'groundswell_[a-z_]+' ../chart/monitoring/* | sed -E 's/_(sum|count)$//' | sort -u | while read -r metric; do
+    grep -rqF "\"$metric\"" ../../coordinator/src ../../worker/src || fail "no server has the metric $metric"
+done
+echo "the chart is in order"

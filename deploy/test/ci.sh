@@ -1,0 +1,46 @@
+#!/bin/bash
+# Everything that CI checks of the deployment: the chart, buckets, and cluster.sh on a one-node test cluster.
+#
+# It installs its tools under TOOLS (~/.cache/groundswell-tools) with micromamba and apt-get. The test cluster
+# and its data come from the folder GROUNDSWELL_SHARED; where the cluster cannot start, that part is skipped.
+set -euo pipefail
+cd "$(dirname "$0")/../.."
+
+tools=${TOOLS:-$HOME/.cache/groundswell-tools}
+[[ -x $tools/bin/helm && -x $tools/bin/weed && -x $tools/bin/jq ]] ||
+    micromamba create --quiet --yes --prefix "$tools" --channel conda-forge kubernetes-helm seaweedfs jq
+# Only promtool is wanted, so the package is unpacked and its server never installed.
+if [[ ! -x $tools/debian/usr/bin/promtool ]]; then
+    (cd "$tools" && apt-get update -qq && apt-get download -qq prometheus && dpkg-deb -x prometheus_*.deb debian)
+fi
+export PATH=$PATH:$tools/bin:$tools/debian/usr/bin
+
+deploy/test/chart.sh
+deploy/test/with-s3.sh cargo test --locked --package groundswell-bucket --package groundswell \
+    --test service --test bucket -- --ignored
+
+skip() {
+    echo "SKIPPED the cluster test: $1"
+    exit 0
+}
+cluster=${GROUNDSWELL_SHARED:-}/kube/cluster
+[[ -n ${GROUNDSWELL_SHARED:-} && -x $cluster ]] || skip "GROUNDSWELL_SHARED holds no test cluster"
+"$cluster" install || skip "the test cluster cannot be installed here"
+
+# No base image can be pulled, so the Dockerfile's builder stage is played here, with the same flags.
+builder=$(mktemp -d)
+trap 'rm -rf "$builder"' EXIT
+cargo rustc --quiet --locked --release --bin groundswell -- -C target-feature=+crt-static -C strip=symbols
+install -D "${CARGO_TARGET_DIR:-target}/release/groundswell" "$builder/out/bin/groundswell"
+install -D {,"$builder"}/etc/ssl/certs/ca-certificates.crt
+mkdir "$builder/empty"
+
+"$cluster" up || skip "the test cluster cannot start here"
+trap '"$cluster" down; rm -rf "$builder"' EXIT
+"$cluster" build . localhost/groundswell:test --quiet --file deploy/Dockerfile --build-context builder="$builder"
+"$cluster" run kubectl apply --filename deploy/test/storage-class.yaml >/dev/null
+"$cluster" run kubectl get pv -o name |
+    xargs "$cluster" run kubectl patch --patch '{"spec": {"storageClassName": "local"}}' >/dev/null
+node=$("$cluster" run kubectl get nodes -o 'jsonpath={..addresses[?(@.type=="InternalIP")].address}')
+PATH=$builder/out/bin:$PATH "$cluster" run env S3_HOST="$node" SMALL="$GROUNDSWELL_SHARED/data/pheme" MEDIUM="${MEDIUM:-}" \
+    timeout 15m deploy/test/with-s3.sh deploy/test/cluster.sh localhost/groundswell:test

@@ -1,0 +1,218 @@
+#!/bin/bash
+# Puts the chart through an operator's life on the cluster that kubectl points at, in a namespace of its own.
+#
+# usage: cluster.sh IMAGE:TAG [HELM_ARG...]
+#
+# It needs helm, kubectl, jq and groundswell on the PATH, six volumes, and 3 GB under TMPDIR.
+#   SMALL                a folder with follows.csv, users.csv and posts.csv, whose posts fit a ConfigMap once
+#                        gzipped and have hashtags of 50 posts [default: a tiny made-up world]
+#   MEDIUM               a folder that `groundswell synth --size medium` wrote [default: it is made]
+#   LOCAL_PORT           for the port-forward [default: 27400]
+#   GROUNDSWELL_TEST_S3  set by with-s3.sh, to an endpoint that pods can reach; without it, buckets are skipped
+set -euo pipefail
+
+image=${1:?usage: cluster.sh IMAGE:TAG [HELM_ARG...]}
+chart=$(cd "$(dirname "$0")/../chart" && pwd)
+namespace=groundswell-test-$RANDOM
+# shellcheck source=deploy/test/release.sh
+source "$(dirname "$0")/release.sh"
+
+work=$(mktemp -d)
+small=${SMALL:-$work/small}
+medium=${MEDIUM:-$work/medium}
+small_thresholds=(--predict-at 50 --viral-at 100)
+unset "${!AWS_@}" GROUNDSWELL_{COORDINATOR,TOKEN,TOKEN_FILE,TLS_CA,TLS_NAME,REQUEST_ID}
+
+clean_up() {
+    local status=$?
+    if ((status != 0)); then
+        tail "$work/log" >&2 || true
+        kubectl get pods,jobs >&2 || true
+        kubectl logs --selector app.kubernetes.io/name=groundswell --prefix --tail 15 >&2 || true
+    fi
+    [[ -z ${forwarding:-} ]] || kill "$forwarding"
+    kubectl delete namespace "$namespace" --wait=false >/dev/null || true
+    rm -rf "$work"
+}
+trap clean_up EXIT
+
+quietly() { "$@" &>"$work/log"; }
+
+# same_as WORLD FOLDER: the folder's features are those of the embedded run.
+same_as() { cmp "$work/expected-$1/features.csv" "$2/features.csv" || fail "$2 differs from the embedded run"; }
+
+# job_gives WORLD JOB
+job_gives() {
+    quietly groundswell fetch "$2" --out "$work/$2"
+    same_as "$1" "$work/$2"
+}
+
+small_job_works() {
+    rm -rf "$work/cli"
+    quietly groundswell extract --graph small --posts "$small/posts.csv" "${small_thresholds[@]}" --out "$work/cli"
+    same_as small "$work/cli"
+}
+
+run_embedded() {
+    [[ -n ${SMALL:-} ]] || quietly groundswell synth --size tiny --out "$small"
+    [[ -n ${MEDIUM:-} ]] || quietly groundswell synth --size medium --out "$medium"
+    quietly groundswell extract --follows "$small/follows.csv" --users "$small/users.csv" \
+        --posts "$small/posts.csv" "${small_thresholds[@]}" --out "$work/expected-small"
+    quietly groundswell extract --follows "$medium/follows.csv" --users "$medium/users.csv" \
+        --posts "$medium/posts.csv" --out "$work/expected-medium"
+}
+
+install() {
+    local buckets=()
+    kubectl create namespace "$namespace" >/dev/null
+    kubectl label namespace "$namespace" pod-security.kubernetes.io/enforce=restricted >/dev/null
+    if [[ -n ${GROUNDSWELL_TEST_S3:-} ]]; then
+        kubectl create secret generic keys >/dev/null \
+            --from-literal AWS_ACCESS_KEY_ID=test --from-literal AWS_SECRET_ACCESS_KEY=test-secret
+        buckets=(--set "s3.endpoint=$GROUNDSWELL_TEST_S3,s3.existingSecret=keys,s3.allowedBuckets={allowed}")
+    fi
+    quietly helm install groundswell "$chart" --values "$chart/../test/small-pods.yaml" --wait \
+        --set "image.repository=${image%:*}" --set-string "image.tag=${image##*:}" "${buckets[@]}" "$@"
+    quietly helm test groundswell
+
+    secret groundswell-tls ca.crt >"$work/ca.crt"
+    secret groundswell-tokens token >"$work/token"
+    secret groundswell-tokens admin-token >"$work/admin-token"
+    keep_forwarding "${LOCAL_PORT:-27400}" &
+    forwarding=$!
+    export GROUNDSWELL_COORDINATOR=https://localhost:${LOCAL_PORT:-27400}
+    export GROUNDSWELL_TLS_CA=$work/ca.crt GROUNDSWELL_TOKEN_FILE=$work/token
+    eventually "three workers" status_is '.workers | length == 3 and all(.up)'
+}
+
+# load NAME FOLDER
+load() {
+    quietly groundswell graph load "$1" --follows "$2/follows.csv" --users "$2/users.csv" \
+        --token-file "$work/admin-token"
+}
+
+# refused WORDS COMMAND...: it ends with status 2, and says so.
+refused() {
+    local status=0
+    quietly "${@:2}" || status=$?
+    [[ $status == 2 && $(<"$work/log") == *"$1"* ]] || fail "not refused for its $1: ${*:2}"
+}
+
+# launch KEY JQ_OBJECT ARG...: adds jobs.KEY, with the posts of the small world under /inputs/posts.
+launch() {
+    local volumes='{posts: {configMap: {name: "posts"}}}'
+    upgrade --set-json "jobs.$1=$(jq -cn "$2 + {volumes: $volumes, args: \$ARGS.positional}" --args -- "${@:3}")"
+}
+
+run_kubernetes_jobs() {
+    local days=() seconds extract=(extract --graph small "${small_thresholds[@]}")
+    gzip -9 <"$small/posts.csv" >"$work/posts.csv.gz"
+    # Today's too, in case midnight comes first.
+    for seconds in 86400 0; do
+        days+=(--from-file "$(jq -nr "now - $seconds | strftime(\"%F\")").csv.gz=$work/posts.csv.gz")
+    done
+    kubectl create configmap posts "${days[@]}" --from-literal bad.csv=nonsense >/dev/null
+    launch nightly '{schedule: "* * * * *"}' "${extract[@]}" --posts '/inputs/posts/{yesterday}.csv.gz' --out results
+    launch once {} "${extract[@]}" --posts '/inputs/posts/{today}.csv.gz' --out results
+    launch bad {} "${extract[@]}" --posts /inputs/posts/bad.csv --out results
+
+    job_ends once Complete
+    job_gives small "$(submitted_by once)"
+    job_ends bad Failed
+    [[ $(pods_of bad -o 'jsonpath={..state.terminated.exitCode}') == 2 ]] || fail "bad input was retried"
+    eventually "the CronJob" job_name nightly
+    job_ends nightly Complete
+    job_gives small "$(submitted_by nightly)"
+    upgrade --set jobs.nightly.suspend=true
+}
+
+use_buckets() {
+    local keys=(env "AWS_ENDPOINT_URL=$GROUNDSWELL_TEST_S3" AWS_ACCESS_KEY_ID=test AWS_SECRET_ACCESS_KEY=test-secret)
+    s3_curl() { curl --silent --fail --aws-sigv4 aws:amz:us-east-1:s3 --user test:test-secret \
+        --header 'x-amz-content-sha256: UNSIGNED-PAYLOAD' "$GROUNDSWELL_TEST_S3/allowed/$1" "${@:2}"; }
+    s3_curl posts/part-0.csv --upload-file "$small/posts.csv"
+    launch bucket {} extract --graph small "${small_thresholds[@]}" --posts s3://allowed/posts/ --out s3://allowed/out/
+    job_ends bucket Complete
+    s3_curl out/features.csv --create-dirs --output "$work/bucket/features.csv"
+    same_as small "$work/bucket"
+    [[ $(s3_curl out/_SUCCESS) == *features.csv* ]] || fail "the results are not marked complete"
+    refused --allow-bucket "${keys[@]}" groundswell extract --graph small --posts s3://other/posts --out "$work/no"
+}
+
+# lose POD: it dies, with no time to drain, while a job is running. The job's id is left in $job.
+lose() {
+    assert_no_restarts
+    job=$(groundswell extract --graph medium --posts "$medium/posts.csv" --detach 2>"$work/log")
+    job_is "$job" '.end_time == null' || fail "the job ended before $1 could be deleted"
+    kubectl delete pod "$1" --grace-period=1 --wait=false >/dev/null
+    eventually "the job to end" job_is "$job" '.end_time'
+    job_gives medium "$job"
+    settled 3
+}
+
+retry_a_pod() {
+    launch slow {} evaluate "job:$job" --only feature-sets --out results
+    eventually "the Job to submit" submitted_by slow
+    kubectl delete "$(pods_of slow -o name)" >/dev/null
+    job_ends slow Complete
+    [[ $(kubectl get "job/$(job_name slow)" -o 'jsonpath={.status.failed}') == 1 ]] || fail "no pod was retried"
+    [[ $(count_jobs '.kind == "evaluate"') == 1 ]] || fail "the retried pod submitted again"
+}
+
+scale_and_upgrade() {
+    local graphs secrets pods
+    graphs() { groundswell status --json | jq '[.graphs[] | {name, fingerprint, load_time}]'; }
+    secrets() { kubectl get secrets groundswell-tls groundswell-tokens -o 'jsonpath={..data}'; }
+    servers() { kubectl get pods --selector statefulset.kubernetes.io/pod-name -o json | jq -r '.items[].metadata.uid'; }
+    graphs=$(graphs) secrets=$(secrets)
+    for count in 5 2; do
+        assert_no_restarts
+        upgrade --set workers.count=$count
+        small_job_works
+        settled $count
+        small_job_works
+    done
+    assert_no_restarts
+    pods=$(servers)
+    upgrade --set coordinator.podAnnotations.restarted=yes,workers.podAnnotations.restarted=yes
+    ! grep -qF "$pods" <(servers) || fail "the upgrade did not replace every pod"
+    settled 2
+    small_job_works
+    quietly groundswell extract --graph medium --posts "$medium/posts.csv" --out "$work/upgraded"
+    same_as medium "$work/upgraded"
+    [[ $(graphs) == "$graphs" ]] || fail "the graphs were loaded again"
+    [[ $(secrets) == "$secrets" ]] || fail "an upgrade changed the tokens or the certificate"
+    assert_no_restarts
+}
+
+step "running embedded, for the results to compare with"
+run_embedded
+step "installing, with three workers, under the restricted Pod Security level"
+install "${@:2}"
+step "a client without the token is refused"
+refused token env -u GROUNDSWELL_TOKEN_FILE groundswell status
+refused token groundswell status --token not-the-token-at-all
+refused admin groundswell graph load small --follows "$small/follows.csv"
+step "the command line, a Job and a CronJob give the embedded run's features"
+load small "$small"
+small_job_works
+run_kubernetes_jobs
+if [[ -n ${GROUNDSWELL_TEST_S3:-} ]]; then
+    step "a Job reads from a bucket and publishes to it"
+    use_buckets
+else
+    step "SKIPPED buckets: GROUNDSWELL_TEST_S3 is not set"
+fi
+step "the medium workload fits workers of 512 MiB and a coordinator of 1 GiB"
+load medium "$medium"
+quietly groundswell extract --graph medium --posts "$medium/posts.csv" --out "$work/medium-results"
+same_as medium "$work/medium-results"
+step "a job outlives a worker's pod"
+lose groundswell-workers-1
+step "a job outlives the coordinator's pod"
+lose groundswell-coordinator-0
+step "a retried pod does not submit twice"
+retry_a_pod
+step "the graphs outlive scaling to 5 workers and to 2, and a rolling upgrade"
+scale_and_upgrade
+step "passed"

@@ -102,6 +102,18 @@ fn jobs_queue_up_to_a_limit_and_cancelling_frees_their_place_and_files() {
 }
 
 #[test]
+fn cancelling_stops_a_job_that_would_compute_for_hours() {
+    let sandbox = Sandbox::with_world();
+    sandbox.ok(&format!("extract {GRAPH} --posts posts.csv --predict-at 2 --viral-at 4 --out out"));
+    let cluster = Cluster::start(&sandbox, 1, "--max-running 1");
+    let endless = cluster.detach("evaluate out --trees 2000 --folds 100 --undersample none");
+    until("forests to grow", || cluster.job(&endless)["progress"]["total"].is_u64());
+    let next = cluster.detach("inspect users.csv");
+    cluster.ok(&format!("cancel {endless}"));
+    until("the next job to get its turn", || cluster.job(&next)["state"] == "JOB_STATE_SUCCEEDED");
+}
+
+#[test]
 fn ended_jobs_expire_with_their_files() {
     let sandbox = Sandbox::with_world();
     let cluster = Cluster::start(&sandbox, 1, "--keep-jobs 1s");

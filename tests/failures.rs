@@ -8,7 +8,10 @@ use std::process::Stdio;
 
 use common::{Cluster, GRAPH, POSTS, Ran, Sandbox, Server, until};
 use groundswell_proto::worker::worker_service_client::WorkerServiceClient;
-use groundswell_proto::worker::{QueryBoundaryRequest, Shards};
+use groundswell_proto::worker::worker_service_server::{WorkerService, WorkerServiceServer};
+use groundswell_proto::worker::*;
+use tonic::transport::server::TcpIncoming;
+use tonic::{Request, Response, Status, Streaming};
 
 /// A world, and the features that it must give.
 fn world() -> (Sandbox, String) {
@@ -167,4 +170,54 @@ fn sigterm_lets_a_job_finish_or_leaves_it_for_the_next_start() {
         assert_eq!(cluster.coordinator.events("resuming").len(), usize::from(!can_finish));
         assert!(cluster.features_of(&job) == expected);
     }
+}
+
+/// A worker from a release whose protocol is not ours.
+struct FromTheFuture;
+
+type Reply<T> = Result<Response<T>, Status>;
+type Nothing<T> = futures::stream::Empty<Result<T, Status>>;
+
+#[tonic::async_trait]
+impl WorkerService for FromTheFuture {
+    type QueryBoundaryStream = Nothing<QueryBoundaryResponse>;
+    type CountVotesStream = Nothing<CountVotesResponse>;
+
+    async fn get_inventory(&self, _: Request<GetInventoryRequest>) -> Reply<GetInventoryResponse> {
+        Ok(Response::new(GetInventoryResponse {
+            protocol: PROTOCOL + 1,
+            version: "9.9.9".into(),
+            ..Default::default()
+        }))
+    }
+
+    async fn put_shard(&self, _: Request<Streaming<PutShardRequest>>) -> Reply<PutShardResponse> {
+        Err(Status::unimplemented("changed"))
+    }
+
+    async fn drop_shards(&self, _: Request<DropShardsRequest>) -> Reply<DropShardsResponse> {
+        Err(Status::unimplemented("changed"))
+    }
+
+    async fn query_boundary(&self, _: Request<QueryBoundaryRequest>) -> Reply<Self::QueryBoundaryStream> {
+        Err(Status::unimplemented("changed"))
+    }
+
+    async fn count_votes(&self, _: Request<CountVotesRequest>) -> Reply<Self::CountVotesStream> {
+        Err(Status::unimplemented("changed"))
+    }
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_worker_with_another_protocol_is_named_and_left_out() {
+    let incoming = TcpIncoming::bind(([127, 0, 0, 1], 0).into()).unwrap();
+    let flags = format!("--workers {}", incoming.local_addr().unwrap());
+    tokio::spawn(
+        tonic::transport::Server::builder()
+            .serve_with_incoming(WorkerServiceServer::new(FromTheFuture), incoming),
+    );
+    let (sandbox, expected) = world();
+    let cluster = loaded(&sandbox, 1, &flags);
+    assert!(cluster.ok("status").lines().any(|line| line.contains("down") && line.contains("9.9.9")));
+    assert!(extract(&cluster) == expected);
 }

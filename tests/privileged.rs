@@ -57,7 +57,7 @@ fn a_worker_that_is_cut_off_is_replaced_and_taken_back() {
     for (cuts, hook) in (1..).zip(["input", "output"]) {
         until("even shares", || near_worker.shards().len() == 16 && far_worker.shards().len() == 16);
         shell(&format!(
-            "{in_far} nft 'add table inet cut; add chain inet cut all {{ type filter hook {hook} priority 0; policy drop; }}'"
+            "{in_far} nft 'add table inet cut; add chain inet cut cable {{ type filter hook {hook} priority 0; policy drop; }}'"
         ));
         ok(format!("extract --graph world {POSTS} --out out"));
         assert!(sandbox.read("out/features.csv") == expected);

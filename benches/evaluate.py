@@ -9,24 +9,32 @@ usage: evaluate.py GROUNDSWELL FEATURES.csv PEER
 
 import csv
 import json
+import os
 import random
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
+from typing import NamedTuple
 
 # Where the groups E, N, G and C are in features.csv.
 GROUPS = [range(3, 7), range(7, 17), range(17, 24), range(24, 32)]
 
 
-def timed(command: list[str | Path]) -> tuple[float, str]:
-    start = time.perf_counter()
+class Seconds(NamedTuple):
+    wall: float
+    cpu: float
+
+
+def timed(command: list[str | Path]) -> tuple[Seconds, str]:
+    start = os.times()
     output = subprocess.check_output(command, text=True)
-    return time.perf_counter() - start, output
+    end = os.times()
+    cpu = end.children_user + end.children_system - start.children_user - start.children_system
+    return Seconds(end.elapsed - start.elapsed, cpu), output
 
 
-def evaluate(groundswell: str, features: Path, out: Path) -> tuple[float, dict[str, float]]:
+def evaluate(groundswell: str, features: Path, out: Path) -> tuple[Seconds, dict[str, float]]:
     seconds, _ = timed([groundswell, "evaluate", features, "--only", "feature-sets", "--out", out])
     feature_sets = json.loads((out / "metrics.json").read_text())["feature_sets"]
     return seconds, {name: row["auc"] for name, row in feature_sets.items()}
@@ -64,10 +72,12 @@ def main(groundswell: str, features: Path, peer: str) -> int:
     peer_auc = json.loads(peer_output)["auc"]
     for name, theirs in peer_auc.items():
         print(f"{name:<8} AUC {auc[name]:.3f}, peer {theirs:.3f}")
-    print(f"{seconds:.1f} s, peer {peer_seconds:.1f} s: {seconds / peer_seconds:.2f} of its time")
-    print(f"ten times the rows {tenfold_seconds:.1f} s: {tenfold_seconds / seconds:.1f} times the time")
+    for clock, ours, peers, tenfold in zip(Seconds._fields, seconds, peer_seconds, tenfold_seconds, strict=True):
+        print(f"{clock}: {ours:.1f} s, peer {peers:.1f} s: {ours / peers:.2f} of its time")
+        print(f"{clock}: ten times the rows {tenfold:.1f} s: {tenfold / ours:.1f} times the time")
     agrees = all(abs(auc[name] - theirs) <= 0.03 for name, theirs in peer_auc.items())
-    return 0 if agrees and seconds <= peer_seconds / 3 and tenfold_seconds <= 15 * seconds else 1
+    is_fast = seconds.wall <= peer_seconds.wall / 3 and tenfold_seconds.wall <= 15 * seconds.wall
+    return 0 if agrees and is_fast else 1
 
 
 if __name__ == "__main__":

@@ -50,7 +50,7 @@ pub fn bar(style: &str, share: f64, chance: Option<f64>) -> Markup {
     let at = |share: f64| percentage(100.0 * share.clamp(0.0, 1.0));
     html! {
         td.graphic { svg class=(style) aria-hidden="true" {
-            rect x="0" y="30%" width=(at(share)) height="40%" rx="2" {}
+            rect y="50%" transform="translate(0 -5)" width=(at(share)) height="10" rx="2" {}
             @if let Some(chance) = chance { (upright("chance", &at(chance))) }
         } }
     }

@@ -55,7 +55,7 @@ impl Scale {
         Self::log_with(powers.map(|power| (10f64.powi(power), label(power))).collect())
     }
 
-    /// Seconds on a log scale, between familiar lengths of time.
+    /// Seconds on a log scale, with ticks at familiar lengths of time.
     pub fn durations(values: impl IntoIterator<Item = f64>) -> Self {
         const DAY: f64 = 86_400.0;
         const LENGTHS: [(f64, &str); 12] = [
@@ -74,11 +74,9 @@ impl Scale {
         ];
         let (low, high) = extent(values);
         let first = LENGTHS.iter().rposition(|length| length.0 <= low).unwrap_or(0).min(LENGTHS.len() - 2);
-        let last =
-            LENGTHS.iter().position(|length| length.0 >= high).unwrap_or(LENGTHS.len() - 1).max(first + 1);
-        Self::log_with(
-            LENGTHS[first..=last].iter().map(|&(seconds, label)| (seconds, label.into())).collect(),
-        )
+        let high = high.max(LENGTHS[first + 1].0);
+        let ticks = LENGTHS[first..].iter().filter(|length| length.0 <= high);
+        Self { high, ..Self::log_with(ticks.map(|&(seconds, label)| (seconds, label.into())).collect()) }
     }
 
     /// Keeps only the ticks at the two ends.
@@ -141,7 +139,7 @@ mod tests {
         assert_eq!(labels(Scale::sparse([-0.7, 0.6])), "−1.0|−0.5|0|0.5|1.0");
         assert_eq!(labels(Scale::posts(&[1, 1500])), "1|500|1,000|1,500");
         assert_eq!(labels(Scale::log([0.02, 4e6])), "0.01|1|100|10k|1M");
-        assert_eq!(labels(Scale::durations([100.0, 5000.0])), "1 min|10 min|1 hour|6 hours");
+        assert_eq!(labels(Scale::durations([100.0, 5000.0])), "1 min|10 min|1 hour");
     }
 
     #[test]

@@ -3,7 +3,7 @@
 use groundswell_study::{FeatureSet, Part, RANDOM, Study};
 use maud::{Markup, html};
 
-use super::{backtest, beyond_speed, first_posts, information};
+use super::{backtest, beyond_speed, first_posts, information, reason};
 use crate::numbers::{count, counted, percent, range, score, share};
 
 pub fn answer(study: &Study) -> Markup {
@@ -23,7 +23,7 @@ pub fn answer(study: &Study) -> Markup {
                 (finding("#backtest", "Forward in time", backtest::finding(backtest)))
             }
             @if let Some(skipped) = failed_backtest {
-                (finding("#method", "Forward in time", html! { "Not tested: " (skipped.reason) "." }))
+                (finding("#method", "Forward in time", html! { "Not tested: " (reason(skipped)) }))
             }
             @if let Some(gain) = &study.information_gain {
                 (finding("#information-gain", "What matters most", information::finding(gain)))
@@ -65,12 +65,12 @@ fn population(study: &Study) -> String {
 fn picks(all: &FeatureSet) -> String {
     let outcome = if all.recall > 0.0 {
         format!(
-            "catches {} of those, and {} of its picks are right",
+            "catches {} of the viral ones, and {} of its picks are right",
             percent(all.recall),
             percent(all.precision)
         )
     } else {
-        "catches none of those".into()
+        "catches none of the viral ones".into()
     };
     format!(
         "Tested on hashtags that it had not seen, a random forest with all of the paper’s features {outcome}."

@@ -8,7 +8,7 @@ use super::{Section, by_sign, score_cells};
 use crate::chart::{Chart, IntervalRow, Scale, Series, interval_rows};
 use crate::numbers::{count, counted, date, duration, percent, score, signed, signed_range};
 
-const COMPARISONS: [&str; 3] = ["ahead of", "not clearly apart from", "behind"];
+const COMPARISONS: [&str; 3] = ["ahead of", "within noise of", "behind"];
 
 pub fn finding(backtest: &Backtest) -> Markup {
     html! {
@@ -105,7 +105,9 @@ fn steps(backtest: &Backtest) -> Markup {
         figure {
             h3 { "AUC at each step" }
             table {
-                thead { tr { th { "Trained on" } th { "Took off" } th { "Forecaster" } th { "Pace" } th { "Paper" } } }
+                thead { tr {
+                    th { "Trained on" } th { "Took off" } th { "Forecaster" } th { "Pace" } th { "Paper" }
+                } }
                 @for step in &backtest.steps {
                     tr {
                         th scope="row" { (date(step.cut_micros)) }

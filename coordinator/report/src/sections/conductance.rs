@@ -44,7 +44,7 @@ pub fn section(curves: &ConductanceCurves) -> Section {
         div.pair {
             (chart("Viral hashtags beside the others", classes)
                 .figure("Lines are medians; bands hold the middle half of the hashtags."))
-            (chart("The largest hashtags", largest).figure("In brackets, each one’s final number of posts."))
+            (chart("The largest hashtags studied", largest).figure("In brackets, each one’s final number of posts."))
         }
     };
     Section {

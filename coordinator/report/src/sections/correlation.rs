@@ -46,10 +46,15 @@ fn panel(correlations: &Correlations, group: Group, y: &Scale) -> Markup {
                 h3 { (group_words(group).0) " (" (group.letter()) ")" }
                 div.multiples {
                     @for (column, feature) in varying {
-                        div { p { (meaning(column)) } (small_chart(column, feature, &correlations.thresholds, y)) }
+                        div {
+                            p { (meaning(column)) }
+                            (small_chart(column, feature, &correlations.thresholds, y))
+                        }
                     }
                 }
-                @if !constant.is_empty() { figcaption { "The same for every hashtag: " (listed(&constant)) "." } }
+                @if !constant.is_empty() {
+                    figcaption { "The same for every hashtag: " (listed(&constant)) "." }
+                }
             }
         }
     }

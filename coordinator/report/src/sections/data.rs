@@ -13,12 +13,16 @@ const MOST_LISTED: usize = 10;
 pub fn section(study: &Study, profile: &DataProfile) -> Section {
     let summary = study.summary.as_ref();
     let top_hashtags = summary.map(|summary| &summary.hashtags.top).filter(|top| !top.is_empty());
+    let (title, hashtags) = match top_hashtags {
+        Some(all) => ("Largest hashtags, studied or not", all),
+        None => ("Largest hashtags", &profile.largest),
+    };
     let body = html! {
         @if let Some(summary) = summary { (counts(study, summary)) }
         div.pair {
             (time_to_threshold(study, profile))
             @if let Some(chart) = summary.and_then(|summary| followers(&summary.graph.follower_bins)) { (chart) }
-            (top("Largest hashtags", ["Hashtag", "Posts"], "blue", top_hashtags.unwrap_or(&profile.largest)))
+            (top(title, ["Hashtag", "Posts"], "blue", hashtags))
             @if let Some(summary) = summary.filter(|summary| !summary.geography.top.is_empty()) {
                 (top("Largest geographies", ["Geography", "Users"], "violet", &summary.geography.top))
             }
@@ -53,9 +57,13 @@ fn counts(study: &Study, summary: &Summary) -> Markup {
     html! {
         dl.tiles { @for (number, noun) in tiles { div { dt { (noun) } dd { (count(number)) } } } }
         p {
-            "The posts run from " (date(posts.first_micros)) " to " (date(posts.last_micros)) ", and "
-            (count(posts.reposts)) " are reposts. The graph lacks " (count(posts.authors_missing_from_graph))
-            " of their " (counted(posts.authors, "author")) ". "
+            "The posts run from " (date(posts.first_micros)) " to " (date(posts.last_micros))
+            @if posts.reposts > 0 { ", and include " (counted(posts.reposts, "repost")) } ". "
+            "They have " (counted(posts.authors, "author"))
+            @match posts.authors_missing_from_graph {
+                0 => ", all in the graph. ",
+                missing => { ", of whom the graph lacks " (count(missing)) ". " }
+            }
             (those_that_occur("Hashtags left out", &hashtags_left_out))
             (those_that_occur("Dropped on reading", &rows_dropped))
             @if !settings.geographies.is_empty() {
@@ -119,10 +127,9 @@ fn followers(bins: &[FollowerBin]) -> Option<Markup> {
         y: Scale::log(points.iter().map(|point| point.1)),
         series: vec![Series::new("", "teal dots unjoined", points)],
     };
-    Some(chart.figure(&format!(
-        "Each dot is the mean over a range of follower counts. Not shown: {} with no followers.",
-        counted(unfollowed, "user")
-    )))
+    let not_shown = [(unfollowed, format!("{} with no followers", counted(unfollowed, "user")))];
+    let note = "Each dot is the mean over a range of follower counts. ".to_owned();
+    Some(chart.figure(&(note + &those_that_occur("Not shown", &not_shown))))
 }
 
 fn top(title: &str, [noun, unit]: [&str; 2], style: &str, entries: &[Counted]) -> Markup {

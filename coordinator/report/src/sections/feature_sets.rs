@@ -90,8 +90,8 @@ fn at_the_cutoff(study: &Study) -> Markup {
                 }
             }
             figcaption {
-                "The cut-off was chosen on training rows alone. Best F is the F-measure of a cut-off chosen "
-                "with hindsight."
+                "Each fold’s cut-off was chosen on its training rows alone. Best F is the F-measure of the "
+                "best single cut-off, chosen with hindsight."
             }
         }
     }

@@ -64,7 +64,7 @@ fn panel(gain: &InformationGain, group: Group) -> Markup {
                     thead { tr { th { "Feature" } th.graphic {} th { "Bits" } } }
                     @for (place, (column, feature)) in features.into_iter().enumerate() {
                         tr.top[place < 2 && feature.bits > 0.0] {
-                            th.name scope="row" { (described(column, feature)) }
+                            th.name scope="row" { (described(column, feature, gain.chance_bits)) }
                             (bar(style, feature.bits / most, Some(chance)))
                             td { (score(feature.bits)) }
                         }
@@ -75,12 +75,13 @@ fn panel(gain: &InformationGain, group: Group) -> Markup {
     }
 }
 
-fn described(column: &str, feature: &FeatureGain) -> Markup {
+fn described(column: &str, feature: &FeatureGain, chance_bits: f64) -> Markup {
+    let direction = direction(feature).filter(|_| feature.bits > chance_bits);
     html! {
         (meaning(column))
         small {
             code { (column) }
-            @if let Some(direction) = direction(feature) { " · " (direction) " if viral" }
+            @if let Some(direction) = direction { " · " (direction) " if viral" }
         }
     }
 }

@@ -3,7 +3,7 @@
 use groundswell_study::{Study, Undersample};
 use maud::html;
 
-use super::Section;
+use super::{Section, reason};
 use crate::numbers::counted;
 
 pub fn section(study: &Study) -> Section {
@@ -30,7 +30,7 @@ pub fn section(study: &Study) -> Section {
         }
         @if !study.skipped.is_empty() {
             h3 { "Parts skipped" }
-            ul { @for skipped in &study.skipped { li { code { (skipped.part) } ": " (skipped.reason) "." } } }
+            ul { @for skipped in &study.skipped { li { code { (skipped.part) } ": " (reason(skipped)) } } }
         }
         @if let Some(summary) = &study.summary {
             p.note { "Graph fingerprint " code { (summary.graph.fingerprint) } }

@@ -11,7 +11,7 @@ mod information;
 mod method;
 mod thresholds;
 
-use groundswell_study::{Interval, Study};
+use groundswell_study::{Interval, Skipped, Study};
 use maud::{Markup, html};
 
 pub use answer::answer;
@@ -55,6 +55,16 @@ fn by_sign(difference: Interval, [above, unclear, below]: [&str; 3]) -> &str {
         Interval { low, .. } if low > 0.0 => above,
         Interval { high, .. } if high < 0.0 => below,
         _ => unclear,
+    }
+}
+
+/// Why a part was skipped, with each option that it names kept on one line.
+fn reason(skipped: &Skipped) -> Markup {
+    html! {
+        @for word in skipped.reason.split_inclusive(' ') {
+            @if word.starts_with("--") { span.option { (word) } } @else { (word.replace('`', "")) }
+        }
+        "."
     }
 }
 

@@ -112,6 +112,18 @@ fn ids_keep_their_sign_and_rounded_or_missing_ones_are_refused() {
 }
 
 #[test]
+fn a_column_that_outgrows_its_dictionary_is_read_whole() {
+    let ids: Vec<_> = (0..30_000).map(|number| format!("did:plc:{number:060}")).collect();
+    let columns = [
+        Values::Texts(ids.iter().map(|id| vec![&**id]).collect()),
+        Values::Texts(vec![vec!["hub"]; ids.len()]),
+    ];
+    let file =
+        parquet("required binary follower (STRING); required binary followee (STRING);", &columns, ids.len());
+    assert!(follows(file).unwrap() == pairs(ids.iter().map(|id| (&**id, "hub"))));
+}
+
+#[test]
 fn a_file_on_disk_is_read_in_place() {
     let columns = [0, 1].map(|offset| Values::Integers((0..10_000).map(|id| vec![id + offset]).collect()));
     let folder = tempfile::tempdir().unwrap();

@@ -16,6 +16,7 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 
 use crate::chunks::{Head, after_last_line, lines};
+use crate::columns::Mapping;
 use crate::output::{BadRow, Output};
 use crate::table::Table;
 use crate::values::time::TimeRules;
@@ -67,7 +68,13 @@ impl Json {
         if is_unsettled && !head.is_all {
             return Ok(None);
         }
-        let recognised = objects().take(20).find_map(|object| platform(&object));
+        let is_plain = |object: &Object<'_>| {
+            // A bare tweet of API v2 looks like a table's row, and a later one may show what it is.
+            !object.contains_key("author_id")
+                && Mapping::new(kind, object.keys().cloned().collect(), options).is_complete()
+        };
+        let telling = objects().take(20).find(|object| platform(object).is_some() || is_plain(object));
+        let recognised = telling.as_ref().and_then(platform);
         let asked_for =
             options.format.filter(|format| !matches!(format, Format::Csv | Format::Parquet | Format::Weng));
         let format = match kind {

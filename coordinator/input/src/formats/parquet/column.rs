@@ -4,9 +4,12 @@ use std::io::Write;
 
 use parquet::basic::{ConvertedType, LogicalType, TimeUnit, Type};
 use parquet::column::reader::{ColumnReader, ColumnReaderImpl};
-use parquet::data_type::{ByteArray, DataType};
+use parquet::data_type::DataType;
 use parquet::errors::{ParquetError, Result};
+use parquet::file::reader::RowGroupReader;
 use parquet::schema::types::{ColumnDescPtr, ColumnDescriptor};
+
+use super::dictionary::Indexed;
 
 const MICROS_IN_A_DAY: i64 = 86_400_000_000;
 
@@ -57,7 +60,9 @@ pub(super) struct Decoder {
     levels: Levels,
     /// Whether whole numbers may stay numbers.
     takes_numbers: bool,
-    strings: Vec<ByteArray>,
+    /// Used in place of `reader` for as long as it works.
+    indexed: Option<Indexed>,
+    rows_indexed: usize,
 }
 
 /// Parquet stores only the values that are there. Its levels tell nulls, and where each row's list starts.
@@ -68,9 +73,18 @@ struct Levels {
 }
 
 impl Decoder {
-    pub fn new(reader: ColumnReader, column: ColumnDescPtr, takes_numbers: bool) -> Self {
-        let levels = Levels { column, definitions: Vec::new(), repetitions: Vec::new() };
-        Self { reader, levels, takes_numbers, strings: Vec::new() }
+    pub fn new(group: &dyn RowGroupReader, place: usize, takes_numbers: bool) -> Result<Self> {
+        let column = group.metadata().schema_descr().column(place);
+        let pages = (column.physical_type() == Type::BYTE_ARRAY)
+            .then(|| group.get_column_page_reader(place))
+            .transpose()?;
+        Ok(Self {
+            reader: group.get_column_reader(place)?,
+            indexed: pages.map(|pages| Indexed::new(column.clone(), pages)),
+            rows_indexed: 0,
+            levels: Levels { column, definitions: Vec::new(), repetitions: Vec::new() },
+            takes_numbers,
+        })
     }
 
     /// Replaces `block` with the next `rows` rows.
@@ -93,9 +107,19 @@ impl Decoder {
                 block.numbers.extend(levels.read(reader, rows)?.iter().map(|time| time.to_micros()));
             }
             ColumnReader::ByteArrayColumnReader(reader) => {
-                self.strings.clear();
-                levels.read_into(reader, rows, &mut self.strings)?;
-                return levels.spell(&self.strings, block, |string, text| text.write_all(string.data()));
+                if let Some(indexed) = &mut self.indexed
+                    && let Ok(indices) = levels.read(&mut indexed.indices, rows)
+                    && let Some(words) = indexed.words.get()
+                {
+                    self.rows_indexed += rows;
+                    return levels
+                        .spell(&indices, block, |&index, text| text.write_all(words.get(index as usize)));
+                }
+                if self.indexed.take().is_some() {
+                    reader.skip_records(self.rows_indexed)?;
+                }
+                let strings = levels.read(reader, rows)?;
+                return levels.spell(&strings, block, |string, text| text.write_all(string.data()));
             }
             ColumnReader::DoubleColumnReader(reader) => {
                 let values = levels.read(reader, rows)?;
@@ -164,7 +188,7 @@ fn float(value: f64) -> String {
 
 impl Levels {
     fn read<T: DataType>(&mut self, reader: &mut ColumnReaderImpl<T>, rows: usize) -> Result<Vec<T::T>> {
-        let mut values = Vec::new();
+        let mut values = Vec::with_capacity(rows);
         self.read_into(reader, rows, &mut values).map(|()| values)
     }
 

@@ -1,6 +1,7 @@
 //! Apache Parquet. Only the columns that are needed are read, and threads take a row group each.
 
 mod column;
+mod dictionary;
 mod file;
 
 use std::fs::File;
@@ -102,11 +103,7 @@ impl Parquet {
                 use Column::{Followee, Follower, Id, Mentions, RepostOf, Time, User};
                 let takes_numbers =
                     matches!(column, Follower | Followee | Time | User | Id | RepostOf | Mentions);
-                let descriptor = reader.metadata().schema_descr().column(place);
-                decoders.push((
-                    column,
-                    Decoder::new(reader.get_column_reader(place)?, descriptor, takes_numbers),
-                ));
+                decoders.push((column, Decoder::new(&*reader, place, takes_numbers)?));
             }
             Ok(Group {
                 decoders,

@@ -6,6 +6,8 @@ mod tables;
 /// A file's name and its bytes.
 pub type File = (&'static str, Vec<u8>);
 
+/// 13 November 2023.
+const MONDAY: i64 = 1_699_833_600;
 const USERS: usize = 300;
 const POSTS: usize = 4_500;
 
@@ -50,7 +52,7 @@ impl World {
             let first_mention = below(USERS - 1);
             let mentions =
                 (first_mention..).take(if original.is_some() { 0 } else { below(3) }).map(user).collect();
-            let second = 1_700_000_000 + (index * 100 + below(100)) as i64;
+            let second = MONDAY + (index * 100 + below(100)) as i64;
             posts.push(Post { second, user: user(below(USERS)), hashtag, original, mentions });
         }
         Self { follows, users, posts }
@@ -76,10 +78,14 @@ impl World {
     }
 }
 
-impl Post {
-    fn time(&self, pattern: &str) -> String {
-        jiff::Timestamp::from_second(self.second).expect("a time of our era").strftime(pattern).to_string()
-    }
+/// A time of the world's one week, in a pattern with any of %F, %T, %a and %d.
+fn written(second: i64, pattern: &str) -> String {
+    let (day, clock) = ((second - MONDAY) / 86_400, second % 86_400);
+    pattern
+        .replace("%F", "2023-11-%d")
+        .replace("%d", &(13 + day).to_string())
+        .replace("%a", ["Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"][day as usize])
+        .replace("%T", &format!("{:02}:{:02}:{:02}", clock / 3_600, clock / 60 % 60, clock % 60))
 }
 
 fn lines<T: ToString>(header: &str, rows: impl IntoIterator<Item = T>) -> Vec<u8> {

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{File, World, lines};
+use super::{File, World, lines, written};
 
 pub fn posts(world: &World) -> Vec<Vec<File>> {
     let all = |record: fn(&World, usize) -> Value| {
@@ -30,7 +30,7 @@ pub fn posts(world: &World) -> Vec<Vec<File>> {
 fn twitter_v1(world: &World, index: usize) -> Value {
     let post = &world.posts[index];
     let mut tweet = json!({
-        "created_at": post.time("%a %b %d %H:%M:%S +0000 %Y"),
+        "created_at": written(post.second, "%a Nov %d %T +0000 2023"),
         "id": index + 1,
         "user": {"id_str": post.user, "time_zone": null},
         "entities": {"hashtags": [], "user_mentions": [{"id_str": "cut_short"}]},
@@ -49,7 +49,7 @@ fn twitter_v1(world: &World, index: usize) -> Value {
 fn twitter_v2(world: &World, index: usize) -> Value {
     let post = &world.posts[index];
     let mentions: Vec<_> = post.mentions.iter().map(|user| json!({"id": user})).collect();
-    let mut tweet = json!({"id": (index + 1).to_string(), "created_at": post.time("%FT%T.000Z"), "author_id": post.user, "text": "…"});
+    let mut tweet = json!({"id": (index + 1).to_string(), "created_at": written(post.second, "%FT%T.000Z"), "author_id": post.user, "text": "…"});
     match post.original {
         Some(original) => {
             tweet["referenced_tweets"] = json!([{"type": "retweeted", "id": (original + 1).to_string()}])
@@ -84,7 +84,7 @@ fn mastodon(world: &World, index: usize) -> Value {
     };
     json!({
         "id": index + 1,
-        "created_at": post.time("%FT%T.000Z"),
+        "created_at": written(post.second, "%FT%T.000Z"),
         "account": account(&post.user),
         "reblog": post.original.map(|original| mastodon(world, original)),
         "tags": if post.original.is_some() { json!([]) } else { json!([{"name": post.hashtag}]) },
@@ -120,11 +120,10 @@ fn bluesky(world: &World, index: usize) -> Value {
 }
 
 fn in_newer_form(event: &Value) -> Value {
-    let time = event["time_us"].as_i64().and_then(|time| jiff::Timestamp::from_microsecond(time).ok());
     let mut payload = event["commit"].clone();
     payload["$type"] = json!("network.bsky.jetstream.subscribeEvents#commit");
     payload["did"] = event["did"].clone();
-    payload["time"] = json!(time.map(|time| time.to_string()));
+    payload["time"] = json!(event["time_us"].as_i64().map(|time| written(time / 1_000_000, "%FT%T.000000Z")));
     json!({"$type": "message", "payload": payload})
 }
 

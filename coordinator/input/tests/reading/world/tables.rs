@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde_json::json;
 
-use super::{File, Post, World, lines};
+use super::{File, Post, World, lines, written};
 
 pub fn posts(world: &World) -> Vec<Vec<File>> {
     let repost_of = |post| world.original_author(post).unwrap_or_default();
@@ -20,7 +20,7 @@ pub fn posts(world: &World) -> Vec<Vec<File>> {
         )
     });
     let spreadsheet = posts().map(|post| {
-        let time = post.time("%d/%m/%Y %H:%M:%S");
+        let time = written(post.second, "%d/11/2023 %T");
         format!(
             "{:?};{};{time};{};['{}']\r",
             post.mentions.join(", "),
@@ -38,7 +38,7 @@ pub fn posts(world: &World) -> Vec<Vec<File>> {
     });
     let objects = posts().map(|post| {
         let original = world.original_author(post);
-        json!({"time": post.time("%FT%TZ"), "user": post.user, "hashtags": [post.hashtag], "repost_of": original, "mentions": post.mentions})
+        json!({"time": written(post.second, "%FT%TZ"), "user": post.user, "hashtags": [post.hashtag], "repost_of": original, "mentions": post.mentions})
     });
     vec![
         vec![("posts.csv", lines("time,user,hashtags,repost_of,mentions\n", plain))],

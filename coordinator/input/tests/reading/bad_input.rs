@@ -43,6 +43,14 @@ fn what_a_spreadsheet_adds_is_not_taken_for_users() {
 }
 
 #[test]
+fn a_later_header_does_not_hide_the_rows_above_it() {
+    assert_refused(
+        follows("follower;followee\n1;2\nfollower,followee\n3,4\n"),
+        "line 3: 2 cells are expected",
+    );
+}
+
+#[test]
 fn a_stray_quote_does_not_swallow_rows() {
     assert_refused(
         posts("time\tuser\ttext\n1\t1\t\"Open #a\n2\t1\tsaid \"so\" #b\n"),

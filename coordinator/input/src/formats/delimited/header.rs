@@ -33,26 +33,25 @@ impl Header {
     /// The line that names the most columns, or the first that names all of those required.
     pub fn likeliest(text: &[u8], kind: Kind, options: &Options) -> Option<Self> {
         let mut best: Option<Self> = None;
-        for dialect in DIALECTS {
-            for (start, line) in lines(text).take(SEARCHED_LINES) {
-                if !line.contains(&dialect.separator) && best.is_some()
-                    || !line.iter().any(|byte| *byte >= b'A') && best.is_some()
-                {
-                    continue;
-                }
-                let mut names = dialect.first_row(line.strip_prefix(b"# ").unwrap_or(line));
-                names.truncate(MOST_COLUMNS);
-                let mapping = Mapping::new(kind, names, options);
-                let end =
-                    memchr::memchr(b'\n', &text[start..]).map_or(text.len(), |length| start + length + 1);
-                let header = Self { dialect, mapping, line: line.to_vec(), end };
-                if header.mapping.is_complete() {
-                    return Some(header);
-                }
-                let is_remark = dialect.blanks || is_comment(line);
-                if best.as_ref().is_none_or(|best| !is_remark && header.rank() > best.rank()) {
-                    best = Some(header);
-                }
+        let [marked @ .., spaces] = DIALECTS;
+        let searched = || lines(text).take(SEARCHED_LINES);
+        let candidates = searched().flat_map(|line| marked.map(|dialect| (dialect, line)));
+        for (dialect, (start, line)) in candidates.chain(searched().map(|line| (spaces, line))) {
+            let may_name_columns = line.contains(&dialect.separator) && line.iter().any(|&byte| byte >= b'A');
+            if !may_name_columns && best.is_some() {
+                continue;
+            }
+            let mut names = dialect.first_row(line.strip_prefix(b"# ").unwrap_or(line));
+            names.truncate(MOST_COLUMNS);
+            let mapping = Mapping::new(kind, names, options);
+            let end = memchr::memchr(b'\n', &text[start..]).map_or(text.len(), |length| start + length + 1);
+            let header = Self { dialect, mapping, line: line.to_vec(), end };
+            if header.mapping.is_complete() {
+                return Some(header);
+            }
+            let is_remark = dialect.blanks || is_comment(line);
+            if best.as_ref().is_none_or(|best| !is_remark && header.rank() > best.rank()) {
+                best = Some(header);
             }
         }
         best

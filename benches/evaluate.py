@@ -4,7 +4,7 @@ PEER is a script that runs the same protocol in scikit-learn on the features.csv
 {"auc": {"E1": ..., ...}}. Exits with 1 if a target is missed: each AUC within 0.03 of the peer's, at most
 a third of its time, and at most fifteen times our own time for ten times the rows.
 
-usage: evaluate.py GROUNDSWELL FEATURES.csv PEER
+usage: evaluate.py GROUNDSWELL FEATURES.csv PEER [--auc-only]
 """
 
 import csv
@@ -61,26 +61,26 @@ def write_tenfold(features: Path, larger: Path) -> None:
             writer.writerow(cells)
 
 
-def main(groundswell: str, features: Path, peer: str) -> int:
-    with tempfile.TemporaryDirectory() as name:
-        scratch = Path(name)
-        seconds, auc = evaluate(groundswell, features, scratch / "once")
-        peer_seconds, peer_output = timed([sys.executable, peer, features])
-        write_tenfold(features, scratch / "tenfold.csv")
-        tenfold_seconds, _ = evaluate(groundswell, scratch / "tenfold.csv", scratch / "tenfold")
-
+def main(groundswell: str, features: Path, peer: str, auc_only: bool, scratch: Path) -> bool:
+    seconds, auc = evaluate(groundswell, features, scratch / "once")
+    peer_seconds, peer_output = timed([sys.executable, peer, features])
     peer_auc = json.loads(peer_output)["auc"]
     for name, theirs in peer_auc.items():
         print(f"{name:<8} AUC {auc[name]:.3f}, peer {theirs:.3f}")
+    agrees = all(abs(auc[name] - theirs) <= 0.03 for name, theirs in peer_auc.items())
+    if auc_only:
+        return agrees
+
+    write_tenfold(features, scratch / "tenfold.csv")
+    tenfold_seconds, _ = evaluate(groundswell, scratch / "tenfold.csv", scratch / "tenfold")
     for clock, ours, peers, tenfold in zip(Seconds._fields, seconds, peer_seconds, tenfold_seconds, strict=True):
         print(f"{clock}: {ours:.1f} s, peer {peers:.1f} s: {ours / peers:.2f} of its time")
         print(f"{clock}: ten times the rows {tenfold:.1f} s: {tenfold / ours:.1f} times the time")
-    agrees = all(abs(auc[name] - theirs) <= 0.03 for name, theirs in peer_auc.items())
-    is_fast = seconds.wall <= peer_seconds.wall / 3 and tenfold_seconds.wall <= 15 * seconds.wall
-    return 0 if agrees and is_fast else 1
+    return agrees and seconds.wall <= peer_seconds.wall / 3 and tenfold_seconds.wall <= 15 * seconds.wall
 
 
 if __name__ == "__main__":
-    if len(sys.argv) != 4:
+    if len(sys.argv) < 4:
         sys.exit(__doc__)
-    sys.exit(main(sys.argv[1], Path(sys.argv[2]), sys.argv[3]))
+    with tempfile.TemporaryDirectory() as name:
+        sys.exit(not main(sys.argv[1], Path(sys.argv[2]), sys.argv[3], "--auc-only" in sys.argv, Path(name)))

@@ -24,7 +24,8 @@ def main(folder: Path) -> None:
             for _job in range(JOBS):
                 groundswell("extract", "--graph", "world", *posts, "--out", name, *remote)
             cpu = [(server.cpu_seconds() - then) / JOBS for server, then in zip((coordinator, *workers), before)]
-            stored = [worker["stored_bytes"] for worker in json.loads(groundswell("status", "--json", *remote))["workers"]]
+            status = json.loads(groundswell("status", "--json", *remote))
+            stored = [worker["stored_bytes"] for worker in status["workers"]]
             hashtags = JOBS * json.loads(Path(name, "summary.json").read_text())["hashtags"]["rows"]
             answers = [answer for worker in workers for answer in worker.events("answered")]
             sent = sum(answer["bytes"] for answer in answers)

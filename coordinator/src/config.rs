@@ -41,7 +41,7 @@ pub enum Mode {
         /// The folders that clients may read from.
         data_roots: Vec<PathBuf>,
     },
-    /// The command that it runs inside, which may name any file. Only a named graph is synced.
+    /// The command that it runs inside, which may name any file. Only its library is synced.
     Embedded {
         /// Where named graphs are kept, if anywhere.
         library: Option<PathBuf>,
@@ -85,6 +85,11 @@ impl Config {
 
     pub(crate) fn is_server(&self) -> bool {
         matches!(self.mode, Mode::Server { .. })
+    }
+
+    /// Whether the library of graphs outlives this process.
+    pub(crate) fn keeps_graphs(&self) -> bool {
+        !matches!(self.mode, Mode::Embedded { library: None })
     }
 
     /// The folder that holds the graphs and their catalog.

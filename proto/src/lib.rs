@@ -3,6 +3,7 @@
 
 mod actor;
 mod connect;
+pub mod micros;
 mod serve;
 mod token;
 

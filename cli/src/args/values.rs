@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use bytesize::ByteSize;
+use groundswell_proto::micros;
 use jiff::{Span, SpanRelativeTo};
 
 /// A length of time: seconds, or a number with a unit, as in `90s`, `12h` or `30d`.
@@ -48,10 +49,5 @@ pub(crate) fn pair(text: &str) -> Result<(String, String), String> {
 
 /// A moment, spelled in any way that a post's time may be.
 pub(crate) fn time(text: &str) -> Result<prost_types::Timestamp, String> {
-    let micros = groundswell_input::parse_time(text).map_err(|error| error.to_string())?;
-    let second = groundswell_core::SECOND;
-    Ok(prost_types::Timestamp {
-        seconds: micros.div_euclid(second),
-        nanos: micros.rem_euclid(second) as i32 * 1000,
-    })
+    groundswell_input::parse_time(text).map(micros::to_timestamp).map_err(|error| error.to_string())
 }

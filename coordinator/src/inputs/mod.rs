@@ -73,7 +73,7 @@ impl Inputs {
     }
 
     /// Where a pinned file lies.
-    pub(crate) fn path(&self, input: &Input) -> Result<PathBuf> {
+    fn path(&self, input: &Input) -> Result<PathBuf> {
         match &input.location {
             Some(Location::UploadId(id)) => self.uploads.path(id),
             Some(Location::Path(path)) => Ok(path.into()),
@@ -81,12 +81,17 @@ impl Inputs {
         }
     }
 
-    /// Copies a pinned file, for a reader that needs it whole.
-    pub(crate) fn copy(&self, input: &Input, to: &Path, progress: &Progress) -> Result<()> {
-        let mut file: Box<dyn Read> = match &input.location {
+    /// The bytes of a pinned file.
+    pub(crate) fn reader(&self, input: &Input, progress: &Progress) -> Result<Box<dyn Read + Send>> {
+        Ok(match &input.location {
             Some(Location::S3Url(url)) => Box::new(objects::open(&self.buckets, url, input, progress)?),
             _ => Box::new(File::open(self.path(input)?).reading(&input.name)?),
-        };
+        })
+    }
+
+    /// Copies a pinned file, for a reader that needs it on disk.
+    pub(crate) fn copy(&self, input: &Input, to: &Path, progress: &Progress) -> Result<()> {
+        let mut file = self.reader(input, progress)?;
         File::create(to).and_then(|mut copy| std::io::copy(&mut file, &mut copy)).at(to)?;
         progress.check()
     }
@@ -104,10 +109,7 @@ impl Inputs {
         }
         let source = |input: &Input| {
             Ok(match &input.location {
-                Some(Location::S3Url(url)) => Source::stream(
-                    input.name.clone(),
-                    Box::new(objects::open(&self.buckets, url, input, progress)?),
-                ),
+                Some(Location::S3Url(_)) => Source::stream(input.name.clone(), self.reader(input, progress)?),
                 _ => Source::file(input.name.clone(), self.path(input)?),
             })
         };

@@ -30,17 +30,18 @@ pub(super) fn load(context: &Context, kind: &Kind) -> Result<Arc<Version>> {
         }
         _ => return Err(Error::Internal("this job has no graph to load".into())),
     };
-    load_files(context, files, read, context.core.config.is_server() || matches!(kind, Kind::LoadGraph(_)))
+    load_files(context, files, read)
 }
 
-/// Loads a graph into the library, and with `sync`, onto the disk.
+/// Loads a graph into the library.
 pub(super) fn load_files(
     context: &Context,
     files: &GraphFiles,
     read: &Option<ReadOptions>,
-    sync: bool,
 ) -> Result<Arc<Version>> {
     let core = &context.core;
+    // Even for one job's sake: the same graph may have a name, and these files replace that one's.
+    let sync = core.config.keeps_graphs();
     let folder = context.runtime.block_on(core.library.call(Library::loading_folder))?;
     let workers = core.roster.view().size();
     let load = Load {

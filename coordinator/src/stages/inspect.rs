@@ -35,9 +35,8 @@ pub(super) fn run(context: &Context, spec: &InspectSpec) -> Result<String> {
         output += &format!("… and {} more files.\n\n", spec.files.len() - FILES_DESCRIBED);
     }
 
-    let loaded = (!files.follows.is_empty())
-        .then(|| graph::load_files(context, &files, &spec.read, false))
-        .transpose()?;
+    let loaded =
+        (!files.follows.is_empty()).then(|| graph::load_files(context, &files, &spec.read)).transpose()?;
     let graph = loaded.as_ref().or(context.graph.as_ref()).map(|version| version.graph()).transpose()?;
     output.extend(graph.map(|graph| words::graph(&graph.manifest.summary)));
     if posts.is_empty() {

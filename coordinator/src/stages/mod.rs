@@ -15,10 +15,11 @@ mod settings;
 mod sieve;
 mod words;
 
+use std::io::Read;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use groundswell_core::{Error, Progress, Result};
+use groundswell_core::{Error, IoContext, Progress, Result};
 use groundswell_input::Source;
 use groundswell_proto::v1::job_spec::Kind;
 use groundswell_proto::v1::{Input, RunSpec, graph_choice};
@@ -164,6 +165,12 @@ impl Context {
             progress: self.progress.clone(),
             patience: self.core.config.worker_wait,
         })
+    }
+
+    fn whole_file(&self, input: &Input) -> Result<Vec<u8>> {
+        let mut bytes = Vec::new();
+        self.core.inputs.reader(input, &self.progress)?.read_to_end(&mut bytes).reading(&input.name)?;
+        Ok(bytes)
     }
 
     /// Begins the step that reads some files.

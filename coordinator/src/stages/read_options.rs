@@ -2,23 +2,21 @@
 
 use std::str::FromStr;
 
-use groundswell_core::{Error, Result, SECOND};
+use groundswell_core::{Error, Result};
 use groundswell_input::Options;
+use groundswell_proto::micros;
 use groundswell_proto::v1::ReadOptions;
 
 use super::Context;
 
 pub(super) fn parse(options: &Option<ReadOptions>) -> Result<Options> {
     let options = options.clone().unwrap_or_default();
-    let micros = |time: prost_types::Timestamp| {
-        time.seconds.saturating_mul(SECOND).saturating_add(i64::from(time.nanos) / 1000)
-    };
     Ok(Options {
         skip_bad_rows: options.skip_bad_rows,
         format: word(&options.format)?,
         columns: options.columns.into_iter().collect(),
         edges: word(&options.edges)?,
-        follows_until: options.follows_until.map(micros),
+        follows_until: options.follows_until.map(micros::of_timestamp),
         date_order: word(&options.date_order)?,
         time_unit: word(&options.time_unit)?,
         scratch: None,

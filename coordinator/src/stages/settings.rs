@@ -1,7 +1,8 @@
 //! An extraction's settings: their defaults and their limits.
 
-use groundswell_core::{Error, Micros, Result, SECOND};
+use groundswell_core::{Error, Result, SECOND};
 use groundswell_dataset::Settings;
+use groundswell_proto::micros;
 use groundswell_proto::v1::ExtractSpec;
 use groundswell_proto::v1::extract_spec::Virality;
 
@@ -44,10 +45,7 @@ pub(super) fn of(spec: &ExtractSpec) -> Result<Settings> {
         "--viral-top is a share above 0% and below 100%",
     )?;
 
-    let micros = |it: prost_types::Duration| {
-        it.seconds.clamp(-1, LONGEST_HORIZON_SECONDS) * SECOND + Micros::from(it.nanos) / 1000
-    };
-    let horizon = spec.horizon.map(micros);
+    let horizon = spec.horizon.map(micros::of_duration);
     ensure(
         horizon.is_none_or(|horizon| (1..LONGEST_HORIZON_SECONDS * SECOND).contains(&horizon)),
         "--horizon is above zero and below a thousand years",

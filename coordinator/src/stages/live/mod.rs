@@ -5,7 +5,7 @@
 pub(super) mod predict;
 pub(crate) mod watch;
 
-use groundswell_core::{Error, IoContext, Micros, Result, SECOND, Unit};
+use groundswell_core::{Error, Micros, Result, Unit};
 use groundswell_forecast::Model;
 use groundswell_input::Options;
 use groundswell_live::{Alert, Checkpoint, Intake, Live, Retention};
@@ -42,8 +42,7 @@ fn check(spec: &ForecastSpec) -> Result<()> {
 }
 
 fn micros(length: Option<prost_types::Duration>, flag: &str, least: Micros) -> Result<Option<Micros>> {
-    let micros =
-        length.map(|it| it.seconds.saturating_mul(SECOND).saturating_add(Micros::from(it.nanos) / 1000));
+    let micros = length.map(groundswell_proto::micros::of_duration);
     if micros.is_some_and(|micros| micros < least) {
         return Err(Error::BadInput(format!("{flag} is too short")));
     }
@@ -58,13 +57,9 @@ fn read_model(context: &Context, spec: &ForecastSpec) -> Result<Model> {
     if model.bytes > Some(LARGEST_MODEL) {
         return Err(Error::BadInput(format!("{}: this is not a Groundswell model", model.name)));
     }
-    let model = Model::from_bytes(&whole_file(context, model)?, &model.name)?;
+    let model = Model::from_bytes(&context.whole_file(model)?, &model.name)?;
     model.settings()?;
     Ok(model)
-}
-
-fn whole_file(context: &Context, input: &Input) -> Result<Vec<u8>> {
-    std::fs::read(context.core.inputs.path(input)?).reading(&input.name)
 }
 
 impl<'a> Forecasting<'a> {
@@ -76,7 +71,7 @@ impl<'a> Forecasting<'a> {
     ) -> Result<Self> {
         let checkpoint = match &spec.state[..] {
             [] => None,
-            [state] => Some(Checkpoint::from_bytes(&whole_file(context, state)?, &state.name)?),
+            [state] => Some(Checkpoint::from_bytes(&context.whole_file(state)?, &state.name)?),
             _ => return Err(Error::BadInput("the state is one file".into())),
         };
         let users = &context.version()?.graph()?.users;

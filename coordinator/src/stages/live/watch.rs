@@ -4,7 +4,7 @@ use std::io::Read;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
-use groundswell_core::{Error, Result, SECOND};
+use groundswell_core::{Error, Result};
 use groundswell_input::{Source, Tally};
 use groundswell_live::{Alert, Lateness};
 use groundswell_posts::Arrival;
@@ -65,7 +65,7 @@ pub(crate) fn run(
         spec.graph.as_ref().and_then(|graph| graph.source.as_ref())
     {
         graph::check(Some(files))?;
-        context.graph = Some(graph::load_files(&context, files, &spec.read, false)?);
+        context.graph = Some(graph::load_files(&context, files, &spec.read)?);
     }
     let mut forecasting = Forecasting::open(&context, &spec, &model, false)?;
     context.runtime.block_on(context.asker()?.wait_until_usable())?;
@@ -175,7 +175,6 @@ impl Watch<'_> {
 
 fn message(alert: Alert) -> v1::Alert {
     let (id, Alert { hashtag, reached_at, posts, forecast }) = (alert.id(), alert);
-    let nanos = reached_at.rem_euclid(SECOND) as i32 * 1000;
     v1::Alert {
         id,
         hashtag,
@@ -184,7 +183,7 @@ fn message(alert: Alert) -> v1::Alert {
         expected_low: forecast.expected_low,
         expected_high: forecast.expected_high,
         posts,
-        reach_time: Some(prost_types::Timestamp { seconds: reached_at.div_euclid(SECOND), nanos }),
+        reach_time: Some(groundswell_proto::micros::to_timestamp(reached_at)),
         drivers: forecast.drivers,
     }
 }

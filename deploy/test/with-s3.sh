@@ -22,12 +22,15 @@ weed server -dir="$folder" -ip="$host" -master.telemetry=false -master.volumeSiz
     -volume.port=$((port + 4)) -volume.port.grpc=$((port + 5)) \
     -filer.port=$((port + 6)) -filer.port.grpc=$((port + 7)) &>"$folder/log" &
 server=$!
-trap 'kill -KILL "$server"; wait "$server" 2>/dev/null || true; rm -rf "$folder"' EXIT
+trap '{ kill -KILL "$server" && wait "$server"; } 2>/dev/null || true; rm -rf "$folder"' EXIT
 
-for bucket in allowed other; do
-    if ! curl --silent --fail --retry 90 --retry-delay 1 --retry-all-errors --noproxy '*' --request PUT \
+# It makes buckets some seconds before it can store an object, so one is stored too.
+for path in allowed other allowed/_ready other/_ready; do
+    content=()
+    [[ $path != */* ]] || content=(--upload-file "$folder/s3.json")
+    if ! curl --silent --fail --retry 90 --retry-delay 1 --retry-all-errors --noproxy '*' --request PUT "${content[@]}" \
         --aws-sigv4 aws:amz:us-east-1:s3 --user test:test-secret \
-        --header 'x-amz-content-sha256: UNSIGNED-PAYLOAD' "$GROUNDSWELL_TEST_S3/$bucket"; then
+        --header 'x-amz-content-sha256: UNSIGNED-PAYLOAD' "$GROUNDSWELL_TEST_S3/$path"; then
         tail "$folder/log" >&2
         echo "the S3 server did not start" >&2
         exit 1

@@ -31,7 +31,7 @@ clean_up() {
         kubectl logs --selector app.kubernetes.io/name=groundswell --prefix --tail 15 >&2 || true
     fi
     [[ -z ${forwarding:-} ]] || kill "$forwarding"
-    kubectl delete namespace "$namespace" --wait=false >/dev/null || true
+    command kubectl delete namespace "$namespace" --wait=false >/dev/null || true
     rm -rf "$work"
 }
 trap clean_up EXIT
@@ -139,12 +139,13 @@ use_buckets() {
     refused --allow-bucket "${keys[@]}" groundswell extract --graph small --posts s3://other/posts --out "$work/no"
 }
 
-# lose POD: it dies, with no time to drain, while a job is running. The job's id is left in $job.
+# lose POD VERB...: it dies, with no time to drain, while that job is running. The job's id is left in $job.
 lose() {
     assert_no_restarts
-    job=$(groundswell extract --graph medium --posts "$medium/posts.csv" --detach 2>"$work/log")
-    job_is "$job" '.end_time == null' || fail "the job ended before $1 could be deleted"
+    job=$(groundswell "${@:2}" --graph medium --posts "$medium/posts.csv" --detach 2>"$work/log")
     kubectl delete pod "$1" --grace-period=1 --wait=false >/dev/null
+    # A coordinator that is going away cannot be asked; its successor's log tells instead.
+    [[ $1 == *coordinator* ]] || job_is "$job" '.end_time == null' || fail "the job ended before $1 was deleted"
     eventually "the job to end" job_is "$job" '.end_time'
     job_gives medium "$job"
     settled 3
@@ -208,9 +209,10 @@ load medium "$medium"
 quietly groundswell extract --graph medium --posts "$medium/posts.csv" --out "$work/medium-results"
 same_as medium "$work/medium-results"
 step "a job outlives a worker's pod"
-lose groundswell-workers-1
+lose groundswell-workers-1 extract
 step "a job outlives the coordinator's pod"
-lose groundswell-coordinator-0
+lose groundswell-coordinator-0 run --only feature-sets
+[[ $(kubectl logs groundswell-coordinator-0) == *resuming* ]] || fail "the job ended before its coordinator did"
 step "a retried pod does not submit twice"
 retry_a_pod
 step "the graphs outlive scaling to 5 workers and to 2, and a rolling upgrade"

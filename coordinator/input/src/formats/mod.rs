@@ -34,7 +34,7 @@ impl Layout {
         if head.text.iter().take(16).filter(|&&byte| byte == 0).count() > 1 {
             return Err("it is binary, or UTF-16 without a byte-order mark; save it as UTF-8 text".to_owned());
         }
-        if json::is_json(head.text, options) {
+        if json::is_json(head.text, kind, options) {
             return Ok(Json::recognise(head, kind, options)?.map(Self::Json));
         }
         if kind == Kind::Posts

@@ -139,3 +139,8 @@ fn a_file_without_rows_has_none() {
         assert_eq!(posts(file), Ok(Vec::new()), "{file:?}");
     }
 }
+
+#[test]
+fn a_row_that_looks_like_json_leaves_a_table_a_table() {
+    assert_eq!(posts("raw;time;user;hashtags\n{\"a\":1};1;2;tag\n").unwrap().len(), 1);
+}

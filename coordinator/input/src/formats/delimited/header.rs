@@ -102,6 +102,11 @@ impl Header {
     }
 }
 
+/// Whether a line names every column that is required.
+pub(crate) fn is_header(line: &[u8], kind: Kind, options: &Options) -> bool {
+    Header::likeliest(line, kind, options).is_some_and(|header| header.mapping.is_complete())
+}
+
 pub(super) fn is_comment(line: &[u8]) -> bool {
     matches!(line, [b'#' | b'%', ..] | [b'`', b'`', b'`', ..]) && !is_spreadsheet_error(line)
 }

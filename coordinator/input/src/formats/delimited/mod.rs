@@ -13,6 +13,7 @@ use crate::output::{BadRow, Output};
 use crate::table::{Row, Table};
 use crate::values::{Parsed, shown};
 use crate::{Kind, Options};
+pub(super) use header::is_header;
 use header::{Header, SEARCHED_LINES, is_comment};
 use pairs::Pairs;
 use plain_posts::{MOST_CELLS, PlainPosts};

@@ -15,6 +15,7 @@ use groundswell_core::Micros;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
+use super::delimited::is_header;
 use crate::chunks::{Head, after_last_line, lines};
 use crate::columns::Mapping;
 use crate::output::{BadRow, Output};
@@ -37,7 +38,7 @@ pub(crate) struct Json {
     plain: Option<Plain>,
 }
 
-pub(super) fn is_json(head: &[u8], options: &Options) -> bool {
+pub(super) fn is_json(head: &[u8], kind: Kind, options: &Options) -> bool {
     let mut signs = head.iter().filter(|byte| !byte.is_ascii_whitespace());
     let starts_so = matches!(
         [signs.next(), signs.next()],
@@ -45,7 +46,11 @@ pub(super) fn is_json(head: &[u8], options: &Options) -> bool {
     );
     let is_asked_for = !matches!(options.format, None | Some(Format::Csv | Format::Parquet | Format::Weng));
     let searched = if is_asked_for { usize::MAX } else { 3 };
-    starts_so || lines(head).take(searched).any(|(_, line)| line.starts_with(b"{\""))
+    // Below a table's header, a line that looks like an object is only a row.
+    let is_object = |line: &[u8]| line.starts_with(b"{\"");
+    let telling =
+        || lines(head).take(searched).find(|(_, line)| is_object(line) || is_header(line, kind, options));
+    starts_so || telling().is_some_and(|(_, line)| is_object(line))
 }
 
 impl Json {

@@ -46,7 +46,8 @@ impl Plain {
         let seen = mapping.places;
         let mut keys: Vec<_> = mapping.names.iter().map(|name| (name.clone(), None)).collect();
         // An object may leave out a key that has no value, so a column may first appear far down.
-        for &(column, usual) in kind.columns().iter().filter(|_| kind == Kind::Posts) {
+        let holds_posts = kind == Kind::Posts && mapping.has(Column::Time) && mapping.has(Column::User);
+        for &(column, usual) in kind.columns().iter().filter(|_| holds_posts) {
             let may_be_late = is_live || !mapping.required().contains(&column);
             let given: Vec<_> = given_names(options, usual).collect();
             let is_needed = column != Column::Text

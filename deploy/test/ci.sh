@@ -16,8 +16,7 @@ fi
 export PATH=$PATH:$tools/bin:$tools/debian/usr/bin
 
 deploy/test/chart.sh
-deploy/test/with-s3.sh cargo test --locked --package groundswell-bucket --package groundswell \
-    --test service --test bucket -- --ignored
+deploy/test/with-s3.sh cargo test --locked --workspace --test service --test bucket -- --ignored
 
 skip() {
     echo "SKIPPED the cluster test: $1"
@@ -43,4 +42,4 @@ trap '"$cluster" down; rm -rf "$builder"' EXIT
     xargs "$cluster" run kubectl patch --patch '{"spec": {"storageClassName": "local"}}' >/dev/null
 node=$("$cluster" run kubectl get nodes -o 'jsonpath={..addresses[?(@.type=="InternalIP")].address}')
 PATH=$builder/out/bin:$PATH "$cluster" run env S3_HOST="$node" SMALL="$GROUNDSWELL_SHARED/data/pheme" MEDIUM="${MEDIUM:-}" \
-    timeout 15m deploy/test/with-s3.sh deploy/test/cluster.sh localhost/groundswell:test
+    timeout 25m deploy/test/with-s3.sh deploy/test/cluster.sh localhost/groundswell:test

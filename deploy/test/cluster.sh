@@ -21,6 +21,8 @@ work=$(mktemp -d)
 small=${SMALL:-$work/small}
 medium=${MEDIUM:-$work/medium}
 small_thresholds=(--predict-at 50 --viral-at 100)
+# Enough trees for a job to outlast the deletion of a pod, on a fast machine too.
+slow_study=(--only feature-sets --trees 2000)
 unset "${!AWS_@}" GROUNDSWELL_{COORDINATOR,TOKEN,TOKEN_FILE,TLS_CA,TLS_NAME,REQUEST_ID}
 
 clean_up() {
@@ -152,7 +154,7 @@ lose() {
 }
 
 retry_a_pod() {
-    launch slow {} evaluate "job:$job" --only feature-sets --out results
+    launch slow {} evaluate "job:$job" "${slow_study[@]}" --out results
     eventually "the Job to submit" submitted_by slow
     kubectl delete "$(pods_of slow -o name)" >/dev/null
     job_ends slow Complete
@@ -209,9 +211,9 @@ load medium "$medium"
 quietly groundswell extract --graph medium --posts "$medium/posts.csv" --out "$work/medium-results"
 same_as medium "$work/medium-results"
 step "a job outlives a worker's pod"
-lose groundswell-workers-1 extract
+lose groundswell-workers-1 run --only feature-sets
 step "a job outlives the coordinator's pod"
-lose groundswell-coordinator-0 run --only feature-sets
+lose groundswell-coordinator-0 run "${slow_study[@]}"
 [[ $(kubectl logs groundswell-coordinator-0) == *resuming* ]] || fail "the job ended before its coordinator did"
 step "a retried pod does not submit twice"
 retry_a_pod

@@ -7,7 +7,7 @@ pub(crate) mod watch;
 
 use groundswell_core::{Error, Micros, Result, Unit};
 use groundswell_forecast::Model;
-use groundswell_input::Options;
+use groundswell_input::{Options, Tally};
 use groundswell_live::{Alert, Checkpoint, Intake, Live, Retention};
 use groundswell_posts::{Arrival, Atlas, Post};
 use groundswell_proto::v1::{ForecastSpec, Input};
@@ -30,7 +30,7 @@ struct Forecasting<'a> {
     authors: Option<UserSet>,
     counted: Option<UserSet>,
     options: Options,
-    bad_rows: u64,
+    tally: Tally,
 }
 
 fn check(spec: &ForecastSpec) -> Result<()> {
@@ -79,14 +79,21 @@ impl<'a> Forecasting<'a> {
         let retention =
             Retention { expire_after: micros(spec.expire_after, "--expire-after", 1)?, keep_forecasts };
         let live = Live::new(model, users, Atlas::new(users, inferred), checkpoint, retention)?;
-        Ok(Self { context, live, authors, counted, options: context.read_options(&spec.read)?, bad_rows: 0 })
+        Ok(Self {
+            context,
+            live,
+            authors,
+            counted,
+            options: context.read_options(&spec.read)?,
+            tally: Tally::default(),
+        })
     }
 
     /// Counts the posts of some files, in time order.
     fn play(&mut self, inputs: &[Input]) -> Result<()> {
         let (context, keys) = (self.context, &self.context.version()?.graph()?.users.keys);
         let posts = Posts::read(context, inputs, &self.options, keys, self.authors.as_ref())?;
-        self.bad_rows += posts.tally.bad_rows;
+        self.tally += posts.tally;
         context.progress.begin("forecasting", Unit::Items, Some(posts.log.records()));
         posts.log.play(|records| {
             Post::all(records).for_each(|post| self.live.apply(Arrival::of(post, &posts.vocabulary)));
@@ -115,7 +122,8 @@ impl<'a> Forecasting<'a> {
             (late, "of them out of order"),
             (repeats, "left out as counted before"),
             (future, "left out as dated in the future"),
-            (self.bad_rows, "bad rows skipped"),
+            (self.tally.bad_rows, "bad rows skipped"),
+            (self.tally.unresolved_reposts + self.tally.unmatched, "reposts unresolved"),
         ]);
         words::line("Posts", &format!("{} counted{remarks}", words::count(counted)))
             + &words::line(

@@ -95,7 +95,7 @@ pub(crate) fn run(
         doubts_told: Vec::new(),
     };
     let ended = watch.follow(&parsed)?;
-    watch.forecasting.bad_rows += ended.as_ref().map_or(0, |tally| tally.bad_rows);
+    watch.forecasting.tally += ended.clone().unwrap_or_default();
     watch.finish()?;
     if was_stopped() { Ok(()) } else { ended.and_then(|_| watch.forecasting.live.check_geography()) }
 }

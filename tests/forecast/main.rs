@@ -1,0 +1,97 @@
+//! Forecasts through the real binary: features that do not leak, `predict` and `watch`.
+
+#![allow(clippy::unwrap_used)]
+
+#[path = "../common/mod.rs"]
+mod common;
+mod leak;
+mod predict;
+mod watch;
+
+use std::collections::BTreeMap;
+
+use common::{GRAPH, Sandbox};
+use serde_json::Value;
+
+/// With these, the made-up world gives the forecaster's correction its full weight.
+const METHOD: &str = "--predict-at 10 --viral-at 40 --horizon 3d";
+const MODEL: &str = "--model trained/model.gsm";
+const DAY: i64 = 86_400;
+
+/// Each hashtag's probability, expected posts with their interval, time of reaching n, and drivers.
+type Forecasts = BTreeMap<String, (f64, [u64; 3], String, String)>;
+
+/// A made-up world, and a model trained on it.
+fn trained() -> Sandbox {
+    let sandbox = Sandbox::with_world();
+    train(&sandbox, &format!("{GRAPH} --posts posts.csv"), "");
+    sandbox
+}
+
+fn train(sandbox: &Sandbox, extraction: &str, training: &str) {
+    sandbox.ok(&format!("extract {extraction} {METHOD} --out trained"));
+    sandbox.ok(&format!("train trained {training} --out trained"));
+}
+
+/// The rows of the world's posts.csv, which are in time order.
+struct Posts {
+    header: String,
+    rows: Vec<String>,
+}
+
+impl Posts {
+    fn of(sandbox: &Sandbox) -> Self {
+        let mut rows: Vec<String> =
+            sandbox.read("posts.csv").lines().map(|line| format!("{line}\n")).collect();
+        let header = rows.remove(0);
+        assert_eq!(header, "time,user,hashtags,repost_of,mentions\n");
+        assert!(rows.is_sorted_by_key(|row| time(row)));
+        Self { header, rows }
+    }
+
+    /// A file of some rows.
+    fn file(&self, rows: &[String]) -> String {
+        self.header.clone() + &rows.concat()
+    }
+
+    /// The index of a hashtag's nth post.
+    fn nth_of(&self, hashtag: &str, n: usize) -> usize {
+        let has_it = |row: &str| row.split(',').nth(2).unwrap().split(' ').any(|it| it == &hashtag[1..]);
+        (0..self.rows.len()).filter(|&index| has_it(&self.rows[index])).nth(n - 1).unwrap()
+    }
+}
+
+fn time(row: &str) -> i64 {
+    row.split(',').next().unwrap().parse().unwrap()
+}
+
+/// The rows of the predictions.csv in a folder, in order, as `watch` would write them.
+fn predictions(sandbox: &Sandbox, folder: &str) -> Vec<Value> {
+    let mut reader = csv::Reader::from_path(sandbox.path(folder).join("predictions.csv")).unwrap();
+    let header = reader.headers().unwrap().clone();
+    let cell = |text: &str| serde_json::from_str(text).unwrap_or(Value::from(text));
+    reader.records().map(|row| header.iter().zip(row.unwrap().iter().map(cell)).collect()).collect()
+}
+
+fn forecasts(rows: &[Value]) -> Forecasts {
+    let entry = |row: &Value| {
+        let text = |key: &str| row[key].as_str().unwrap().to_owned();
+        let sizes = ["expected_low", "expected_posts", "expected_high"].map(|key| row[key].as_u64().unwrap());
+        (text("hashtag"), (row["probability"].as_f64().unwrap(), sizes, text("reached_at"), text("drivers")))
+    };
+    let forecasts: Forecasts = rows.iter().map(entry).collect();
+    assert_eq!(forecasts.len(), rows.len(), "a hashtag has two forecasts");
+    forecasts
+}
+
+/// What one `predict --all` makes of some input.
+fn all_at_once(sandbox: &Sandbox, input: &str) -> Forecasts {
+    sandbox.ok(&format!("predict {input} {MODEL} --all --out at-once"));
+    let forecasts = forecasts(&predictions(sandbox, "at-once"));
+    assert!(forecasts.len() > 30);
+    forecasts
+}
+
+fn alerts(output: &str) -> Vec<Value> {
+    output.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+}

@@ -1,0 +1,184 @@
+//! `groundswell watch`.
+
+use std::fs::File;
+use std::io::Write;
+use std::process::{Child, Stdio};
+
+use serde_json::Value;
+
+use crate::common::{Cluster, GRAPH, Sandbox, eventually, signal, until};
+use crate::{DAY, MODEL, Posts, alerts, all_at_once, forecasts, time, trained};
+
+/// A watch whose standard input stays open. It is killed when dropped.
+struct Watching<'a> {
+    sandbox: &'a Sandbox,
+    process: Child,
+}
+
+impl<'a> Watching<'a> {
+    fn start(sandbox: &'a Sandbox, arguments: &str) -> Self {
+        let [out, err] = ["alerts", "notes"].map(|name| File::create(sandbox.path(name)).unwrap());
+        let mut command = sandbox.command(&format!("watch --posts - {MODEL} {arguments}"));
+        let process = command.stdin(Stdio::piped()).stdout(out).stderr(err).spawn().unwrap();
+        Self { sandbox, process }
+    }
+
+    fn send(&mut self, text: &str) {
+        self.process.stdin.as_mut().unwrap().write_all(text.as_bytes()).unwrap();
+    }
+
+    fn until_alert(&self, hashtag: &str) {
+        until("an alert", || self.sandbox.read("alerts").contains(&format!("\"{hashtag}\"")));
+    }
+
+    /// Waits for it to end with a status, and returns its alerts.
+    #[track_caller]
+    fn ended(mut self, status: Option<i32>) -> Vec<Value> {
+        let ended = eventually("the watch to end", || self.process.try_wait().unwrap());
+        assert_eq!(ended.code(), status, "{}", self.sandbox.read("notes"));
+        alerts(&self.sandbox.read("alerts"))
+    }
+}
+
+impl Drop for Watching<'_> {
+    fn drop(&mut self) {
+        self.process.kill().ok();
+        self.process.wait().ok();
+    }
+}
+
+fn watch(sandbox: &Sandbox, arguments: &str) -> Vec<Value> {
+    alerts(&sandbox.ok(&format!("watch {GRAPH} {MODEL} {arguments}")))
+}
+
+/// The alerts for all of the world's posts, and the index of the post that raises each.
+fn expected(sandbox: &Sandbox, posts: &Posts) -> (Vec<Value>, Vec<usize>) {
+    let alerts = watch(sandbox, "--posts posts.csv");
+    let rows = alerts.iter().map(|alert| posts.nth_of(hashtag(alert), 10)).collect();
+    (alerts, rows)
+}
+
+fn hashtag(alert: &Value) -> &str {
+    alert["hashtag"].as_str().unwrap()
+}
+
+#[test]
+fn an_alert_comes_with_the_nth_post_and_a_stopped_watch_carries_on() {
+    let sandbox = trained();
+    let (posts, cluster) = (Posts::of(&sandbox), Cluster::start(&sandbox, 2, ""));
+    let (all, rows) = expected(&sandbox, &posts);
+    assert_eq!(forecasts(&all), all_at_once(&sandbox, &format!("{GRAPH} --posts posts.csv")));
+    cluster.ok(&format!("graph load world {GRAPH}"));
+
+    let mut watching = Watching::start(&sandbox, &cluster.to("--graph world --state state"));
+    watching.send(&posts.file(&posts.rows[..=rows[50]]));
+    watching.until_alert(hashtag(&all[50]));
+    // Half of a line is no post, and is not counted as one.
+    watching.send(&posts.rows[rows[50] + 1][..15]);
+    sandbox.refused(&format!("watch {GRAPH} {MODEL} --state state"), &["another run"]);
+    signal(watching.process.id(), "TERM");
+    assert_eq!(watching.ended(Some(0)), all[..=50]);
+    until("the uploads to go", || sandbox.list("coordinator/uploads").is_empty());
+
+    sandbox.write("rest.csv", posts.file(&posts.rows[rows[50] + 1..]));
+    assert_eq!(watch(&sandbox, "--posts rest.csv --state state"), all[51..]);
+}
+
+#[test]
+fn after_a_crash_alerts_may_repeat_under_their_ids_and_none_is_lost() {
+    let sandbox = trained();
+    let posts = Posts::of(&sandbox);
+    let (all, rows) = expected(&sandbox, &posts);
+    let mut watching = Watching::start(&sandbox, &format!("{GRAPH} --state state"));
+    watching.send(&posts.file(&posts.rows[..=rows[40]]));
+    until("a checkpoint", || sandbox.path("state/state.gsc").exists());
+    watching.send(&posts.rows[rows[40] + 1..=rows[80]].concat());
+    watching.until_alert(hashtag(&all[80]));
+    watching.process.kill().unwrap();
+    assert_eq!(watching.ended(None), all[..=80]);
+
+    let resumed = watch(&sandbox, "--posts posts.csv --state state");
+    assert!(all.ends_with(&resumed) && (all.len() - 81..all.len()).contains(&resumed.len()));
+}
+
+#[test]
+fn a_coordinator_that_shuts_down_hands_over_a_last_checkpoint() {
+    let sandbox = trained();
+    let (posts, mut cluster) = (Posts::of(&sandbox), Cluster::start(&sandbox, 1, ""));
+    let (all, rows) = expected(&sandbox, &posts);
+    let mut watching = Watching::start(&sandbox, &cluster.to(&format!("{GRAPH} --state state")));
+    watching.send(&posts.file(&posts.rows[..=rows[60]]));
+    watching.until_alert(hashtag(&all[60]));
+    cluster.coordinator.signal("TERM");
+    assert_eq!(watching.ended(Some(1)), all[..=60]);
+    assert!(sandbox.read("notes").contains("shutting down"), "{}", sandbox.read("notes"));
+    assert_eq!(cluster.coordinator.ended(), Some(0));
+    assert_eq!(watch(&sandbox, "--posts posts.csv --state state"), all[61..]);
+}
+
+#[test]
+fn history_is_counted_in_silence_and_alerts_can_be_thinned() {
+    let sandbox = trained();
+    let posts = Posts::of(&sandbox);
+    let (all, rows) = expected(&sandbox, &posts);
+    sandbox.write("history.csv", posts.file(&posts.rows[..=rows[70]]));
+    sandbox.write("stream.csv", posts.file(&posts.rows[rows[60]..]));
+    let likely =
+        Vec::from_iter(all[71..].iter().filter(|alert| alert["probability"].as_f64() >= Some(0.3)).cloned());
+    assert!(!likely.is_empty() && likely.len() < all.len() - 71);
+    assert_eq!(watch(&sandbox, "--history history.csv --posts stream.csv"), all[71..]);
+    assert_eq!(watch(&sandbox, "--history history.csv --posts stream.csv --alert-at 30%"), likely);
+    sandbox.refused(&format!("watch {GRAPH} {MODEL} --alert-at 30"), &["--alert-at", "from 0 to 1"]);
+}
+
+#[test]
+fn lateness_puts_posts_in_order_and_a_forged_date_does_no_harm() {
+    let sandbox = trained();
+    let posts = Posts::of(&sandbox);
+    let all = watch(&sandbox, "--posts posts.csv");
+    let mut jumbled = posts.rows.clone();
+    jumbled.sort_by_key(|row| time(row) + time(row) * 7919 % 3600);
+    jumbled.insert(9000, "4070908800,1,forged,,\n".into());
+    sandbox.write("jumbled.csv", posts.file(&jumbled));
+    assert_eq!(watch(&sandbox, "--posts jumbled.csv --lateness 1h"), all);
+
+    let unordered = sandbox.run(&format!("watch {GRAPH} {MODEL} --posts jumbled.csv"));
+    assert!(unordered.stderr.contains("out of order, 1 left out as dated in the future"), "{unordered:?}");
+    let [unordered, all] = [alerts(&unordered.stdout), all].map(|alerts| forecasts(&alerts));
+    assert!(unordered != all && unordered.keys().eq(all.keys()));
+}
+
+#[test]
+fn idle_hashtags_expire_and_the_state_stops_growing() {
+    let sandbox = trained();
+    let state_bytes = |days: i64| {
+        // One hashtag never rests, one rests for a week at a time, and the others are each used once.
+        let row = |hour: i64| {
+            let weekly = if hour % (7 * 24) == 0 { "weekly" } else { "" };
+            format!("{},7,once{hour} steady {weekly}\n", 1_700_000_000 + hour * DAY / 24)
+        };
+        sandbox.write(
+            "long.csv",
+            "time,user,hashtags\n".to_owned() + &String::from_iter((0..days * 24).map(row)),
+        );
+        let alerts = watch(&sandbox, &format!("--posts long.csv --expire-after 5d --state state-{days}"));
+        assert!(alerts.iter().map(hashtag).eq(["#steady"]));
+        sandbox.path(&format!("state-{days}/state.gsc")).metadata().unwrap().len()
+    };
+    // All that grows is the memory of the latest posts, at some 18 bytes each, which has a limit of its own.
+    assert!(state_bytes(400) < state_bytes(100) + 300 * 24 * 20);
+    assert!(watch(&sandbox, "--posts long.csv").iter().map(hashtag).eq(["#steady", "#weekly"]));
+}
+
+#[test]
+fn a_bad_row_ends_the_watch_with_its_line_unless_skipped() {
+    let sandbox = trained();
+    let mut posts = Posts::of(&sandbox);
+    let all = watch(&sandbox, "--posts posts.csv");
+    posts.rows.insert(20_000, "soon,1,tag,,\n".into());
+    sandbox.write("bad.csv", posts.file(&posts.rows));
+    let ran = sandbox.run(&format!("watch {GRAPH} {MODEL} --posts bad.csv --state state"));
+    ran.assert_failed(2, &["bad.csv, line 20002", "--skip-bad-rows"]);
+    let rest = watch(&sandbox, "--posts bad.csv --state state --skip-bad-rows");
+    assert_eq!([alerts(&ran.stdout), rest].concat(), all);
+}

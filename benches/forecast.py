@@ -60,7 +60,8 @@ def backtests(groundswell: str, data: Path, task: Task, scratch: Path) -> list[f
         run(groundswell, "synth", "--size", size, "--seed", seed, "--out", scratch)
         posts = scratch / "posts.csv"
     method = ["--predict-at", task.n, "--viral-at", task.m, "--horizon", task.horizon]
-    run(groundswell, "extract", "--follows", posts.with_name("follows.csv"), "--posts", posts, *method, "--out", scratch)
+    files = ["--follows", posts.with_name("follows.csv"), "--posts", posts]
+    run(groundswell, "extract", *files, *method, "--out", scratch)
     results = []
     for number in SEEDS:
         run(groundswell, "evaluate", scratch, "--only", "backtest", "--seed", number, "--out", scratch)

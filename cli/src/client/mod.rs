@@ -9,6 +9,7 @@ mod watch;
 
 use std::cell::{Cell, OnceCell, RefCell};
 use std::error::Error;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use groundswell_proto::v1::CancelJobRequest;
@@ -44,7 +45,7 @@ pub(crate) struct Client {
     own_job: RefCell<Option<String>>,
     has_read_stdin: Cell<bool>,
     /// The folder of `--state`.
-    state: OnceCell<StateFolder>,
+    state: OnceCell<Arc<StateFolder>>,
     /// What the next signal cancels, if it is not to end the command at once.
     on_signal: Cell<Option<CancellationToken>>,
 }

@@ -2,13 +2,14 @@
 //! checkpoint that is only ever replaced whole.
 
 use std::fs::{self, File, TryLockError};
-use std::io;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use groundswell_bucket::Address;
 use groundswell_core::IoContext;
 use groundswell_proto::STATE_FILE;
-use groundswell_proto::v1::Input;
+use groundswell_proto::v1::{CheckpointPiece, Input};
+use tokio::sync::mpsc;
 
 use super::Client;
 use crate::{Failure, Outcome};
@@ -36,18 +37,29 @@ impl StateFolder {
     }
 
     /// An empty file for the next checkpoint.
-    pub(super) fn begin(&self) -> Outcome<File> {
+    fn begin(&self) -> Outcome<File> {
         Ok(File::create(self.path.join(ARRIVING_FILE)).at(&self.path)?)
     }
 
     /// Makes the file from [`Self::begin`] the checkpoint.
-    pub(super) fn commit(&self, file: File) -> Outcome {
+    fn commit(&self, file: File) -> Outcome {
         let commit = || {
             file.sync_all()?;
             fs::rename(self.path.join(ARRIVING_FILE), self.path.join(STATE_FILE))?;
             File::open(&self.path)?.sync_all()
         };
         Ok(commit().at(&self.path)?)
+    }
+
+    /// Stores each checkpoint that arrives whole.
+    pub(super) fn keep(&self, mut pieces: mpsc::Receiver<CheckpointPiece>) -> Outcome {
+        let mut unfinished = None;
+        while let Some(piece) = pieces.blocking_recv() {
+            let mut file = unfinished.take().map_or_else(|| self.begin(), Ok)?;
+            file.write_all(&piece.data).at(&self.path)?;
+            if piece.last { self.commit(file)? } else { unfinished = Some(file) }
+        }
+        Ok(())
     }
 
     /// Makes a copy of a file the checkpoint.
@@ -68,7 +80,7 @@ impl Client {
                 "the state cannot be kept in a bucket; give --state a local folder",
             ));
         }
-        self.state.set(StateFolder::open(folder)?).ok();
+        self.state.set(StateFolder::open(folder)?.into()).ok();
         let checkpoint = folder.join(STATE_FILE);
         let found = checkpoint.try_exists().reading(&checkpoint)?.then(|| checkpoint.display().to_string());
         self.inputs(found.as_slice()).await

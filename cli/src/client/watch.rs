@@ -9,16 +9,22 @@ use groundswell_core::IoContext;
 use groundswell_proto::v1::forecast_service_client::ForecastServiceClient;
 use groundswell_proto::v1::watch_hashtags_request::Part;
 use groundswell_proto::v1::watch_hashtags_response::Event;
-use groundswell_proto::v1::{Alert, CheckpointPiece, WatchHashtagsRequest, WatchStart};
+use groundswell_proto::v1::{
+    Alert, CheckpointPiece, WatchHashtagsRequest, WatchHashtagsResponse, WatchStart,
+};
 use serde::Serialize;
 use tokio::sync::mpsc;
 use tokio_util::sync::CancellationToken;
+use tonic::Streaming;
 
 use super::Client;
-use crate::{Outcome, note};
+use crate::{Failure, Outcome, note};
 
 /// The most that is read at once. Whatever has arrived is sent without waiting for more.
 const READ_BYTES: usize = 128 << 10;
+
+/// Pieces of a checkpoint that may wait for the disk.
+const PIECES_AHEAD: usize = 256;
 
 /// An alert's line of JSON. Its keys are the columns of predictions.csv, after the id.
 #[derive(Serialize)]
@@ -57,9 +63,22 @@ impl Client {
             });
 
         note("loading the graph and the history");
-        let mut events =
-            ForecastServiceClient::new(self.connection.clone()).watch_hashtags(parts).await?.into_inner();
-        let (mut checkpoint, mut stop) = (None, Some(stop));
+        let events = ForecastServiceClient::new(self.connection.clone()).watch_hashtags(parts).await?;
+        // Checkpoints are written on a thread of their own, so that no alert waits for the disk.
+        let ((pieces, arriving), state) = (mpsc::channel(PIECES_AHEAD), self.state.get().cloned());
+        let keeping = tokio::task::spawn_blocking(move || state.map_or(Ok(()), |state| state.keep(arriving)));
+        let told = self.tell(events.into_inner(), stop, pieces).await;
+        keeping.await.map_err(Failure::other)?.and(told)?;
+        failure.get().map_or(Ok(()), |cause| Err(Failure::wrong_call(format!("cannot read {name}: {cause}"))))
+    }
+
+    async fn tell(
+        &self,
+        mut events: Streaming<WatchHashtagsResponse>,
+        stop: CancellationToken,
+        pieces: mpsc::Sender<CheckpointPiece>,
+    ) -> Outcome {
+        let mut stop = Some(stop);
         while let Some(response) = events.message().await? {
             // Until the first event nothing has been counted, and a signal may simply end the command.
             if let Some(stop) = stop.take() {
@@ -71,25 +90,11 @@ impl Client {
                     Err(error) if error.kind() == io::ErrorKind::BrokenPipe => return Ok(()),
                     printed => printed.at("standard output")?,
                 },
-                Some(Event::Checkpoint(piece)) => self.store(piece, &mut checkpoint)?,
+                Some(Event::Checkpoint(piece)) => pieces.send(piece).await.map_err(Failure::other)?,
                 Some(Event::Note(text)) => note(text.trim_end()),
                 None => {}
             }
         }
-        Ok(failure
-            .get()
-            .map_or(Ok(()), |cause: &String| Err(io::Error::other(cause.clone())))
-            .reading(name)?)
-    }
-
-    fn store(&self, piece: CheckpointPiece, arriving: &mut Option<File>) -> Outcome {
-        let Some(state) = self.state.get() else { return Ok(()) };
-        let mut file = arriving.take().map_or_else(|| state.begin(), Ok)?;
-        file.write_all(&piece.data).at("the --state folder")?;
-        if piece.last {
-            return state.commit(file);
-        }
-        *arriving = Some(file);
         Ok(())
     }
 }

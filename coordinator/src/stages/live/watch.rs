@@ -19,10 +19,10 @@ use crate::stages::{Context, graph, words};
 /// Batches that may be parsed ahead. Each one is time that an alert waits when posts come too fast.
 const BATCHES_AHEAD: usize = 2;
 
-/// Checkpoints are this far apart at least, and farther where writing one takes long: alerts wait
-/// meanwhile, and no more than one in 200 should.
+/// Checkpoints are this far apart at least, and farther where making one takes long: alerts wait
+/// meanwhile, and no more than one in 400 should.
 const BETWEEN_CHECKPOINTS: Duration = Duration::from_secs(2);
-const CHECKPOINT_SHARE: u32 = 200;
+const CHECKPOINT_SHARE: u32 = 400;
 
 /// Where events go. It fails once nobody listens.
 pub(crate) type Tell<'a> = &'a dyn Fn(Event) -> Result<()>;
@@ -40,6 +40,8 @@ struct Watch<'a> {
     tell: Tell<'a>,
     /// When the next checkpoint may be written, if any are wanted.
     next_checkpoint: Option<Instant>,
+    /// The rest of the last one. Its pieces take turns with the batches, so that alerts need not wait.
+    unsent: Bytes,
     doubts_told: Vec<String>,
 }
 
@@ -92,6 +94,7 @@ pub(crate) fn run(
         alert_at: start.alert_at,
         tell,
         next_checkpoint: spec.keep_state.then(Instant::now).map(|now| now + BETWEEN_CHECKPOINTS),
+        unsent: Bytes::new(),
         doubts_told: Vec::new(),
     };
     let ended = watch.follow(&parsed)?;
@@ -105,7 +108,8 @@ impl Watch<'_> {
     fn follow(&mut self, parsed: &Receiver<Parsed>) -> Result<Result<Tally>> {
         let mut is_saved = self.forecasting.live.intake().counted == 0;
         loop {
-            match parsed.recv_timeout(BETWEEN_CHECKPOINTS / 4) {
+            let patience = if self.unsent.is_empty() { BETWEEN_CHECKPOINTS / 4 } else { Duration::ZERO };
+            match parsed.recv_timeout(patience) {
                 Ok(Parsed::Batch(posts)) => {
                     self.take(posts)?;
                     is_saved = false;
@@ -116,7 +120,9 @@ impl Watch<'_> {
                     return Err(Error::Internal("this is a bug in Groundswell: the reader failed".into()));
                 }
             }
-            if !is_saved && self.next_checkpoint.is_some_and(|due| due <= Instant::now()) {
+            if !self.unsent.is_empty() {
+                self.send_piece()?;
+            } else if !is_saved && self.next_checkpoint.is_some_and(|due| due <= Instant::now()) {
                 self.checkpoint()?;
                 is_saved = true;
             }
@@ -150,16 +156,25 @@ impl Watch<'_> {
         Ok(())
     }
 
+    /// Makes a checkpoint, for [`Self::send_piece`] to send.
     fn checkpoint(&mut self) -> Result<()> {
         let (began, mut file) = (Instant::now(), Vec::new());
         self.forecasting.live.save(&mut file).map_err(|error| Error::Internal(error.to_string()))?;
-        let mut rest = Bytes::from(file);
-        while !rest.is_empty() {
-            let data = rest.split_to(rest.len().min(PIECE_BYTES));
-            (self.tell)(Event::Checkpoint(CheckpointPiece { data, last: rest.is_empty() }))?;
-        }
+        self.unsent = file.into();
         self.next_checkpoint =
             Some(Instant::now() + (began.elapsed() * CHECKPOINT_SHARE).max(BETWEEN_CHECKPOINTS));
+        Ok(())
+    }
+
+    fn send_piece(&mut self) -> Result<()> {
+        let data = self.unsent.split_to(self.unsent.len().min(PIECE_BYTES));
+        (self.tell)(Event::Checkpoint(CheckpointPiece { data, last: self.unsent.is_empty() }))
+    }
+
+    fn send_rest(&mut self) -> Result<()> {
+        while !self.unsent.is_empty() {
+            self.send_piece()?;
+        }
         Ok(())
     }
 
@@ -167,7 +182,9 @@ impl Watch<'_> {
         self.lateness.flush().for_each(|post| self.forecasting.live.apply(post));
         self.alert()?;
         if self.next_checkpoint.is_some() {
+            self.send_rest()?;
             self.checkpoint()?;
+            self.send_rest()?;
         }
         (self.tell)(Event::Note(self.forecasting.summary()))
     }

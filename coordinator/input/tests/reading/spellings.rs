@@ -190,3 +190,10 @@ fn posts_give_clues_to_geography_and_may_flag_reposts() {
     assert_eq!(posts[0].clues, clues.map(|(kind, text)| (kind, text.to_owned())));
     assert_eq!((posts[0].repost, posts[1].repost, posts[1].clues.len()), (Repost::OfUnknown, Repost::No, 0));
 }
+
+#[test]
+fn a_json_key_that_first_appears_far_down_may_be_in_any_case() {
+    let plain = "{\"time\":1,\"user\":1,\"hashtags\":[]}\n".repeat(50_000);
+    let read = posts(plain + "{\"time\":2,\"user\":1,\"hashtags\":[],\"Mentions\":[2,3]}\n").unwrap();
+    assert_eq!(read[50_000].mentions.len(), 2);
+}

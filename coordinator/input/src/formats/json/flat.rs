@@ -1,14 +1,11 @@
 //! The fast lane for objects whose values are plain: numbers, strings without escapes, and arrays of them.
 
-use crate::columns::{COLUMN_COUNT, Column};
+use super::keys::Keys;
+use crate::columns::COLUMN_COUNT;
 use crate::scan::next_of;
 
 /// Puts the values of `record` in their columns. `None` leaves it to the full parser, valid or not.
-pub(super) fn fill<'a>(
-    record: &'a [u8],
-    keys: &[(String, Option<Column>)],
-    cells: &mut [&'a [u8]; COLUMN_COUNT],
-) -> Option<()> {
+pub(super) fn fill<'a>(record: &'a [u8], keys: &Keys, cells: &mut [&'a [u8]; COLUMN_COUNT]) -> Option<()> {
     let mut at = after(b'{', record, 0)?;
     loop {
         let key_start = after(b'"', record, at)?;
@@ -28,9 +25,7 @@ pub(super) fn fill<'a>(
                 bare_value(&record[start..at])?
             }
         };
-        let is_key =
-            |name: &str| name.len() == key.len() && name.bytes().zip(key).all(|(one, other)| one == *other);
-        if let Some(&(_, Some(column))) = keys.iter().find(|(name, _)| is_key(name)) {
+        if let Some(column) = keys.column(key) {
             cells[column as usize] = value;
         }
         if record[at..] == *b"}" {

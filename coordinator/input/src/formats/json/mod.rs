@@ -3,6 +3,7 @@
 mod bluesky;
 mod flat;
 mod frames;
+mod keys;
 mod mastodon;
 mod plain;
 mod text;

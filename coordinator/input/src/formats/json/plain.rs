@@ -7,6 +7,7 @@ use serde::de::{Error, IgnoredAny, MapAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 use serde_json::value::RawValue;
 
+use super::keys::Keys;
 use super::text::Text;
 use super::{Object, flat, json_fault};
 use crate::columns::{COLUMN_COUNT, Column, Mapping, given_names};
@@ -20,8 +21,7 @@ const SAMPLED: usize = 200;
 
 pub(super) struct Plain {
     pub table: Table,
-    /// The column of each key. Keys that the first objects had come first, and are found soonest.
-    keys: Vec<(String, Option<Column>)>,
+    keys: Keys,
 }
 
 impl Plain {
@@ -73,7 +73,7 @@ impl Plain {
         if kind == Kind::Posts {
             table.mapping.places = seen;
         }
-        Ok(Self { table, keys })
+        Ok(Self { table, keys: Keys { all: keys, seen: seen_count } })
     }
 
     pub fn push(&self, record: &[u8], output: &mut Output) -> Parsed<()> {
@@ -95,7 +95,7 @@ type Cells<'a> = [Text<'a>; COLUMN_COUNT];
 struct Name<'a>(#[serde(borrow)] Cow<'a, str>);
 
 struct Filler<'a, 'de> {
-    keys: &'a [(String, Option<Column>)],
+    keys: &'a Keys,
     cells: &'a mut Cells<'de>,
 }
 
@@ -108,8 +108,8 @@ impl<'de> Visitor<'de> for Filler<'_, 'de> {
 
     fn visit_map<M: MapAccess<'de>>(self, mut object: M) -> Result<(), M::Error> {
         while let Some(Name(name)) = object.next_key()? {
-            match self.keys.iter().find(|(key, _)| *key == name) {
-                Some(&(_, Some(column))) => {
+            match self.keys.column(name.as_bytes()) {
+                Some(column) => {
                     self.cells[column as usize] = cell(object.next_value()?).map_err(M::Error::custom)?;
                 }
                 _ => drop(object.next_value::<IgnoredAny>()?),

@@ -92,7 +92,8 @@ def main(medium: Path) -> None:
             cost = median([timed(GROUNDSWELL, "extract", *flags, "--out", name) for _ in range(3)])
             rows = json.loads(Path(name, "summary.json").read_text())["hashtags"]["rows"]
             tuned = tuned or cost.seconds / input_bytes(flags)
-            print(f"{label:28}{cost}; {rows} rows; {cost.seconds / input_bytes(flags) / tuned:.2f}x a byte", flush=True)
+            ratio = cost.seconds / input_bytes(flags) / tuned
+            print(f"{label:28}{cost.seconds:6.2f} s; {rows} rows; {ratio:.2f}x the time a byte", flush=True)
     with tempfile.TemporaryDirectory() as name:
         groundswell("synth", "--size", "tiny", "--out", name)
         command: list[Argument] = [GROUNDSWELL, "extract", *world(Path(name)), "--predict-at", 20, "--out", name]

@@ -99,6 +99,16 @@ fn a_study_of_some_geographies_equals_one_of_filtered_files() {
 }
 
 #[test]
+fn spellings_of_one_geography_are_one() {
+    let sandbox = Sandbox::new();
+    sandbox.write("follows.csv", "follower,followee\n1,2\n");
+    sandbox.write("users.csv", "user,geography\n1,Lima\n2,LIMA.\n3,Ｌｉｍａ\n4,Quito\n");
+    sandbox.write("posts.csv", "time,user,hashtags\n1,1,a\n2,2,a\n3,3,a\n4,4,a\n");
+    let features = sandbox.features(&format!("{GRAPH} --posts posts.csv --predict-at 4"));
+    assert_eq!(Table::parse(&features).cell("#a", "geographies"), 2.0);
+}
+
+#[test]
 fn the_largest_component_equals_filtered_follows() {
     let sandbox = Sandbox::new();
     sandbox.ok("synth --size tiny --follows 3000 --posts 40000 --out .");

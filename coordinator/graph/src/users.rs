@@ -27,7 +27,7 @@ pub struct Users {
 
 /// What two spellings of one geography have in common.
 pub fn geography_identity(name: &str) -> String {
-    name.trim().to_lowercase()
+    groundswell_input::case_folded(name.trim().trim_end_matches('.'))
 }
 
 /// Hands out provisional numbers: a user's partition, under a count of the users before them in it.

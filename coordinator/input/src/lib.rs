@@ -26,4 +26,4 @@ pub use options::{DateOrder, EdgeOrder, Format, Options, TimeUnit};
 pub use read::{Sink, follow_posts, read_follows, read_posts, read_users};
 pub use source::{Source, files_under, permitted_files_under};
 pub use tally::Tally;
-pub use values::{normalise_hashtag, parse_time, read_hashtag_list, user_key};
+pub use values::{case_folded, normalise_hashtag, parse_time, read_hashtag_list, user_key};

@@ -10,7 +10,7 @@ use groundswell_core::{Key, Micros};
 use crate::formats::weng::Resume;
 use crate::joins::Links;
 use crate::scan::is_plain_word;
-use crate::values::{Parsed, fold, hashtag, id, is_missing, list, normalise_hashtag, utf8};
+use crate::values::{Parsed, case_folded, hashtag, id, is_missing, list, normalise_hashtag, utf8};
 use crate::{Clue, ClueKind, FollowBatch, Position, Post, PostBatch, Repost, Tally, UserBatch};
 
 /// The most hashtags, and the most mentions, in one post.
@@ -187,7 +187,7 @@ impl Output {
     pub fn push_clue(&mut self, kind: ClueKind, text: &str) {
         let text = text.trim();
         if !text.is_empty() {
-            let text = if kind == ClueKind::Location { fold(text) } else { text.to_owned() };
+            let text = if kind == ClueKind::Location { case_folded(text) } else { text.to_owned() };
             self.posts.clues.push(Clue { post: self.posts.posts.len() as u32, kind, text });
         }
     }

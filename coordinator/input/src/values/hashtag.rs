@@ -5,13 +5,13 @@ use std::io::read_to_string;
 use groundswell_core::{Error, IoContext, Progress, Result};
 use unicode_normalization::char::is_combining_mark;
 
-use super::{Parsed, fold, list, utf8};
+use super::{Parsed, case_folded, list, utf8};
 use crate::source::Content;
 use crate::{Options, Source};
 
 /// A hashtag as it is compared: NFKC, case-folded, without its `#`. `None` if nothing is left.
 pub fn normalise_hashtag(text: &str) -> Option<String> {
-    let mut hashtag = fold(text.trim());
+    let mut hashtag = case_folded(text.trim());
     hashtag.drain(..hashtag.len() - hashtag.trim_start_matches('#').len());
     Some(hashtag).filter(|hashtag| !hashtag.is_empty())
 }

@@ -71,7 +71,7 @@ pub(crate) fn tidy(text: &[u8]) -> Parsed<Cow<'_, str>> {
 }
 
 /// A text as it is compared: NFKC and case-folded.
-pub(crate) fn fold(text: &str) -> String {
+pub fn case_folded(text: &str) -> String {
     if text.is_ascii() {
         return text.to_ascii_lowercase();
     }

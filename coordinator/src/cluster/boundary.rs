@@ -51,14 +51,17 @@ impl Asker {
 impl Answers {
     /// Sums the answers.
     pub(crate) fn sum(self) -> Result<AdopterGraph> {
-        let (mut followers, mut edges) = (vec![0; self.adopters], Vec::new());
+        let inside: usize = self.parts.iter().map(|part| part.follower_ranks.len() / size_of::<u32>()).sum();
+        let (mut followers, mut edges) = (vec![0; self.adopters], Vec::with_capacity(inside));
         let mut answered = 0;
         for part in &self.parts {
-            let mut follower_ranks = &part.follower_ranks[..];
+            let (mut follower_ranks, _) = part.follower_ranks.as_chunks();
             for ((&followee, &count), &inside) in part.ranks.iter().zip(&part.followers).zip(&part.inside) {
                 *followers.get_mut(followee as usize).ok_or_else(malformed)? = count;
                 let own = follower_ranks.split_off(..inside as usize).ok_or_else(malformed)?;
-                edges.extend(own.iter().map(|&follower| Edge { followee, follower }));
+                edges.extend(
+                    own.iter().map(|&follower| Edge { followee, follower: u32::from_le_bytes(follower) }),
+                );
                 answered += 1;
             }
         }

@@ -1,7 +1,5 @@
 //! The boundary query: how many followers has this adopter, and which of them are adopters too?
 
-use std::ops::Range;
-
 use foldhash::HashMap;
 
 use crate::{BLOCK, Shard, UserId, UserSet};
@@ -36,25 +34,34 @@ impl Adopters {
         Self { sorted, ranks, rank_of: users.iter().copied().zip(0..).collect(), filter }
     }
 
-    /// The adopters among `users`, each with its rank.
-    pub fn among(&self, users: Range<UserId>) -> impl Iterator<Item = (UserId, u32)> + Clone {
-        let [start, end] =
-            [users.start, users.end].map(|bound| self.sorted.partition_point(|&user| user < bound));
-        (start..end).map(|index| (self.sorted[index], self.ranks[index]))
+    /// The adopters whose followers are in `shards`, each with its shard and its rank. The shards must be in
+    /// the order of their users.
+    pub fn held_by<'a>(&self, shards: &[&'a Shard]) -> Vec<(&'a Shard, UserId, u32)> {
+        let (mut held, mut shards) = (Vec::with_capacity(self.sorted.len()), shards.iter().peekable());
+        for (&user, &rank) in self.sorted.iter().zip(&self.ranks) {
+            while shards.next_if(|shard| shard.users().end <= user).is_some() {}
+            let shard = shards.peek().filter(|shard| shard.users().contains(&user));
+            held.extend(shard.map(|&&shard| (shard, user, rank)));
+        }
+        held
     }
 
-    /// Adds the ranks of the adopters among up to a block of `followers`.
+    /// Adds the ranks of the adopters among `followers`.
     #[inline]
     fn find(&self, followers: &[UserId], ranks: &mut Vec<u32>) {
         // Without a branch for each follower, since nearly all of them fail the filter.
         let word_mask = self.filter.len() - 1;
         let filter = &self.filter[..=word_mask];
-        let (mut passed, mut count) = ([0; BLOCK], 0);
-        for &follower in followers {
-            passed[count % BLOCK] = follower;
-            count += (filter[follower as usize >> 5 & word_mask] >> (follower % 32) & 1) as usize;
+        let passes = |follower: UserId| filter[follower as usize >> 5 & word_mask] >> (follower % 32) & 1;
+        for followers in followers.chunks(u64::BITS as usize) {
+            let mut passed =
+                followers.iter().fold(0, |bits, &follower| bits << 1 | u64::from(passes(follower)));
+            while passed != 0 {
+                let bit = passed.ilog2();
+                passed ^= 1 << bit;
+                ranks.extend(self.rank_of.get(&followers[followers.len() - 1 - bit as usize]));
+            }
         }
-        ranks.extend(passed[..count].iter().filter_map(|follower| self.rank_of.get(follower)));
     }
 }
 

@@ -91,6 +91,7 @@ impl Shard {
     }
 
     /// The users whose followers it holds.
+    #[inline]
     pub fn users(&self) -> Range<UserId> {
         self.users.clone()
     }
@@ -134,23 +135,26 @@ impl Shard {
 
     /// Starts fetching what scanning these users' lists will need. Finding a list takes three reads that
     /// each wait on the one before, so each of them is made for all users at once.
-    pub fn warm(&self, users: impl Iterator<Item = UserId> + Clone) {
-        let (list_starts, block_starts) = (self.words(&self.list_starts), self.words(&self.block_starts));
-        users.clone().for_each(|user| prefetch(&list_starts[(user - self.users.start) as usize]));
-        let lists = users.map(|user| blocks_of(&self.list(user))).filter(|blocks| !blocks.is_empty());
-        for blocks in lists.clone() {
-            prefetch(&block_starts[blocks.start]);
-            prefetch(&self.words(&self.block_before)[blocks.start]);
+    pub fn warm<'a>(users: impl Iterator<Item = (&'a Self, UserId)> + Clone) {
+        for (shard, user) in users.clone() {
+            prefetch(&shard.words(&shard.list_starts)[(user - shard.users.start) as usize]);
         }
-        for blocks in lists {
-            let [start, end] =
-                [blocks.start, blocks.end].map(|block| block_starts[block] as usize * UNIT_BYTES);
-            let packed = &self.map[self.block_starts.end..][start..end];
+        let lists = users.map(|(shard, user)| (shard, blocks_of(&shard.list(user))));
+        let lists = lists.filter(|(_, blocks)| !blocks.is_empty());
+        for (shard, blocks) in lists.clone() {
+            prefetch(&shard.words(&shard.block_starts)[blocks.start]);
+            prefetch(&shard.words(&shard.block_before)[blocks.start]);
+        }
+        for (shard, blocks) in lists {
+            let [start, end] = [blocks.start, blocks.end]
+                .map(|block| shard.words(&shard.block_starts)[block] as usize * UNIT_BYTES);
+            let packed = &shard.map[shard.block_starts.end..][start..end];
             packed.iter().step_by(CACHE_LINE).take(LINES_WARMED).for_each(prefetch);
         }
     }
 
     /// The user's part of the stream.
+    #[inline]
     fn list(&self, user: UserId) -> Range<usize> {
         let starts = &self.words(&self.list_starts)[(user - self.users.start) as usize..];
         starts[0] as usize..starts[1] as usize

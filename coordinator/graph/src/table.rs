@@ -169,14 +169,17 @@ impl Table {
         let mask = self.buckets.len() - 1;
         let buckets = &self.buckets[..=mask];
         homes[..AHEAD].iter().for_each(|&home| prefetch(&buckets[home as usize & mask]));
-        let mut misses = 0;
-        for (index, ((number, &key), (&home, &later))) in
-            numbers.iter_mut().zip(keys).zip(homes.iter().zip(&homes[AHEAD..])).enumerate()
+        for ((number, &key), (&home, &later)) in
+            numbers.iter_mut().zip(keys).zip(homes.iter().zip(&homes[AHEAD..]))
         {
             prefetch(&buckets[later as usize & mask]);
             *number = buckets[home as usize & mask].find(key, IS_WIDE);
+        }
+        // A loop of its own, so that no lookup waits to learn where the one before it writes.
+        let mut misses = 0;
+        for (index, &number) in numbers.iter().enumerate() {
             missed[misses % STRIDE] = index as u16;
-            misses += usize::from(*number == ABSENT);
+            misses += usize::from(number == ABSENT);
         }
         misses
     }

@@ -3,15 +3,18 @@
 use groundswell_core::{Micros, SECOND};
 use groundswell_dataset::PostsSummary;
 use groundswell_graph::Names;
-use groundswell_shard::UserSet;
+use groundswell_shard::{UserSet, prefetch};
 
 use crate::repeats::Repeats;
 use crate::track::Track;
-use crate::{Atlas, HashtagId, Post, Ripe};
+use crate::{Atlas, HashtagId, Post, Record, Ripe};
 
 /// A hashtag is persistent if it has more than `PERSISTENT_ABOVE` posts this soon after the data begins.
 const OPENING: Micros = 12 * 3600 * SECOND;
 const PERSISTENT_ABOVE: u8 = 5;
+
+/// How many records are fetched for together.
+const WARMED_TOGETHER: usize = 64;
 
 /// What the fold looks out for.
 #[derive(Clone, Debug, Default)]
@@ -52,7 +55,7 @@ struct Count {
 struct Followed {
     hashtag: HashtagId,
     /// Its first posts, until they are handed over.
-    track: Option<Box<Track>>,
+    track: Option<Track>,
     outcome: Outcome,
 }
 
@@ -77,7 +80,7 @@ impl Fold {
             rules,
             atlas,
             repeats,
-            counts: Vec::new(),
+            counts: vec![Count::default()],
             followed: Vec::new(),
             has_posted: Vec::new(),
             summary,
@@ -86,13 +89,41 @@ impl Fold {
 
     /// Keeps the first posts of a hashtag that has had none yet. Other hashtags are only counted.
     pub fn follow(&mut self, hashtag: HashtagId) {
-        self.followed.push(Followed { hashtag, track: Some(Box::default()), outcome: Outcome::default() });
+        self.followed.push(Followed { hashtag, track: Some(Track::default()), outcome: Outcome::default() });
         grown_to(&mut self.counts, hashtag).followed = self.followed.len() as u32;
     }
 
-    /// Takes in the next post, and adds to `ripe` the hashtags that it brings to the last threshold.
+    /// Takes in the next posts, and adds to `ripe` the hashtags that they bring to the last threshold.
+    pub fn apply(&mut self, records: &[Record], clues: &Names, ripe: &mut Vec<Ripe>) {
+        let (mut played, mut warmed) = (0, 0);
+        for post in Post::all(records) {
+            if played >= warmed {
+                warmed = records.len().min(played + WARMED_TOGETHER);
+                self.warm(&records[played..warmed]);
+            }
+            played += post.records().len();
+            self.apply_post(post, clues, ripe);
+        }
+    }
+
+    /// Starts fetching what these records will change. A hashtag's count, its track and the track's end each
+    /// wait on the one before, so each is asked for all records at once.
+    fn warm(&self, records: &[Record]) {
+        let (mut places, mut count) = ([0; WARMED_TOGETHER], 0);
+        for record in records {
+            self.has_posted.get(record.author as usize).into_iter().for_each(prefetch);
+            // Without a branch for untagged posts, which cannot be predicted.
+            let followed = self.counts[(record.hashtag as usize).min(self.counts.len() - 1)].followed;
+            places[count % WARMED_TOGETHER] = followed as usize;
+            count += usize::from(followed > 0);
+        }
+        let followed = places[..count].iter().map(|place| &self.followed[place - 1]);
+        followed.clone().for_each(|followed| prefetch(&followed.outcome));
+        followed.filter_map(|followed| followed.track.as_ref()).for_each(Track::warm);
+    }
+
     #[inline]
-    pub fn apply(&mut self, post: Post, clues: &Names, ripe: &mut Vec<Ripe>) {
+    fn apply_post(&mut self, post: Post, clues: &Names, ripe: &mut Vec<Ripe>) {
         let is_new = post.id().is_none_or(|id| self.repeats.note_post(id, post.time()));
         if is_new {
             self.count_post(post);
@@ -178,6 +209,9 @@ impl Fold {
         if count.opening_posts > PERSISTENT_ABOVE && !rules.keep_persistent {
             *track = None;
             return;
+        }
+        if count.posts == 1 {
+            open.reserve(rules.predict_at as usize);
         }
         open.add(post.time(), post.author(), post.original(), post.mentions(), self.summary.posts - 1);
         if count.posts == rules.thresholds[open.thresholds()] {

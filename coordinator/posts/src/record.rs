@@ -28,10 +28,10 @@ pub struct Record {
     pub time: Micros,
     /// A hash of the post's id, or zero. In a continuation, the kind of its clue.
     id: u64,
-    author: UserId,
+    pub(crate) author: UserId,
     /// The author whom a repost repeats. In a continuation, the text of its clue.
     original: u32,
-    hashtag: HashtagId,
+    pub(crate) hashtag: HashtagId,
     mention: UserId,
 }
 

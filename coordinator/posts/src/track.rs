@@ -3,9 +3,11 @@
 use foldhash::HashMap;
 use groundswell_core::Micros;
 use groundswell_features::{Cascade, EarlyPost, Geographies};
-use groundswell_shard::UserId;
+use groundswell_shard::{UserId, prefetch};
 
 use crate::{Atlas, HashtagId};
+
+const USUAL_GEOGRAPHIES: usize = 50;
 
 /// A hashtag whose first posts are all in, ready to be asked of the shards.
 #[derive(Debug)]
@@ -24,14 +26,26 @@ pub(crate) struct Track {
     posts: Vec<EarlyPost>,
     ranked_posts: usize,
     adopters: Vec<UserId>,
-    /// Each repost's author and original author.
-    reposts: Vec<[UserId; 2]>,
-    /// Each mention's author and mentioned user.
-    mentions: Vec<[UserId; 2]>,
+    /// For one post after another, the author whom it reposts and then the users whom it mentions.
+    involved: Vec<UserId>,
     thresholds: Vec<Geographies>,
 }
 
 impl Track {
+    /// Makes room for this many posts, so that they are never moved.
+    pub(crate) fn reserve(&mut self, posts: usize) {
+        self.posts.reserve_exact(posts);
+        self.involved.reserve_exact(posts);
+    }
+
+    /// Starts fetching the memory beside which the next post goes.
+    #[inline]
+    pub(crate) fn warm(&self) {
+        self.posts.last().into_iter().for_each(prefetch);
+        self.involved.last().into_iter().for_each(prefetch);
+    }
+
+    #[inline]
     pub(crate) fn add(
         &mut self,
         time: Micros,
@@ -40,14 +54,14 @@ impl Track {
         mentions: impl Iterator<Item = UserId>,
         platform_posts: u64,
     ) {
-        let mentions_before = self.mentions.len();
-        self.reposts.extend(original.map(|original| [author, original]));
-        self.mentions.extend(mentions.map(|mentioned| [author, mentioned]));
+        self.involved.extend(original);
+        let before_mentions = self.involved.len();
+        self.involved.extend(mentions);
         self.posts.push(EarlyPost {
             time,
             adopter: author,
             is_repost: original.is_some(),
-            mentions: (self.mentions.len() - mentions_before) as u32,
+            mentions: (self.involved.len() - before_mentions) as u32,
             platform_posts,
         });
     }
@@ -61,16 +75,21 @@ impl Track {
     pub(crate) fn mark_threshold(&mut self, atlas: &mut Atlas) {
         self.rank_adopters();
         let mut geographies = Geographies { posts: self.posts.len() as u32, ..Geographies::default() };
-        let mut appeared = HashMap::default();
+        let mut appeared = HashMap::with_capacity_and_hasher(USUAL_GEOGRAPHIES, Default::default());
+        geographies.of_adopters.reserve_exact(self.adopters.len());
         for &adopter in &self.adopters {
             let next = appeared.len() as u32;
             geographies.of_adopters.push(atlas.locate(adopter).map(|it| *appeared.entry(it).or_insert(next)));
         }
-        for (pairs, share) in [
-            (&self.reposts, &mut geographies.local_reposts),
-            (&self.mentions, &mut geographies.local_mentions),
-        ] {
-            pairs.iter().for_each(|&[one, other]| share.count(atlas.locate(one), atlas.locate(other)));
+        let mut involved = self.involved.iter();
+        for post in &self.posts {
+            let author = atlas.locate(self.adopters[post.adopter as usize]);
+            for &original in involved.by_ref().take(post.is_repost.into()) {
+                geographies.local_reposts.count(author, atlas.locate(original));
+            }
+            for &mentioned in involved.by_ref().take(post.mentions as usize) {
+                geographies.local_mentions.count(author, atlas.locate(mentioned));
+            }
         }
         self.thresholds.push(geographies);
     }
@@ -87,6 +106,7 @@ impl Track {
 
     fn rank_adopters(&mut self) {
         let mut ranks = HashMap::with_capacity_and_hasher(self.posts.len(), Default::default());
+        self.adopters.reserve(self.posts.len() - self.ranked_posts);
         ranks.extend(self.adopters.iter().copied().zip(0..));
         for post in &mut self.posts[self.ranked_posts..] {
             post.adopter = *ranks.entry(post.adopter).or_insert_with(|| {

@@ -81,7 +81,7 @@ impl Posts {
         context.progress.begin(step, Unit::Items, Some(self.log.records()));
         let mut ripe = Vec::new();
         self.log.play(|records| {
-            Post::all(records).for_each(|post| fold.apply(post, &self.vocabulary.clues, &mut ripe));
+            fold.apply(records, &self.vocabulary.clues, &mut ripe);
             ripe.drain(..).try_for_each(&mut ripened)?;
             context.progress.advance(records.len() as u64)
         })?;

@@ -1,6 +1,7 @@
 //! Replays hashtags as they ripen: a batch to the shards, and their sum to the feature maths.
 //!
-//! This runs beside the fold, on a thread of its own, so the workers are busy while posts are still played.
+//! The fold, the asking and the measuring each have a thread, so the workers are busy while posts are still
+//! played, and while their last answers are summed.
 
 use std::sync::mpsc;
 
@@ -28,22 +29,31 @@ pub(super) fn replay<Measured: Send>(
 ) -> Result<Vec<Measured>> {
     let (asker, span) = (context.asker()?, tracing::Span::current());
     let (sender, batches) = mpsc::sync_channel::<Vec<Ripe>>(BATCHES_AHEAD);
-    let ask_all = || {
-        let (_in_job, mut all) = (span.enter(), Vec::new());
-        for batch in batches {
+    let (answered, answers) = mpsc::sync_channel(0);
+    let ask_all = move || {
+        let _in_job = span.enter();
+        batches.into_iter().try_for_each(|batch| {
             let adopters: Vec<_> = batch.iter().map(|ripe| &ripe.adopters[..]).collect();
-            let answers = context.runtime.block_on(asker.boundaries(&adopters, counted))?;
+            let answers = context.runtime.block_on(asker.boundaries(&adopters, counted));
+            let failed = answers.is_err();
+            answered.send((batch, answers)).ok().filter(|()| !failed)
+        })
+    };
+    let measure_all = || {
+        let mut all = Vec::new();
+        for (batch, answers) in answers {
             let measured =
-                batch.into_par_iter().zip(answers).map(|(ripe, answers)| Ok(measure(ripe, answers.sum()?)));
+                batch.into_par_iter().zip(answers?).map(|(ripe, answers)| Ok(measure(ripe, answers.sum()?)));
             all.extend(measured.collect::<Result<Vec<_>>>()?);
         }
         Ok(all)
     };
     std::thread::scope(|scope| {
-        let asking = scope.spawn(ask_all);
+        scope.spawn(ask_all);
+        let measuring = scope.spawn(measure_all);
         let folded = batch_up(fold, sender);
-        // If the asking failed, the fold only knows that nobody took its batch.
-        let measured = asking.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
+        // If a later step failed, the fold only knows that nobody took its batch.
+        let measured = measuring.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
         folded.map(|()| measured)
     })
 }

@@ -102,7 +102,8 @@ pub enum ClueKind {
 /// Many short texts in one allocation.
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Texts {
-    /// The texts, joined. Each is valid UTF-8.
+    /// The texts, joined. In a batch, each is valid UTF-8.
+    #[serde(with = "serde_bytes")]
     bytes: Vec<u8>,
     ends: Vec<u32>,
 }
@@ -137,7 +138,7 @@ impl Texts {
         self.ends.is_empty()
     }
 
-    /// Adds bytes that are known to be UTF-8.
+    /// Adds bytes without checking that they are UTF-8.
     #[inline(always)]
     pub(crate) fn push_bytes(&mut self, text: &[u8]) {
         self.bytes.extend_from_slice(text);

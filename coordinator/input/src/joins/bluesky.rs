@@ -5,6 +5,7 @@ use std::sync::Mutex;
 use foldhash::{HashMap, HashSet};
 use groundswell_core::{Key, Progress, Result};
 use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
 
 use super::Waiting;
 use crate::output::Output;
@@ -50,20 +51,23 @@ impl Follows {
     }
 }
 
-/// A post's hashtags, joined by a byte that UTF-8 never has.
-type Hashtags = Box<[u8]>;
-const BETWEEN_HASHTAGS: u8 = 0xff;
+/// A post's hashtags, each followed by a byte that UTF-8 never has. Few take an allocation.
+type Hashtags = SmallVec<[u8; 16]>;
+const AFTER_HASHTAG: u8 = 0xff;
 
 /// The posts of files. Memory is spent only on those that were reposted.
 #[derive(Default)]
 pub(crate) struct Posts {
     waiting: Waiting,
-    reposted: Mutex<HashSet<Key>>,
+    /// The id and hashtags of each post that is no repost.
+    originals: Waiting,
+    reposted: Mutex<HashMap<Key, Option<Hashtags>>>,
 }
 
 impl Posts {
     pub fn hold(&self, output: &Output, options: &Options) -> Result<()> {
-        lock(&self.reposted).extend(&output.links.originals);
+        lock(&self.reposted).extend(output.links.originals.iter().map(|&id| (id, None)));
+        self.originals.add(&Vec::from_iter(originals(&output.posts)), options)?;
         self.waiting.add(&(&output.posts, &output.links.originals), options)
     }
 
@@ -74,16 +78,16 @@ impl Posts {
         progress: &Progress,
         sink: Sink<'_, PostBatch>,
     ) -> Result<u64> {
-        let reposted = std::mem::take(&mut *lock(&self.reposted));
-        let found = Mutex::new(HashMap::default());
-        self.waiting.sum(options, progress, |(batch, _): (PostBatch, Vec<Key>)| {
-            let wanted: Vec<_> = originals(&batch, |id| reposted.contains(id)).collect();
-            lock(&found).extend(wanted);
+        self.originals.sum(options, progress, |originals: Vec<(Key, Hashtags)>| {
+            let reposted = &mut *lock(&self.reposted);
+            for (id, hashtags) in originals {
+                reposted.get_mut(&id).into_iter().for_each(|found| *found = Some(hashtags.clone()));
+            }
             Ok(0)
         })?;
-        let found: HashMap<Key, Hashtags> = std::mem::take(&mut lock(&found));
+        let reposted = std::mem::take(&mut *lock(&self.reposted));
         self.waiting.sum(options, progress, |(mut batch, originals): (PostBatch, Vec<Key>)| {
-            let unresolved = resolve(&mut batch, &originals, |id| found.get(id));
+            let unresolved = resolve(&mut batch, &originals, |id| reposted.get(id)?.as_ref());
             sink(&batch).map(|()| unresolved)
         })
     }
@@ -102,21 +106,24 @@ impl RecentPosts {
         if self.newer.len() >= REMEMBERED_POSTS {
             self.older = std::mem::take(&mut self.newer);
         }
-        self.newer.extend(originals(&output.posts, |_| true));
+        self.newer.extend(originals(&output.posts));
         resolve(&mut output.posts, &output.links.originals, |id| {
             self.newer.get(id).or_else(|| self.older.get(id))
         })
     }
 }
 
-fn originals(batch: &PostBatch, is_wanted: impl Fn(&Key) -> bool) -> impl Iterator<Item = (Key, Hashtags)> {
+fn originals(batch: &PostBatch) -> impl Iterator<Item = (Key, Hashtags)> {
     let joined = |post: &Post| {
-        let hashtags: Vec<_> =
-            post.hashtags.clone().map(|index| batch.hashtags.get(index as usize)).collect();
-        hashtags.join(&BETWEEN_HASHTAGS).into()
+        let mut joined = Hashtags::new();
+        for index in post.hashtags.clone() {
+            joined.extend_from_slice(batch.hashtags.get(index as usize));
+            joined.push(AFTER_HASHTAG);
+        }
+        joined
     };
     let originals = batch.posts.iter().filter(|post| post.repost == Repost::No);
-    originals.filter_map(move |post| Some((post.id.filter(&is_wanted)?, joined(post))))
+    originals.filter_map(move |post| Some((post.id?, joined(post))))
 }
 
 fn resolve<'a>(batch: &mut PostBatch, originals: &[Key], find: impl Fn(&Key) -> Option<&'a Hashtags>) -> u64 {
@@ -127,8 +134,7 @@ fn resolve<'a>(batch: &mut PostBatch, originals: &[Key], find: impl Fn(&Key) -> 
         if post.repost != Repost::No {
             let found = originals.next().and_then(&find);
             unresolved += u64::from(found.is_none());
-            let inherited =
-                found.into_iter().flat_map(|joined| joined.split(|&byte| byte == BETWEEN_HASHTAGS));
+            let inherited = found.into_iter().flat_map(|joined| joined.split(|&byte| byte == AFTER_HASHTAG));
             inherited.filter(|hashtag| !hashtag.is_empty()).for_each(|hashtag| hashtags.push_bytes(hashtag));
         }
         post.hashtags = first..hashtags.len() as u32;

@@ -39,6 +39,20 @@ pub(super) fn iso(text: &[u8]) -> Option<Micros> {
     micros(pieces.date().to_datetime(pieces.time().unwrap_or_default()), offset)
 }
 
+/// Twitter's own spelling, `Mon Dec 14 21:44:12 +0000 2015`. [`Written`] reads it too, but slowly.
+pub(super) fn twitter(text: &[u8]) -> Option<Micros> {
+    let text: &[u8; 30] = text.try_into().ok()?;
+    let abbreviated = |names: &[&str], start: usize| {
+        names.iter().position(|name| name.as_bytes()[..3].eq_ignore_ascii_case(&text[start..start + 3]))
+    };
+    let is_laid_out =
+        [text[3], text[7], text[10], text[13], text[16]] == *b"   ::" && text[19..26] == *b" +0000 ";
+    abbreviated(&WEEKDAYS, 0).filter(|_| is_laid_out)?;
+    let two = |start: usize| scan::number(&text[start..start + 2]);
+    let written = Written { clock: Some([two(11)?, two(14)?, two(17)?, 0]), ..Written::default() };
+    written.on_day(scan::number(&text[26..])?, abbreviated(&MONTHS, 4)? as u64 + 1, two(8)?)
+}
+
 /// A date of our era in bare digits: 20240131, 202401311200 or 20240131120000.
 pub(super) fn compact(text: &[u8]) -> Option<Micros> {
     if !matches!(text, [b'1', b'9', b'9', ..] | [b'2', b'0', ..]) || !matches!(text.len(), 8 | 12 | 14) {

@@ -21,7 +21,8 @@ pub use time::parse_time;
 pub(crate) type Parsed<T> = Result<T, String>;
 
 pub(crate) fn utf8(text: &[u8]) -> Parsed<&str> {
-    str::from_utf8(text).map_err(|_| format!("{} is not UTF-8; save the file as UTF-8", shown(text)))
+    simdutf8::basic::from_utf8(text)
+        .map_err(|_| format!("{} is not UTF-8; save the file as UTF-8", shown(text)))
 }
 
 /// A value as a message shows it: quoted, escaped and not too long.

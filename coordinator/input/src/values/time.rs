@@ -97,7 +97,7 @@ impl TimeRules {
                 shown(cell)
             )
         };
-        if let Some(time) = date::iso(cell) {
+        if let Some(time) = date::iso(cell).or_else(|| date::twitter(cell)) {
             return Ok(time);
         }
         let text = tidy(cell)?;

@@ -137,7 +137,10 @@ impl<'a> Cell<'a> {
 
     #[inline(always)]
     fn key(self) -> Option<Key> {
-        self.number().map(Key::number).or_else(|| longer_key(self.text()))
+        match self.number() {
+            Some(number) => Some(Key::number(number)),
+            None => longer_key(self.text()),
+        }
     }
 }
 

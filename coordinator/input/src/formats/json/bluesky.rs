@@ -3,39 +3,47 @@
 //! Times are the server's, since clients can forge `createdAt`. A repost names its original and an
 //! unfollow its follow, and nothing more: [`crate::joins`] looks those up.
 
+use std::borrow::Cow;
 use std::sync::LazyLock;
 
 use groundswell_core::{Key, Micros};
 use memchr::memmem::Finder;
 use serde::Deserialize;
-use serde_json::value::RawValue;
+use serde::de::IgnoredAny;
 
 use super::text::Text;
-use super::{json_fault, parse, required};
+use super::{parse, required};
 use crate::joins::bluesky::FollowRecord;
 use crate::output::Output;
 use crate::values::time::TimeRules;
 use crate::values::{Parsed, shown};
 use crate::{Repost, TimeUnit};
 
-const POST: &str = "app.bsky.feed.post";
-const REPOST: &str = "app.bsky.feed.repost";
-const FOLLOW: &str = "app.bsky.graph.follow";
+const POST: &[u8] = b"app.bsky.feed.post";
+const REPOST: &[u8] = b"app.bsky.feed.repost";
+const FOLLOW: &[u8] = b"app.bsky.graph.follow";
 
 /// An event, or a part of one: the newer form has the fields of `commit` beside `did`.
-#[derive(Default, Deserialize)]
-#[serde(default, bound(deserialize = "'de: 'a"))]
-struct Event<'a> {
-    payload: Option<Box<Event<'a>>>,
-    commit: Option<Box<Event<'a>>>,
+///
+/// Its collection must be known before it is parsed, since other applications' records have any shape.
+#[derive(Deserialize)]
+#[serde(bound(deserialize = "'de: 'a, Record: Deserialize<'de>"))]
+struct Event<'a, Record> {
+    payload: Option<Box<Self>>,
+    commit: Option<Box<Self>>,
+    #[serde(default)]
     did: Text<'a>,
+    #[serde(default)]
     time_us: Text<'a>,
+    #[serde(default)]
     time: Text<'a>,
+    #[serde(default)]
     operation: Text<'a>,
+    #[serde(default)]
     collection: Text<'a>,
+    #[serde(default)]
     rkey: Text<'a>,
-    /// Left unparsed until the collection is known, since other applications' records have any shape.
-    record: Option<&'a RawValue>,
+    record: Option<Record>,
 }
 
 #[derive(Default, Deserialize)]
@@ -71,7 +79,7 @@ struct Reference<'a> {
     uri: Text<'a>,
 }
 
-impl<'a> Event<'a> {
+impl<Record> Event<'_, Record> {
     /// The event proper, and its commit.
     fn parts(&self) -> (&Self, &Self) {
         let event = self.payload.as_deref().unwrap_or(self);
@@ -84,8 +92,8 @@ impl<'a> Event<'a> {
         rules.parse(required(self.time_us.or(&self.time), "time_us")?)
     }
 
-    fn record<T: Deserialize<'a>>(&self) -> Parsed<T> {
-        serde_json::from_str(self.record.ok_or("the event has no record")?.get()).map_err(json_fault)
+    fn record(&self) -> Parsed<&Record> {
+        self.record.as_ref().ok_or_else(|| "the event has no record".to_owned())
     }
 
     /// The address that other records know this commit's record by.
@@ -93,54 +101,60 @@ impl<'a> Event<'a> {
         output.id(&[b"at://", &*self.did, b"/", &*commit.collection, b"/", required(&commit.rkey, "rkey")?]
             .concat())
     }
+
+    /// Makes a post of an event that creates one. `complete` pushes what its record holds.
+    fn push(
+        &self,
+        output: &mut Output,
+        complete: impl FnOnce(&Record, &mut Output) -> Parsed<Repost>,
+    ) -> Parsed<()> {
+        let (event, commit) = self.parts();
+        if commit.operation.as_str() != "create" {
+            output.tally.notices += 1;
+            return Ok(());
+        }
+        let (posted, author, id) = (event.time()?, output.id(&event.did)?, event.address(commit, output)?);
+        let repost = complete(commit.record()?, output)?;
+        output.finish_post(posted, author, Some(id), repost);
+        Ok(())
+    }
 }
 
 /// A stream of events can be read as posts or as follows, unless it was filtered down to follows.
 pub(crate) fn has_only_follow_events(head: &[u8]) -> bool {
-    let has = |collection: &str| memchr::memmem::find(head, collection.as_bytes()).is_some();
-    has(FOLLOW) && !has("app.bsky.feed.")
+    let has = |collection: &[u8]| memchr::memmem::find(head, collection).is_some();
+    has(FOLLOW) && !has(b"app.bsky.feed.")
 }
 
-/// Whether an event is plainly of a collection other than `wanted`. Most are likes, and need no parsing.
-fn is_of_another_collection(event: &[u8], wanted: &[&str]) -> bool {
+/// The collection of an event. Most are likes, which plainly say so and need no parsing.
+fn collection(event: &[u8]) -> Parsed<Cow<'_, [u8]>> {
     const KEY: &[u8] = b"\"collection\":\"";
     static FINDERS: LazyLock<[Finder<'static>; 2]> =
         LazyLock::new(|| [Finder::new(KEY), Finder::new("\"record\"")]);
-    let [collection, record] = &*FINDERS;
-    collection.find(event).is_some_and(|at| {
-        let name = &event[at + KEY.len()..];
-        let is_wanted = wanted.iter().any(|wanted| name.starts_with(wanted.as_bytes()));
-        !is_wanted && record.find(&event[..at]).is_none() && event.ends_with(b"}}")
-    })
+    let [key, record] = &*FINDERS;
+    if let Some(at) = key.find(event)
+        && record.find(&event[..at]).is_none()
+        && event.ends_with(b"}}")
+        && let name = &event[at + KEY.len()..]
+        && let Some(end) = memchr::memchr2(b'"', b'\\', name).filter(|&end| name[end] == b'"')
+    {
+        return Ok(name[..end].into());
+    }
+    Ok(parse::<Event<'_, IgnoredAny>>(event)?.parts().1.collection.to_vec().into())
 }
 
-pub(super) fn push_post(record: &[u8], output: &mut Output) -> Parsed<()> {
-    if is_of_another_collection(record, &[POST, REPOST]) {
-        output.tally.notices += 1;
-        return Ok(());
-    }
-    let message: Event<'_> = parse(record)?;
-    let (event, commit) = message.parts();
-    let is_repost = match (commit.operation.as_str(), commit.collection.as_str()) {
-        ("create", POST) => false,
-        ("create", REPOST) => true,
+pub(super) fn push_post(event: &[u8], output: &mut Output) -> Parsed<()> {
+    match &*collection(event)? {
+        POST => parse::<Event<'_, _>>(event)?.push(output, complete_post),
+        REPOST => parse::<Event<'_, _>>(event)?.push(output, complete_repost),
         _ => {
             output.tally.notices += 1;
-            return Ok(());
+            Ok(())
         }
-    };
-    let (posted, author, id) = (event.time()?, output.id(&event.did)?, event.address(commit, output)?);
-    if is_repost {
-        let original = commit.record::<About<Reference<'_>>>()?.subject.uri;
-        let original_author = original.as_str().strip_prefix("at://").and_then(|path| path.split('/').next());
-        let original_author =
-            original_author.ok_or_else(|| format!("{} is not the address of a post", shown(&original)))?;
-        let (original_author, original) = (output.id(original_author.as_bytes())?, output.id(&original)?);
-        output.links.originals.push(original);
-        output.finish_post(posted, author, Some(id), Repost::Of(original_author));
-        return Ok(());
     }
-    let post: PostRecord<'_> = commit.record()?;
+}
+
+fn complete_post(post: &PostRecord<'_>, output: &mut Output) -> Parsed<Repost> {
     for feature in post.facets.iter().flatten().flat_map(|facet| &facet.features) {
         match feature.kind.as_str() {
             "app.bsky.richtext.facet#tag" => output.push_hashtag(&feature.tag)?,
@@ -151,21 +165,25 @@ pub(super) fn push_post(record: &[u8], output: &mut Output) -> Parsed<()> {
         }
     }
     post.tags.iter().flatten().try_for_each(|tag| output.push_hashtag(tag))?;
-    output.finish_post(posted, author, Some(id), Repost::No);
-    Ok(())
+    Ok(Repost::No)
 }
 
-pub(super) fn push_follow(record: &[u8], until: Option<Micros>, output: &mut Output) -> Parsed<()> {
-    if is_of_another_collection(record, &[FOLLOW]) {
+fn complete_repost(repost: &About<Reference<'_>>, output: &mut Output) -> Parsed<Repost> {
+    let original = &repost.subject.uri;
+    let author = original.as_str().strip_prefix("at://").and_then(|path| path.split('/').next());
+    let author = author.ok_or_else(|| format!("{} is not the address of a post", shown(original)))?;
+    let (author, original) = (output.id(author.as_bytes())?, output.id(original)?);
+    output.links.originals.push(original);
+    Ok(Repost::Of(author))
+}
+
+pub(super) fn push_follow(event: &[u8], until: Option<Micros>, output: &mut Output) -> Parsed<()> {
+    if *collection(event)? != *FOLLOW {
         output.tally.notices += 1;
         return Ok(());
     }
-    let message: Event<'_> = parse(record)?;
+    let message: Event<'_, About<Text<'_>>> = parse(event)?;
     let (event, commit) = message.parts();
-    if commit.collection.as_str() != FOLLOW {
-        output.tally.notices += 1;
-        return Ok(());
-    }
     if let Some(until) = until
         && event.time()? > until
     {
@@ -176,8 +194,7 @@ pub(super) fn push_follow(record: &[u8], until: Option<Micros>, output: &mut Out
         output.links.unfollows.push(address);
         return Ok(());
     }
-    let (follower, followee) =
-        (output.id(&event.did)?, output.id(&commit.record::<About<Text<'_>>>()?.subject)?);
+    let (follower, followee) = (output.id(&event.did)?, output.id(&commit.record()?.subject)?);
     output.links.follows.push(FollowRecord { address, follower, followee });
     Ok(())
 }

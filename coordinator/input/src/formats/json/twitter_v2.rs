@@ -28,7 +28,7 @@ pub(super) const RESPONSE_KEYS: [&str; 6] =
 struct Tweet<'a> {
     #[serde(deserialize_with = "one_or_many")]
     data: Vec<Tweet<'a>>,
-    includes: Option<Includes<'a>>,
+    includes: Option<Box<Includes<'a>>>,
     errors: Option<IgnoredAny>,
     meta: Option<IgnoredAny>,
     #[serde(rename = "type")]
@@ -36,7 +36,7 @@ struct Tweet<'a> {
     id: Text<'a>,
     created_at: Text<'a>,
     author_id: Text<'a>,
-    author: Option<User<'a>>,
+    author: Option<Box<User<'a>>>,
     text: Option<&'a RawValue>,
     entities: Option<Entities<'a>>,
     /// The whole of a long post.
@@ -138,7 +138,7 @@ fn push_tweet(tweet: &Tweet<'_>, included: &Included<'_>, output: &mut Output) -
     if let Some(zone) = tweet.geo.as_ref().and_then(|geo| geo.coordinates.as_ref()?.zone()) {
         output.push_clue(ClueKind::CoordinateZone, zone);
     }
-    if let Some(profile) = tweet.author.as_ref().or(included.users.get(tweet.author_id()).copied()) {
+    if let Some(profile) = tweet.author.as_deref().or(included.users.get(tweet.author_id()).copied()) {
         output.push_clue(ClueKind::Location, profile.location.as_str());
     }
     output.finish_post(posted, author, Some(id), repost);

@@ -1,6 +1,7 @@
 //! Decodes one Parquet column, a block of rows at a time, into whole numbers or text.
 
 use std::io::Write;
+use std::sync::{Arc, OnceLock};
 
 use parquet::basic::{ConvertedType, LogicalType, TimeUnit, Type};
 use parquet::column::reader::{ColumnReader, ColumnReaderImpl};
@@ -10,6 +11,7 @@ use parquet::file::reader::RowGroupReader;
 use parquet::schema::types::{ColumnDescPtr, ColumnDescriptor};
 
 use super::dictionary::Indexed;
+use crate::Texts;
 
 const MICROS_IN_A_DAY: i64 = 86_400_000_000;
 
@@ -38,6 +40,9 @@ pub(super) struct Block {
     /// Otherwise each row as text, the items of a list set apart by spaces.
     text: Vec<u8>,
     ends: Vec<usize>,
+    /// Or each row's place in a dictionary, whose last word is empty and stands for null.
+    indices: Vec<i32>,
+    words: Arc<OnceLock<Texts>>,
 }
 
 impl Block {
@@ -48,6 +53,9 @@ impl Block {
 
     #[inline(always)]
     pub fn text(&self, row: usize) -> &[u8] {
+        if let (Some(&index), Some(words)) = (self.indices.get(row), self.words.get()) {
+            return words.get(index as usize);
+        }
         match self.ends.get(row..row + 2) {
             Some(&[start, end]) => self.text[start..end].trim_ascii(),
             _ => &[],
@@ -93,6 +101,7 @@ impl Decoder {
         block.nulls.clear();
         block.text.clear();
         block.ends.clear();
+        block.indices.clear();
         let levels = &mut self.levels;
         let kind = levels.column.converted_type();
         match &mut self.reader {
@@ -112,6 +121,11 @@ impl Decoder {
                     && let Some(words) = indexed.words.get()
                 {
                     self.rows_indexed += rows;
+                    if levels.column.max_rep_level() == 0 {
+                        (block.indices, block.words) = (indices, indexed.words.clone());
+                        levels.spread(&mut block.indices, rows, words.len() as i32 - 1);
+                        return Ok(());
+                    }
                     return levels
                         .spell(&indices, block, |&index, text| text.write_all(words.get(index as usize)));
                 }
@@ -164,14 +178,10 @@ impl Decoder {
                 if is_unsigned { write!(text, "{}", number as u64) } else { write!(text, "{number}") }
             });
         }
-        let mut present = block.numbers.len();
-        if present < rows {
-            block.nulls.extend(self.levels.definitions.iter().map(|&level| level != column.max_def_level()));
-            block.numbers.resize(rows, 0);
-            for (row, &is_null) in block.nulls.iter().enumerate().rev() {
-                present -= usize::from(!is_null);
-                block.numbers[row] = block.numbers[present];
-            }
+        if block.numbers.len() < rows {
+            let present = column.max_def_level();
+            block.nulls.extend(self.levels.definitions.iter().map(|&level| level != present));
+            self.levels.spread(&mut block.numbers, rows, 0);
         }
         Ok(())
     }
@@ -203,6 +213,19 @@ impl Levels {
         let (read, ..) =
             reader.read_records(rows, Some(&mut self.definitions), Some(&mut self.repetitions), values)?;
         if read == rows { Ok(()) } else { Err(ParquetError::EOF("a column has too few rows".to_owned())) }
+    }
+
+    /// Moves the values of a column without lists to their rows, with `null` in the others.
+    fn spread<T: Copy>(&self, values: &mut Vec<T>, rows: usize, null: T) {
+        let (mut left, present) = (values.len(), self.column.max_def_level());
+        if left == rows {
+            return;
+        }
+        values.resize(rows, null);
+        for (row, &level) in self.definitions.iter().enumerate().rev() {
+            left -= usize::from(level == present);
+            values[row] = std::hint::select_unpredictable(level == present, values[left], null);
+        }
     }
 
     fn spell<T>(

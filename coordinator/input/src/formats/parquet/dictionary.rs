@@ -74,14 +74,15 @@ impl Iterator for IndexPages {
     }
 }
 
-/// Each word of a dictionary stands behind its length.
+/// The words, trimmed, and then an empty one. In the page each stands behind its length.
 fn words(mut page: &[u8], count: u32) -> Option<Texts> {
     let mut words = Texts::default();
     for _ in 0..count {
         let (length, rest) = page.split_first_chunk()?;
         let (word, rest) = rest.split_at_checked(u32::from_le_bytes(*length) as usize)?;
-        words.push(str::from_utf8(word).ok()?);
+        words.push_bytes(word.trim_ascii());
         page = rest;
     }
+    words.push("");
     Some(words)
 }

@@ -3,6 +3,7 @@
 
 mod columns;
 mod read;
+mod rounding;
 mod side_files;
 mod summary;
 mod write;

@@ -10,11 +10,12 @@ use std::fs::{self, File};
 use std::io::ErrorKind;
 use std::path::Path;
 
-use groundswell_core::{Error, IoContext, Result};
+use groundswell_core::{Error, IoContext, Micros, Result, seconds};
 use groundswell_envelope::Format;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
+use crate::rounding::Rounding;
 use crate::{Dataset, PAPER_COLUMNS, Row, SERIES_FILE, SUMMARY_FILE, Summary};
 
 const SUMMARY_VERSION: u64 = 1;
@@ -42,8 +43,26 @@ struct SummaryFile<'a> {
 #[derive(Serialize, Deserialize)]
 struct Series<'a> {
     mark: u64,
+    /// Its features and times, exactly.
+    features: Cow<'a, [f64]>,
+    times: [Option<Micros>; 2],
     conductance: Cow<'a, [f32]>,
     sweep: Cow<'a, [[f64; PAPER_COLUMNS.len()]]>,
+}
+
+impl Series<'_> {
+    /// Gives rounded cells their exact values. `places` tells where each of the row's features is here.
+    fn unround(&self, row: &mut Row, places: &[Option<usize>], rounding: &Rounding) {
+        for (cell, place) in row.features.iter_mut().zip(places) {
+            let exact = place.and_then(|place| self.features.get(place).copied());
+            *cell = exact.filter(|&exact| rounding.explains(*cell, exact)).unwrap_or(*cell);
+        }
+        for (time, exact) in [&mut row.reached_at, &mut row.viral_at].into_iter().zip(self.times) {
+            if time.zip(exact).is_some_and(|(time, exact)| rounding.explains(seconds(time), seconds(exact))) {
+                *time = exact;
+            }
+        }
+    }
 }
 
 pub(crate) fn write(dataset: &Dataset, folder: &Path) -> Result<()> {
@@ -51,6 +70,8 @@ pub(crate) fn write(dataset: &Dataset, folder: &Path) -> Result<()> {
     let series: Vec<Series> = (dataset.rows.iter())
         .map(|row| Series {
             mark: mark(row),
+            features: (&row.features).into(),
+            times: [row.reached_at, row.viral_at],
             conductance: (&row.conductance).into(),
             sweep: (&row.sweep).into(),
         })
@@ -63,7 +84,8 @@ pub(crate) fn write(dataset: &Dataset, folder: &Path) -> Result<()> {
     fs::write(&path, json + "\n").at(&path)?;
 
     let path = folder.join(SERIES_FILE);
-    let body = postcard::to_stdvec(&series).map_err(|error| Error::Internal(error.to_string()))?;
+    let body = postcard::to_stdvec(&(Vec::from_iter(dataset.column_names()), series))
+        .map_err(|error| Error::Internal(error.to_string()))?;
     SERIES.write(File::create(&path).at(&path)?, &[&body]).at(&path).map(drop)
 }
 
@@ -72,22 +94,22 @@ pub(crate) fn attach(dataset: &mut Dataset, table: &Path) -> Result<()> {
     let summary_path = table.with_file_name(SUMMARY_FILE);
     let Some((stamp, summary)) = read_summary(&summary_path)? else { return Ok(()) };
     let marks: Vec<u64> = dataset.rows.iter().map(mark).collect();
-    let mut series: HashMap<u64, Series> = read_series(&table.with_file_name(SERIES_FILE))?
-        .filter(|series| fingerprint(series.iter().map(|series| series.mark)) == stamp.rows_fingerprint)
-        .map(|series| series.into_iter().map(|series| (series.mark, series)).collect())
+    let (columns, series) = read_series(&table.with_file_name(SERIES_FILE))?
+        .filter(|(_, series)| fingerprint(series.iter().map(|series| series.mark)) == stamp.rows_fingerprint)
         .unwrap_or_default();
+    let mut series: HashMap<u64, Series> = series.into_iter().map(|series| (series.mark, series)).collect();
 
     let same_rows = fingerprint(marks.iter().copied()) == stamp.rows_fingerprint;
     if !same_rows && !marks.iter().all(|mark| series.contains_key(mark)) {
-        tracing::warn!(
-            "{} describes other rows than {}, and is ignored",
-            summary_path.display(),
-            table.display()
-        );
+        tracing::warn!("{SUMMARY_FILE} is ignored: the table beside it has other rows, counts or labels");
         return Ok(());
     }
+    let rounding = Rounding::of(&dataset.rows);
+    let places: Vec<_> =
+        dataset.column_names().map(|name| columns.iter().position(|it| it == name)).collect();
     for (row, mark) in dataset.rows.iter_mut().zip(&marks) {
         if let Some(series) = series.remove(mark) {
+            series.unround(row, &places, &rounding);
             (row.conductance, row.sweep) = (series.conductance.into_owned(), series.sweep.into_owned());
         }
     }
@@ -113,7 +135,8 @@ fn read_summary(path: &Path) -> Result<Option<(Stamp, Summary)>> {
     Ok(Some((stamp, serde_json::from_slice(json).map_err(|error| unusable(path, &error))?)))
 }
 
-fn read_series(path: &Path) -> Result<Option<Vec<Series<'static>>>> {
+/// The names of the features, and each row's series.
+fn read_series(path: &Path) -> Result<Option<(Vec<String>, Vec<Series<'static>>)>> {
     let Some(file) = read_if_there(path)? else { return Ok(None) };
     let opened = SERIES.open(&file).map_err(|refusal| unusable(path, &refusal))?;
     postcard::from_bytes(opened.body).map(Some).map_err(|error| unusable(path, &error))

@@ -41,6 +41,12 @@ fn read_after<Bytes: AsRef<[u8]>>(edit: impl Fn(String) -> Bytes) -> Result<Data
     Dataset::read(&table)
 }
 
+fn with_numbers(text: &str, format: fn(f64) -> String) -> String {
+    let line =
+        |line: &str| Vec::from_iter(line.split(',').map(|cell| cell.parse().map_or(cell.into(), format)));
+    text.lines().map(|it| line(it).join(",") + "\n").collect()
+}
+
 fn complaint(result: Result<Dataset>) -> String {
     match result {
         Err(Error::BadInput(message)) => message,
@@ -73,7 +79,11 @@ fn empty_cells_and_awkward_hashtags_come_back() {
 
 #[test]
 fn a_file_saved_again_reads_the_same() {
-    let edits: [fn(String) -> Vec<u8>; 7] = [
+    let edits: [fn(String) -> Vec<u8>; 11] = [
+        |text| format!("sep=,\r\nMy features, 2024\r\n,,,\r\n{}", text.replace("rate_20", "Rate_20")).into(),
+        |text| text.replace(',', "\t").replace('.', ",").into(),
+        |text| with_numbers(&text, |number| format!("{number:.2}")).into(),
+        |text| with_numbers(&text, |number| format!("{number:.2E}")).into(),
         |text| format!("\u{feff}{},,,\r\n", text.replace('\n', "\r\n")).into(),
         |text| text.replace(',', ";").replace('.', ",").replace("e-", "E-").into(),
         |text| {
@@ -87,6 +97,15 @@ fn a_file_saved_again_reads_the_same() {
     for (number, edit) in edits.into_iter().enumerate() {
         assert_eq!(read_after(edit).unwrap(), dataset(), "edit {number}");
     }
+}
+
+#[test]
+fn an_edit_is_kept_and_a_thousands_point_is_no_decimal_mark() {
+    let edited =
+        read_after(|text| text.replace("-2.5e-17", "0").replace("0.3333333333333333", "0.3")).unwrap();
+    assert_eq!(edited.rows[0].features[..3], [50.0, 0.3, 0.0]);
+    let grouped = read_after(|text| text.replace(',', ";").replace('.', ",").replace(";150;", ";1.500;"));
+    assert!(complaint(grouped).contains("line 4: `adopters` is \"1.500\""));
 }
 
 #[test]

@@ -103,7 +103,16 @@ impl Inputs {
     /// The inputs of some of a dataset's rows.
     pub fn matrix<'a>(&self, dataset: &Dataset, rows: impl Iterator<Item = &'a Row>) -> Result<Matrix> {
         let places = self.locate(&dataset.column_names().collect::<Vec<_>>())?;
-        let cells: Vec<Vec<f64>> = rows.map(|row| self.read(&places, &row.features)).collect();
+        // Of the paper's features only geography's may be empty, which stands for none.
+        let read = |row: &Row| {
+            let is_empty =
+                |&(_, &place): &(&str, &usize)| place >= PAPER_COLUMNS.len() && row.features[place].is_nan();
+            match self.names().zip(&places).find(is_empty) {
+                Some((name, _)) => Err(Error::BadInput(format!("`{name}` is empty for {:?}", row.hashtag))),
+                None => Ok(self.read(&places, &row.features)),
+            }
+        };
+        let cells: Vec<Vec<f64>> = rows.map(read).collect::<Result<_>>()?;
         Ok(Matrix::from_fn(cells.len(), places.len(), |row, column| cells[row][column]))
     }
 }

@@ -19,7 +19,12 @@ impl Cells<'_> {
         if matches!(text, "" | "NA" | "NaN" | "nan") {
             return Ok(None);
         }
-        let parsed = if self.decimal_comma { text.replace(',', ".").parse() } else { text.parse::<f64>() };
+        // Beside decimal commas a point sets thousands apart, and must not pass for a decimal mark.
+        let parsed = if self.decimal_comma {
+            text.replace('.', " ").replace(',', ".").parse()
+        } else {
+            text.parse::<f64>()
+        };
         match parsed {
             Ok(number) if number.is_finite() => Ok(Some(number)),
             _ => Err(self.wrong(column, "a plain number, without units or thousands separators")),

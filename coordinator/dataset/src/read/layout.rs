@@ -97,7 +97,7 @@ impl Layout {
         let mut names = Vec::new();
         for extra in self.extras {
             match extra.first_text {
-                None => names.push(self.names[extra.column].clone()),
+                None => names.push(self.names[extra.column].to_lowercase()),
                 Some(fault) if extra.has_number => return Err(fault),
                 Some(_) => {
                     for row in rows.iter_mut() {

@@ -1,5 +1,5 @@
 //! Reading features.csv, as `extract` wrote it or as a spreadsheet or a script saved it again: columns and
-//! rows in any order, any line ending, a byte-order mark, and commas, semicolons or tabs between cells.
+//! rows in any order, any line ending, a byte-order mark, a title, and commas, semicolons or tabs between cells.
 
 mod cells;
 mod layout;
@@ -11,15 +11,42 @@ use std::path::Path;
 use encoding_rs_io::DecodeReaderBytes;
 use groundswell_core::{Error, IoContext, Result};
 
-use crate::{Dataset, Row};
+use crate::{Dataset, PAPER_COLUMNS, Row};
 use layout::Layout;
+
+const MOST_TITLE_LINES: usize = 80;
 
 pub(crate) fn features(path: &Path) -> Result<Dataset> {
     let mut text = Vec::new();
     DecodeReaderBytes::new(File::open(path).reading(path)?).read_to_end(&mut text).reading(path)?;
+    blank_out_titles(&mut text);
     parse(&text).map_err(|(offset, cause)| {
         Error::BadInput(format!("{}, line {}: {cause}", path.display(), line_at(&text, offset)))
     })
+}
+
+/// Turns whatever stands above the header into line ends, so that lines keep their numbers.
+fn blank_out_titles(text: &mut Vec<u8>) {
+    let is_header = |line: &[u8]| {
+        let line = String::from_utf8_lossy(line).to_lowercase();
+        PAPER_COLUMNS.iter().filter(|&name| line.contains(name)).count() > PAPER_COLUMNS.len() / 2
+    };
+    let lines = || text.split_inclusive(|byte| b"\r\n".contains(byte));
+    let titles = lines().take(MOST_TITLE_LINES).position(is_header).unwrap_or(0);
+    let start: usize = lines().take(titles).map(<[u8]>::len).sum();
+    let line_ends = vec![b'\n'; line_at(text, start as u64) - 1];
+    text.splice(..start, line_ends);
+}
+
+/// Whether more numbers have a comma in them than a point.
+fn has_decimal_commas(text: &[u8]) -> bool {
+    let between_digits = |mark: u8| {
+        let is_one = |&&[before, middle, after]: &&[u8; 3]| {
+            middle == mark && before.is_ascii_digit() && after.is_ascii_digit()
+        };
+        text.array_windows().filter(is_one).count()
+    };
+    between_digits(b',') > between_digits(b'.')
 }
 
 /// The byte offset of a record, and what is wrong with it.
@@ -33,8 +60,7 @@ fn parse(text: &[u8]) -> Result<Dataset, Fault> {
     };
     let delimiter = text.iter().copied().find(|byte| b",;\t".contains(byte)).unwrap_or(b',');
     let mut reader = csv::ReaderBuilder::new().delimiter(delimiter).flexible(true).from_reader(text);
-    // Spreadsheets use semicolons where the comma is the decimal mark.
-    let decimal_comma = delimiter == b';';
+    let decimal_comma = delimiter != b',' && has_decimal_commas(text);
     let mut layout =
         Layout::of(reader.headers().map_err(not_utf8)?, decimal_comma).map_err(|cause| (0, cause))?;
 

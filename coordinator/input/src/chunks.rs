@@ -97,15 +97,13 @@ impl Chunks {
         while !self.ended && filled < head.len() {
             let arrived = filled..filled + self.read(&mut head[filled..])?;
             filled = arrived.end;
-            if self.is_live && head[arrived].contains(&b'\n') {
+            let followed = &head[arrived.start.saturating_sub(1)..filled.saturating_sub(1)];
+            if self.is_live && (head[arrived].contains(&b'\n') || followed.contains(&b'\r')) {
                 break;
             }
         }
         head.truncate(filled);
-        if !self.is_live
-            && memchr::memchr(b'\n', &head).is_none()
-            && head[..filled.saturating_sub(1)].contains(&b'\r')
-        {
+        if memchr::memchr(b'\n', &head).is_none() && head[..filled.saturating_sub(1)].contains(&b'\r') {
             self.has_old_line_ends = true;
             renew_line_ends(&mut head);
         }
@@ -211,7 +209,7 @@ fn renew_line_ends(text: &mut [u8]) {
     text.iter_mut().for_each(|byte| *byte = if *byte == b'\r' { b'\n' } else { *byte });
 }
 
-fn count_lines(text: &[u8]) -> u64 {
+pub(crate) fn count_lines(text: &[u8]) -> u64 {
     memchr::memchr_iter(b'\n', text).count() as u64
 }
 

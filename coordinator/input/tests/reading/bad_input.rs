@@ -51,10 +51,10 @@ fn a_later_header_does_not_hide_the_rows_above_it() {
 }
 
 #[test]
-fn a_stray_quote_does_not_swallow_rows() {
+fn a_stray_quote_is_no_part_of_an_id() {
     assert_refused(
-        posts("time\tuser\ttext\n1\t1\t\"Open #a\n2\t1\tsaid \"so\" #b\n"),
-        "line 2: a quote is not closed",
+        posts("time\tuser\ttext\n1\t\"1\t#a\n2\t1\tsaid \"so\" #b\n"),
+        "line 2: a quote is never closed",
     );
 }
 

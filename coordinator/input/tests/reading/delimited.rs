@@ -126,6 +126,24 @@ fn quoted_line_breaks_do_not_end_a_chunk() {
 }
 
 #[test]
+fn stray_quotes_swallow_no_rows() {
+    let texts = ["\"so it begins #a", "#b", "he is 6 ft 2\"", "\"again #c", "a \"word\" #d", "\"last #e"];
+    let rows = (1_700_000_000..).zip(texts).map(|(time, text)| format!("{time}\t7\t{text}\n"));
+    let tabs = format!("time\tuser\ttext\n{}", rows.collect::<String>());
+    let hashtags: Vec<_> = posts(&*tabs).unwrap().iter().map(|post| post.hashtags.join(" ")).collect();
+    assert_eq!(hashtags, ["a", "b", "", "c", "d", "e"]);
+
+    let commas = tabs.replace('\t', ",");
+    assert_refused(posts(&*commas), "line 2: a quote is never closed");
+    let (_, tally) = posts_with(one(commas), &Options { skip_bad_rows: true, ..Options::default() }).unwrap();
+    assert_eq!((tally.rows, tally.bad_rows), (3, 3));
+    assert_refused(users_with(one("user,country\n1,\"Peru\n2,Chile\"\n"), &Options::default()), "line 2");
+
+    let real_cell = "time,user,text\n1700000000,7,\"my numbers\n1,2,3 #lucky\"\n";
+    assert_eq!(posts(real_cell).unwrap()[0].hashtags, ["lucky"]);
+}
+
+#[test]
 fn a_geography_is_any_label_or_none() {
     let file = "user,country\n1,NA\n2,\n3\n4,NaN\n5,\" Co\u{302}te \"\"d\"\" \"\n";
     let labels: Vec<_> =

@@ -4,10 +4,11 @@ mod header;
 mod pairs;
 mod plain_posts;
 mod split;
+mod stray_quotes;
 
 use std::ops::Range;
 
-use crate::chunks::{Head, lines};
+use crate::chunks::{Head, after_last_line, count_lines, lines};
 use crate::columns::{COLUMN_COUNT, Column};
 use crate::output::{BadRow, Output};
 use crate::table::{Row, Table};
@@ -18,6 +19,9 @@ use header::{Header, SEARCHED_LINES, is_comment};
 use pairs::Pairs;
 use plain_posts::{MOST_CELLS, PlainPosts};
 use split::{Cells, Dialect, bare, unescaped};
+
+/// A stream never ends, so a quote that is still open after this many lines is taken as never closed.
+const MOST_LINES_OF_A_LIVE_ROW: u64 = 1_000;
 
 pub(crate) struct Delimited {
     pub table: Table,
@@ -30,6 +34,7 @@ pub(crate) struct Delimited {
     /// Rows may leave out empty cells at their end, down to this many.
     fewest_cells: usize,
     has_comments: bool,
+    is_live: bool,
     /// Whether the first row does, in which case no user is called Total.
     starts_with_number: bool,
 }
@@ -53,7 +58,7 @@ impl Delimited {
             Some(edge_list) => edge_list?,
             None => Table::new(header.mapping.clone(), options).map(|table| (header, table))?,
         };
-        let mut delimited = Self::new(header, table, text);
+        let mut delimited = Self::new(header, table, head);
         let rows = &text[delimited.start..];
         let mut times = delimited.column_values(rows, Column::Time).peekable();
         if times.peek().is_none() && !head.is_all {
@@ -65,12 +70,13 @@ impl Delimited {
         }
     }
 
-    fn new(header: Header, table: Table, head: &[u8]) -> Self {
+    fn new(header: Header, table: Table, head: Head<'_>) -> Self {
         let places = table.mapping.places.map(|place| place.unwrap_or(usize::MAX));
         let needed = table.mapping.required().iter().filter(|&&column| column != Column::Geography);
         Self {
             start: header.end,
-            starts_with_number: head.get(header.end).is_some_and(u8::is_ascii_digit),
+            starts_with_number: head.text.get(header.end).is_some_and(u8::is_ascii_digit),
+            is_live: head.is_live,
             dialect: header.dialect,
             has_comments: table.mapping.kind == Kind::Follows
                 && (header.line.is_empty() || is_comment(&header.line)),
@@ -95,7 +101,8 @@ impl Delimited {
     }
 
     pub fn cut(&self, text: &[u8]) -> Option<usize> {
-        self.dialect.cut(text)
+        let has_waited_enough = || self.is_live && count_lines(text) > MOST_LINES_OF_A_LIVE_ROW;
+        self.dialect.cut(text).or_else(|| after_last_line(text).filter(|_| has_waited_enough()))
     }
 
     pub fn parse(&self, text: &[u8], output: &mut Output) -> Result<(), BadRow> {
@@ -108,14 +115,30 @@ impl Delimited {
                 start = plain_posts.read(start, output);
             }
             let end = self.dialect.split(text, start, &mut cells);
-            if let Err(cause) = self.push(text, start..end, &cells, output)
-                && !self.is_filler(text, start..end, &cells)
+            if (cells.broken.is_some() || cells.fault.is_some())
+                && self.has_stray_quote(&text[start..end], &cells)
             {
-                output.reject(start, cause)?;
+                self.push_each_line(text, start..end, output)?;
+            } else {
+                self.push_or_reject(text, start..end, &cells, output)?;
             }
             start = end;
         }
         Ok(())
+    }
+
+    #[inline(always)]
+    fn push_or_reject(
+        &self,
+        text: &[u8],
+        line: Range<usize>,
+        cells: &Cells,
+        output: &mut Output,
+    ) -> Result<(), BadRow> {
+        match self.push(text, line.clone(), cells, output) {
+            Err(cause) if !self.is_filler(text, line.clone(), cells) => output.reject(line.start, cause),
+            _ => Ok(()),
+        }
     }
 
     /// The fast lane, if any, that a chunk's first rows suggest. It changes no result.

@@ -22,6 +22,8 @@ pub(super) struct Cells {
     pub spans: Vec<Range<usize>>,
     /// Whether a cell has a doubled quote.
     pub has_escapes: bool,
+    /// The first cell that has a line break, if any does.
+    pub broken: Option<usize>,
     pub fault: Option<&'static str>,
 }
 
@@ -30,7 +32,7 @@ impl Dialect {
     #[inline(always)]
     pub fn split(self, text: &[u8], start: usize, cells: &mut Cells) -> usize {
         cells.spans.clear();
-        (cells.has_escapes, cells.fault) = (false, None);
+        (cells.has_escapes, cells.broken, cells.fault) = (false, None, None);
         let wanted = if self.blanks {
             [b'\n', b'"', b' ', b'\t']
         } else {
@@ -71,7 +73,10 @@ impl Dialect {
                             }
                             break;
                         }
-                        (at, Some(b'\n')) => first_break = first_break.or(Some(at + 1)),
+                        (at, Some(b'\n')) => {
+                            first_break = first_break.or(Some(at + 1));
+                            cells.broken.get_or_insert(cells.spans.len());
+                        }
                         (_, Some(_)) => {}
                         (_, None) => {
                             cells.fault = Some("a quote is never closed");
@@ -80,6 +85,16 @@ impl Dialect {
                     }
                 }
             }
+        }
+    }
+
+    /// Splits one line as if quotes were text.
+    pub fn split_unquoted(self, text: &[u8], line: Range<usize>, cells: &mut Cells) {
+        *cells = Cells::default();
+        let mut start = line.start;
+        for cell in text[line].split(|&byte| byte == self.separator) {
+            cells.spans.push(start..start + cell.len());
+            start += cell.len() + 1;
         }
     }
 

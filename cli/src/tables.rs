@@ -45,7 +45,7 @@ pub(crate) fn workers(workers: &[Worker]) -> String {
 
 pub(crate) fn graphs(graphs: &[Graph]) -> String {
     let row = |graph: &Graph| {
-        let [users, edges] = [graph.users, graph.edges].map(|count| indicatif::HumanCount(count).to_string());
+        let [users, edges] = [graph.users, graph.edges].map(groundswell_core::count);
         let usable = if graph.usable { "yes" } else { "no" }.into();
         let loaded = age(graph.load_time) + " ago";
         [

@@ -5,7 +5,7 @@ use groundswell_forecast::Model;
 use serde_json::json;
 
 use crate::common::{Cluster, GRAPH, Sandbox};
-use crate::{DAY, MODEL, Posts, alerts, all_at_once, forecasts, predictions, time, train, trained};
+use crate::{DAY, METHOD, MODEL, Posts, alerts, all_at_once, forecasts, predictions, time, train, trained};
 
 /// Holds `predict` and `watch` to what the model makes of the rows that `extract` found.
 #[track_caller]
@@ -108,6 +108,50 @@ fn the_state_owes_nothing_to_the_graph_that_it_was_counted_with() {
     let mut expected = all_at_once(&sandbox, &format!("{GRAPH} --posts posts.csv"));
     expected.extend(early);
     assert_eq!(late, expected);
+}
+
+#[test]
+fn a_wrong_date_or_other_users_ids_do_not_spoil_the_state() {
+    let sandbox = trained();
+    let posts = Posts::of(&sandbox);
+    let (early, late) = posts.rows.split_at(14_000);
+    let predict = format!("predict {GRAPH} --posts part.csv {MODEL} --state state --out parts");
+    let typo = format!("{},7,typo,,\n", time(&late[0]) + 365 * DAY);
+    sandbox.write("part.csv", posts.file(early) + &typo);
+    assert!(sandbox.ok(&predict).contains("Check the dates"));
+    sandbox.write("part.csv", posts.file(&Vec::from_iter(late.iter().map(|row| row.replacen(',', ",u", 1)))));
+    sandbox.refused(&predict, &["missing from the graph"]);
+    sandbox.write("part.csv", posts.file(late));
+    sandbox.ok(&predict);
+
+    sandbox
+        .write("whole.csv", posts.file(&[early, &[format!("{},7,typo,,\n", time(&late[0]))], late].concat()));
+    sandbox.ok(&format!("predict {GRAPH} --posts whole.csv {MODEL} --out whole"));
+    let [parts, whole] = ["parts", "whole"].map(|folder| forecasts(&predictions(&sandbox, folder)));
+    assert!(!whole.is_empty() && parts == whole);
+}
+
+#[test]
+fn posts_that_differ_only_in_their_ids_all_count() {
+    let sandbox = trained();
+    let author = Posts::of(&sandbox).rows[0].split(',').nth(1).unwrap().to_owned();
+    for (ids, words) in [([1, 2], "2 counted\n"), ([2, 3], "1 counted, 1 left out")] {
+        let rows = ids.map(|id| format!("{id},2024-01-01,{author},tag\n"));
+        sandbox.write("part.csv", format!("id,date,user,hashtags\n{}", rows.concat()));
+        let output = sandbox.ok(&format!("predict {GRAPH} --posts part.csv {MODEL} --state state --out out"));
+        assert!(output.contains(words), "{output}");
+    }
+}
+
+#[test]
+fn a_list_of_hashtags_leaves_the_persistent_ones_known() {
+    let sandbox = trained();
+    let rows = sandbox.table("trained/features.csv").rows;
+    sandbox.write("only.txt", rows.keys().next().unwrap());
+    let output = sandbox
+        .ok(&format!("extract {GRAPH} --posts posts.csv {METHOD} --only-hashtags only.txt --out trained"));
+    assert!(output.ends_with("not made from these features: model.gsm\n"), "{output}");
+    assert_ne!(sandbox.json("trained/summary.json")["hashtags"]["persistent"], json!([]));
 }
 
 #[test]

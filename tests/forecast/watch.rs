@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::Write;
 use std::process::{Child, Stdio};
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::common::{Cluster, GRAPH, Sandbox, eventually, signal, until};
 use crate::{DAY, MODEL, Posts, alerts, all_at_once, forecasts, time, trained};
@@ -129,6 +129,40 @@ fn history_is_counted_in_silence_and_alerts_can_be_thinned() {
     assert_eq!(watch(&sandbox, "--history history.csv --posts stream.csv"), all[71..]);
     assert_eq!(watch(&sandbox, "--history history.csv --posts stream.csv --alert-at 30%"), likely);
     sandbox.refused(&format!("watch {GRAPH} {MODEL} --alert-at 30"), &["--alert-at", "from 0 to 1"]);
+}
+
+#[test]
+fn a_bluesky_repost_finds_its_original_in_the_history_or_the_state() {
+    let sandbox = trained();
+    let event = |number: u64, collection: &str, record: Value| {
+        let commit = json!({"operation": "create", "collection": collection, "rkey": "1", "record": record});
+        let did = format!("did:{number}");
+        format!(
+            "{}\n",
+            json!({"did": did, "time_us": 1_700_000_000_000_000 + number, "kind": "commit", "commit": commit})
+        )
+    };
+    let subject = json!({"subject": {"uri": "at://did:0/app.bsky.feed.post/1"}});
+    let reposts =
+        String::from_iter((1..10).map(|number| event(number, "app.bsky.feed.repost", subject.clone())));
+    sandbox.write("post.jsonl", event(0, "app.bsky.feed.post", json!({"tags": ["hot"]})));
+    sandbox.write("reposts.jsonl", &reposts);
+    watch(&sandbox, "--posts post.jsonl --state state");
+    for earlier in ["--history post.jsonl", "--state state"] {
+        assert!(
+            watch(&sandbox, &format!("--posts reposts.jsonl {earlier}")).iter().map(hashtag).eq(["#hot"])
+        );
+    }
+
+    let mut watching = Watching::start(&sandbox, GRAPH);
+    watching.send(
+        &(event(10, "app.bsky.feed.repost", subject) + &sandbox.read("post.jsonl").replace("did:0", "did:x")),
+    );
+    watching.send(&reposts.replace("at://did:0", "at://did:x"));
+    watching.until_alert("#hot");
+    signal(watching.process.id(), "TERM");
+    watching.ended(Some(0));
+    assert!(sandbox.read("notes").contains("1 reposts unresolved"), "{}", sandbox.read("notes"));
 }
 
 #[test]

@@ -16,6 +16,8 @@ use tonic::Status;
 use super::Client;
 use crate::{Failure, Outcome};
 
+const MADE_FROM_FEATURES: [&str; 3] = ["metrics.json", "report.html", "model.gsm"];
+
 /// A folder for results, which need not exist yet.
 pub(crate) struct Destination(PathBuf);
 
@@ -50,7 +52,14 @@ impl Destination {
         for name in names {
             fs::rename(staging.path().join(name), self.0.join(name)).at(self.0.join(name))?;
         }
-        Ok(format!("\nWrote {} to {}\n", names.join(", "), self.0.display()))
+        let is_written = |name: &str| names.iter().any(|written| written == name);
+        let is_stale =
+            |name: &&str| is_written("features.csv") && !is_written(name) && self.0.join(name).exists();
+        let stale = match Vec::from_iter(MADE_FROM_FEATURES.into_iter().filter(is_stale)).join(", ") {
+            stale if stale.is_empty() => stale,
+            stale => format!("Left from an earlier job, and not made from these features: {stale}\n"),
+        };
+        Ok(format!("\nWrote {} to {}\n{stale}", names.join(", "), self.0.display()))
     }
 }
 

@@ -3,10 +3,12 @@
 mod error;
 mod key;
 mod progress;
+mod words;
 
 pub use error::{Error, IoContext, Result};
 pub use key::Key;
 pub use progress::{Progress, Step, Unit};
+pub use words::{count, length_in_words};
 
 /// A moment, counted from the Unix epoch, or a length of time, in microseconds.
 pub type Micros = i64;

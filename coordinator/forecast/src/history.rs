@@ -3,10 +3,8 @@
 
 use std::ops::Range;
 
-use groundswell_core::{Error, Micros, Result, SECOND};
+use groundswell_core::{Error, Micros, Result, SECOND, length_in_words};
 use groundswell_dataset::{Dataset, Row, Settings};
-
-use crate::length_in_words;
 
 /// The fewest hashtags that must reach M, and the fewest that must not, to learn or to judge anything.
 const FEWEST_OF_EACH: usize = 5;
@@ -45,7 +43,8 @@ impl<'a> History<'a> {
     pub fn of(dataset: &'a Dataset) -> Result<Self> {
         let summary = dataset.summary.as_ref().ok_or_else(|| {
             Error::BadInput(
-                "a lone CSV does not tell n, M or the horizon; give the folder that `extract` wrote".into(),
+                "a lone CSV does not tell n, M or the horizon; give the folder that `extract` wrote, with the \
+                 counts and labels in its features.csv as they were".into(),
             )
         })?;
         let settings = &summary.settings;

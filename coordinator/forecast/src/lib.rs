@@ -17,4 +17,3 @@ pub use backtest::{Backtest, BacktestStep, backtest};
 pub use model::{Forecast, Model};
 pub use skill::{CalibrationBin, Lead, Skill};
 pub use train::{ModelKind, TrainOptions, train};
-pub use words::length_in_words;

@@ -3,7 +3,7 @@
 use std::fs::{self, File};
 use std::path::Path;
 
-use groundswell_core::{Error, IoContext, Result};
+use groundswell_core::{Error, IoContext, Result, length_in_words};
 use groundswell_dataset::Settings;
 use groundswell_envelope::Format;
 use serde::{Deserialize, Serialize};
@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use crate::forecaster::Forecaster;
 use crate::inputs::Inputs;
 use crate::paper::Paper;
-use crate::{ModelKind, length_in_words, words};
+use crate::{ModelKind, words};
 
 const FORMAT: Format = Format { name: "model", magic: *b"GSWMODEL", version: 1 };
 
@@ -70,7 +70,7 @@ impl Model {
         self.settings.as_ref().ok_or_else(|| {
             Error::BadInput(
                 "this model was trained on a lone CSV, so it does not know n; train it again on the folder \
-                 that `extract` wrote"
+                 that `extract` wrote, with the counts and labels in its features.csv as they were"
                     .into(),
             )
         })

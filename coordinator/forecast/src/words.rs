@@ -1,7 +1,5 @@
 //! Scores and lengths of time, in words.
 
-use groundswell_core::{Micros, seconds};
-
 /// At most this many causes are named.
 const MOST_DRIVERS: usize = 3;
 
@@ -89,18 +87,8 @@ fn phrases(name: &str) -> [&str; 2] {
     PHRASES.iter().find(is_named).map_or([name; 2], |(_, phrases)| *phrases)
 }
 
-/// A length of time to about two figures, such as "3.5 days".
-pub fn length_in_words(length: Micros) -> String {
-    let units = [("day", 86_400.0), ("hour", 3600.0), ("minute", 60.0), ("second", 1.0)];
-    let (unit, size) = units.into_iter().find(|(_, size)| seconds(length) >= *size).unwrap_or(units[3]);
-    let exact = seconds(length) / size;
-    let count = if exact < 10.0 { (exact * 10.0).round() / 10.0 } else { exact.round() };
-    format!("{count} {unit}{}", if count == 1.0 { "" } else { "s" })
-}
-
 #[cfg(test)]
 mod tests {
-    use groundswell_core::SECOND;
     use groundswell_dataset::{PAPER_COLUMNS, Settings};
 
     use super::*;
@@ -124,11 +112,5 @@ mod tests {
         ];
         let effects = effects.into_iter().map(|(name, is_high, size)| Effect { name, is_high, size });
         assert_eq!(drivers(effects), "raised by a fast pace; lowered by a small audience");
-    }
-
-    #[test]
-    fn lengths_take_the_largest_unit() {
-        let words = [0, 3600, 302_400, 28_252_800].map(|seconds| length_in_words(seconds * SECOND));
-        assert_eq!(words, ["0 seconds", "1 hour", "3.5 days", "327 days"]);
     }
 }

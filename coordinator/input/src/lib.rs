@@ -22,6 +22,7 @@ mod values;
 pub use batch::{Clue, ClueKind, FollowBatch, Position, Post, PostBatch, Repost, Texts, UserBatch};
 pub use columns::Kind;
 pub use describe::{Description, describe};
+pub use joins::bluesky::RecentPosts;
 pub use options::{DateOrder, EdgeOrder, Format, Options, TimeUnit};
 pub use read::{Sink, follow_posts, read_follows, read_posts, read_users};
 pub use source::{Source, files_under, permitted_files_under};

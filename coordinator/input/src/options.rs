@@ -6,10 +6,11 @@ use std::path::PathBuf;
 use std::str::FromStr;
 
 use groundswell_core::{Error, IoContext, Micros, Result};
-use serde::{Deserialize, Serialize};
+
+use crate::RecentPosts;
 
 /// How to read the files of one job. A setting that does not concern a file leaves it alone.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default)]
 pub struct Options {
     /// `--skip-bad-rows`: count and skip malformed rows.
     pub skip_bad_rows: bool,
@@ -27,6 +28,8 @@ pub struct Options {
     pub time_unit: Option<TimeUnit>,
     /// The folder for temporary files, in place of the system's.
     pub scratch: Option<PathBuf>,
+    /// The Bluesky posts of earlier readings, to which this one adds its own.
+    pub recent_posts: Option<RecentPosts>,
 }
 
 impl Options {
@@ -44,9 +47,9 @@ impl Options {
 macro_rules! choices {
     ($(#[$doc:meta])* $name:ident { $($(#[$value_doc:meta])* $value:ident = $spelling:literal,)* }) => {
         $(#[$doc])*
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
         pub enum $name {
-            $($(#[$value_doc])* #[serde(rename = $spelling)] $value,)*
+            $($(#[$value_doc])* $value,)*
         }
 
         impl $name {

@@ -74,22 +74,23 @@ pub fn read_users(
     read(numbered(sources), Kind::Users, options, progress, &|_, output| sink(&output.users))
 }
 
-/// Reads an endless stream of posts in order, handing each batch over as soon as its lines have arrived.
+/// Reads an endless stream of posts in order, handing each batch over as soon as its lines have arrived,
+/// with what its lines held.
 pub fn follow_posts(
     source: Source,
     options: &Options,
     progress: &Progress,
-    sink: &mut dyn FnMut(&PostBatch) -> Result<()>,
+    sink: &mut dyn FnMut(&PostBatch, Tally) -> Result<()>,
 ) -> Result<Tally> {
     check_given_names(options).map_err(Error::BadInput)?;
     let (input, _) = Input::open(source.open(options, progress)?, &[Kind::Posts], options, true)?;
-    let (mut workspace, mut recent) = (Workspace::default(), bluesky::RecentPosts::default());
+    let (mut workspace, recent) = (Workspace::default(), options.recent_posts.clone().unwrap_or_default());
     workspace.output.skip_bad_rows = options.skip_bad_rows;
     let drained = input.drain(0, &mut workspace, progress, &mut |output| {
         if input.format() == Format::Bluesky {
             output.tally.unresolved_reposts += recent.resolve(output);
         }
-        sink(&output.posts)
+        sink(&output.posts, output.tally)
     });
     drained.map_err(|(_, error)| error)
 }

@@ -5,6 +5,7 @@ use std::io::Write;
 use groundswell_core::{Error, Result};
 use groundswell_dataset::Settings;
 use groundswell_envelope::Format;
+use groundswell_input::RecentPosts;
 use groundswell_posts::Clues;
 use serde::{Deserialize, Serialize};
 
@@ -20,6 +21,7 @@ pub struct Checkpoint {
     pub(crate) model: u64,
     pub(crate) counts: Counts,
     pub(crate) clues: Clues,
+    pub(crate) originals: RecentPosts,
 }
 
 /// The settings that counts depend on. The others may change from one model to the next.
@@ -62,7 +64,10 @@ impl Checkpoint {
 }
 
 /// Writes the fields of a [`Checkpoint`], without having to own them.
-pub(crate) fn write(fields: (CountedFor, u64, &Counts, &Clues), out: impl Write) -> std::io::Result<()> {
+pub(crate) fn write(
+    fields: (CountedFor, u64, &Counts, &Clues, &RecentPosts),
+    out: impl Write,
+) -> std::io::Result<()> {
     let body = postcard::to_stdvec(&fields).map_err(std::io::Error::other)?;
     FORMAT.write(out, &[&body]).map(drop)
 }

@@ -4,13 +4,14 @@
 //! any may, so each keeps its first posts, packed, until it reaches n or has been idle too long.
 
 use foldhash::HashMap;
-use groundswell_core::{Micros, SECOND};
+use groundswell_core::Micros;
 use groundswell_forecast::Forecast;
 use groundswell_posts::{Arrival, Repeats, Voice};
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::overlap::Overlap;
+use crate::clock::{Clock, leaps_into_the_future};
+use crate::overlap::{Overlap, Verdict};
 
 /// Idle hashtags are swept out this many times in the time that they take to expire.
 const SWEEPS: Micros = 8;
@@ -31,8 +32,7 @@ pub(crate) struct Counts {
     /// By the hashtag's UTF-8 bytes, without `#`.
     pub hashtags: HashMap<Box<[u8]>, Count>,
     pub platform_posts: u64,
-    /// The time of the latest post.
-    pub now: Option<Micros>,
+    pub clock: Clock,
     swept_at: Option<Micros>,
     pub overlap: Overlap,
     repeats: Repeats,
@@ -62,10 +62,12 @@ pub(crate) struct Reached {
 pub struct Intake {
     /// Posts that were counted.
     pub counted: u64,
-    /// Those of them that came after a later one.
+    /// Those of them that came right after a later one.
     pub late: u64,
     /// Rows left out because they were counted before.
     pub repeats: u64,
+    /// Rows left out because they are older than every post that is remembered from earlier runs.
+    pub too_old: u64,
     /// Rows left out because they are dated in the future.
     pub future: u64,
 }
@@ -79,18 +81,20 @@ impl Counts {
         intake: &mut Intake,
         mut ripen: impl FnMut(&[u8], Vec<Early>),
     ) -> bool {
-        if leaps_into_the_future(self.now, post.time) {
+        if leaps_into_the_future(self.clock.last, post.time) {
             intake.future += 1;
             return false;
         }
-        if !self.overlap.note(post) {
-            intake.repeats += 1;
+        let verdict = self.overlap.note(post);
+        if verdict != Verdict::New {
+            intake.repeats += u64::from(verdict == Verdict::Counted);
+            intake.too_old += u64::from(verdict == Verdict::TooOld);
             return false;
         }
         let is_new = post.id.is_none_or(|id| self.repeats.note_post(id, post.time));
         if is_new {
             intake.counted += 1;
-            intake.late += u64::from(Some(post.time) < self.now);
+            intake.late += u64::from(Some(post.time) < self.clock.last);
             self.platform_posts += 1;
             self.advance(post.time, rules);
         }
@@ -113,8 +117,9 @@ impl Counts {
     }
 
     fn advance(&mut self, time: Micros, rules: &Rules) {
-        self.now = self.now.max(Some(time));
-        if time.saturating_sub(*self.swept_at.get_or_insert(time)) <= rules.expire_after / SWEEPS {
+        self.clock.advance(time);
+        let Some(time) = self.clock.settled else { return };
+        if time.abs_diff(*self.swept_at.get_or_insert(time)) <= (rules.expire_after / SWEEPS) as u64 {
             return;
         }
         self.swept_at = Some(time);
@@ -166,15 +171,4 @@ fn unpack(mut packed: &[u8]) -> Vec<Early> {
     posts.sort_by_key(|post| post.0);
     posts.iter_mut().zip(platform_posts).for_each(|(post, count)| post.2 = count);
     posts
-}
-
-/// Whether a post would take a stream from the past to over an hour beyond the present.
-///
-/// Some platforms let authors date their own posts. Believing one dated 2099 would expire every hashtag.
-pub(crate) fn leaps_into_the_future(latest: Option<Micros>, time: Micros) -> bool {
-    const HOUR: Micros = 3600 * SECOND;
-    latest.is_some_and(|latest| {
-        time.saturating_sub(latest) > HOUR
-            && (latest..time - HOUR).contains(&jiff::Timestamp::now().as_microsecond())
-    })
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use groundswell_core::Micros;
 use groundswell_posts::Arrival;
 
-use crate::counts::leaps_into_the_future;
+use crate::clock::leaps_into_the_future;
 
 /// Past this many, the earliest posts are let go before their time.
 const MOST_HELD: usize = 4_000_000;
@@ -13,7 +13,7 @@ const MOST_HELD: usize = 4_000_000;
 /// The posts that a later arrival may still precede.
 pub struct Lateness {
     allowed: Micros,
-    latest: Option<Micros>,
+    last: Option<Micros>,
     /// By time, and then in order of arrival.
     held: BTreeMap<(Micros, u64), Arrival>,
     arrivals: u64,
@@ -22,20 +22,21 @@ pub struct Lateness {
 impl Lateness {
     /// Holds each post until one has come that is `allowed` later.
     pub fn new(allowed: Micros) -> Self {
-        Self { allowed, latest: None, held: BTreeMap::new(), arrivals: 0 }
+        Self { allowed, last: None, held: BTreeMap::new(), arrivals: 0 }
     }
 
     /// Takes a post, and gives `release` those that have waited long enough.
     pub fn add(&mut self, post: Arrival, mut release: impl FnMut(Arrival)) {
-        if self.allowed == 0 || leaps_into_the_future(self.latest, post.time) {
+        if self.allowed == 0 || leaps_into_the_future(self.last, post.time) {
             return release(post);
         }
-        self.latest = self.latest.max(Some(post.time));
+        // Not by the latest time of all, or one post dated too late would let all others through.
+        let due = post.time.saturating_sub(self.allowed);
+        self.last = Some(post.time);
         self.arrivals += 1;
         self.held.insert((post.time, self.arrivals), post);
-        let due = self.latest.map(|latest| latest.saturating_sub(self.allowed));
         while self.held.len() > MOST_HELD
-            || self.held.first_key_value().is_some_and(|((time, _), _)| Some(*time) <= due)
+            || self.held.first_key_value().is_some_and(|((time, _), _)| *time <= due)
         {
             self.held.pop_first().into_iter().for_each(|(_, post)| release(post));
         }

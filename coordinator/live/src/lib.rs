@@ -7,6 +7,7 @@
 
 mod alert;
 mod checkpoint;
+mod clock;
 mod counts;
 mod lateness;
 mod live;

@@ -8,6 +8,7 @@ use groundswell_dataset::{Group, PAPER_COLUMNS, Settings};
 use groundswell_features::{AdopterGraph, EXTRA_COLUMNS, Replay};
 use groundswell_forecast::Model;
 use groundswell_graph::Users;
+use groundswell_input::RecentPosts;
 use groundswell_posts::{Arrival, Atlas, Ripe, Whereabouts};
 use groundswell_shard::UserSet;
 
@@ -39,6 +40,7 @@ pub struct Live<'a> {
     persistent: HashSet<&'a str>,
     rules: Rules,
     counts: Counts,
+    originals: RecentPosts,
     whereabouts: Whereabouts<'a>,
     needs_geography: bool,
     has_geography: bool,
@@ -68,8 +70,8 @@ impl<'a> Live<'a> {
         checkpoint.iter().try_for_each(|checkpoint| checkpoint.counted_for.check(settings))?;
         let model_changed =
             checkpoint.as_ref().is_some_and(|checkpoint| checkpoint.model != model.checksum());
-        let (counts, clues) =
-            checkpoint.map(|checkpoint| (checkpoint.counts, checkpoint.clues)).unwrap_or_default();
+        let (counts, clues, originals) =
+            checkpoint.map(|it| (it.counts, it.clues, it.originals)).unwrap_or_default();
         let usual_expiry = settings.horizon_micros.saturating_mul(IDLE_HORIZONS).max(SHORTEST_IDLE);
         let mut live = Self {
             model,
@@ -81,6 +83,7 @@ impl<'a> Live<'a> {
                 keep_forecasts: retention.keep_forecasts,
             },
             counts,
+            originals,
             needs_geography: model.check_inputs(&columns(false)).is_err(),
             has_geography: !users.geography_names.is_empty() || !clues.is_empty(),
             whereabouts: Whereabouts::new(users, atlas, clues),
@@ -173,7 +176,7 @@ impl<'a> Live<'a> {
 
     /// The hashtags with a forecast, likeliest first: all, or those whose horizon is open and that are below M.
     pub fn ranking(&self, all: bool) -> Vec<Alert> {
-        let since = self.counts.now.unwrap_or(0).saturating_sub(self.settings.horizon_micros);
+        let since = self.now().unwrap_or(0).saturating_sub(self.settings.horizon_micros);
         let mut ranking = Vec::new();
         for (hashtag, count) in &self.counts.hashtags {
             if let Some(reached) = &count.reached
@@ -196,6 +199,11 @@ impl<'a> Live<'a> {
         ranking
     }
 
+    /// The present, by the posts.
+    pub fn now(&self) -> Option<Micros> {
+        self.counts.clock.now()
+    }
+
     /// What became of this run's posts.
     pub fn intake(&self) -> Intake {
         self.intake
@@ -211,6 +219,16 @@ impl<'a> Live<'a> {
         self.intake.counted > 0 && !self.has_known_author
     }
 
+    /// Whether it has had so many of those that they cannot all be newcomers.
+    pub fn is_of_other_users(&self) -> bool {
+        self.knows_no_author() && self.intake.counted >= TELLING_POSTS
+    }
+
+    /// The Bluesky posts that later reposts may name. Whatever reads the posts keeps them up to date.
+    pub fn originals(&self) -> &RecentPosts {
+        &self.originals
+    }
+
     /// Reasons to doubt the forecasts, in words.
     pub fn doubts(&self) -> Vec<String> {
         let absent = [("reposts", self.has_reposts), ("mentions", self.has_mentions)].into_iter();
@@ -220,7 +238,7 @@ impl<'a> Live<'a> {
         let mut doubts: Vec<String> = absent
             .map(|(what, _)| format!("The model learned from {what}, and these posts have none."))
             .collect();
-        if self.knows_no_author() && self.intake.counted >= TELLING_POSTS {
+        if self.is_of_other_users() {
             doubts.push("No author is in the graph. Posts and follows must name users the same way.".into());
         }
         if self.model_changed {
@@ -234,8 +252,13 @@ impl<'a> Live<'a> {
     /// Writes a [`Checkpoint`]. No hashtag may be awaiting its forecast.
     pub fn save(&self, out: impl Write) -> std::io::Result<()> {
         debug_assert!(self.ripe.is_empty());
-        let fields =
-            (CountedFor::of(self.settings), self.model.checksum(), &self.counts, self.whereabouts.clues());
+        let fields = (
+            CountedFor::of(self.settings),
+            self.model.checksum(),
+            &self.counts,
+            self.whereabouts.clues(),
+            &self.originals,
+        );
         checkpoint::write(fields, out)
     }
 }

@@ -27,6 +27,15 @@ pub(crate) struct Overlap {
     earlier: Earlier,
 }
 
+/// What a post is, beside those of earlier inputs.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Verdict {
+    New,
+    Counted,
+    /// Older than all that are remembered, and so taken as counted.
+    TooOld,
+}
+
 /// What had been counted when this input began.
 #[derive(Default)]
 struct Earlier {
@@ -44,32 +53,44 @@ impl Overlap {
         self.earlier = Earlier { until, forgotten_until: self.forgotten_until, unmatched };
     }
 
-    /// Notes a post, and tells whether it is new.
-    pub fn note(&mut self, post: &Arrival) -> bool {
+    /// Judges a post, and remembers it if it is new.
+    pub fn note(&mut self, post: &Arrival) -> Verdict {
         let fingerprint = fingerprint(post);
-        if Some(post.time) <= self.earlier.until && self.earlier.counted(post.time, fingerprint) {
-            return false;
+        let verdict = self.earlier.judge(post.time, fingerprint);
+        if verdict != Verdict::New {
+            return verdict;
         }
         self.latest.push_back((post.time, fingerprint));
         while let Some(&(oldest, _)) = self.latest.front()
             && self.latest.len() > if oldest == post.time { REMEMBERED_AT_ONE_TIME } else { REMEMBERED }
         {
-            self.forgotten_until = self.forgotten_until.max(Some(oldest));
+            // A post that is dated too late must not make all that come before that date look counted.
+            let later_posts = [1, 2, 3].map(|quarter| self.latest[REMEMBERED / 4 * quarter].0);
+            self.forgotten_until = self.forgotten_until.max(later_posts.into_iter().chain([oldest]).min());
             self.latest.pop_front();
         }
-        true
+        Verdict::New
     }
 }
 
 impl Earlier {
-    fn counted(&mut self, time: Micros, fingerprint: u64) -> bool {
-        let unmatched = self.unmatched.get_mut(&fingerprint).filter(|count| **count > 0);
-        unmatched.map(|count| *count -= 1).is_some() || Some(time) <= self.forgotten_until
+    fn judge(&mut self, time: Micros, fingerprint: u64) -> Verdict {
+        if Some(time) > self.until {
+            return Verdict::New;
+        }
+        match self.unmatched.get_mut(&fingerprint) {
+            Some(count @ 1..) => {
+                *count -= 1;
+                Verdict::Counted
+            }
+            _ if Some(time) <= self.forgotten_until => Verdict::TooOld,
+            _ => Verdict::New,
+        }
     }
 }
 
 fn fingerprint(post: &Arrival) -> u64 {
-    let seed = post.voice.author.stable_hash() ^ post.time as u64;
+    let seed = post.voice.author.stable_hash() ^ post.time as u64 ^ post.id.unwrap_or(0).rotate_left(1);
     post.hashtags().fold(seed, |sum, hashtag| sum.wrapping_add(xxh3_64_with_seed(hashtag, seed)))
 }
 
@@ -83,7 +104,7 @@ mod tests {
         overlap.carry_on();
         posts
             .into_iter()
-            .filter(|&(time, author)| overlap.note(&Arrival::new(time, Key::number(author))))
+            .filter(|&(time, author)| overlap.note(&Arrival::new(time, Key::number(author))) == Verdict::New)
             .count()
     }
 
@@ -93,6 +114,13 @@ mod tests {
         assert_eq!(new_among(&mut overlap, [(1, 7), (5, 7), (5, 7)]), 3);
         assert_eq!(new_among(&mut overlap, [(1, 7), (5, 7), (5, 7)]), 0);
         assert_eq!(new_among(&mut overlap, [(3, 9), (5, 7), (5, 7), (5, 7), (5, 8), (6, 7)]), 4);
+    }
+
+    #[test]
+    fn a_post_dated_too_late_hides_no_other_once_it_is_forgotten() {
+        let (mut overlap, many) = (Overlap::default(), REMEMBERED as Micros + 10);
+        new_among(&mut overlap, [Micros::MAX].into_iter().chain(0..many).map(|time| (time, 7)));
+        assert_eq!(new_among(&mut overlap, [(0, 7), (many - 1, 7), (many, 7)]), 1);
     }
 
     #[test]

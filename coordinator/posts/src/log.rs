@@ -25,6 +25,9 @@ const SMALLEST_WINDOW: usize = 1 << 16;
 /// Records of a window for each run, so that shuffled input is not gathered in crumbs.
 const WINDOW_FOR_EACH_RUN: usize = 128;
 
+const FEWEST_TELLING_SAMPLES: usize = 20;
+const STRETCHED: Micros = 4;
+
 /// Collects batches of records, from many threads at once.
 pub struct LogWriter(Mutex<PostLog>);
 
@@ -91,6 +94,15 @@ impl PostLog {
     /// The times of the first and the last post, unless there is none.
     pub fn span(&self) -> Option<(Micros, Micros)> {
         self.runs.iter().map(|run| run.samples[0]).min().zip(self.runs.iter().map(|run| run.last).max())
+    }
+
+    /// The span of all but the first and last hundredth of the posts, if those stretch it severalfold.
+    pub fn span_without_strays(&self) -> Option<(Micros, Micros)> {
+        let mut samples: Vec<Micros> = self.runs.iter().flat_map(|run| &run.samples).copied().collect();
+        let (first, last) = self.span().filter(|_| samples.len() >= FEWEST_TELLING_SAMPLES)?;
+        let (margin, count) = (samples.len().div_ceil(100), samples.len());
+        let [from, to] = [margin, count - 1 - margin].map(|rank| *samples.select_nth_unstable(rank).1);
+        (last - first > STRETCHED * (to - from)).then_some((from, to))
     }
 
     /// How many records there are.

@@ -1,17 +1,8 @@
 //! Numbers as a reader wants them.
 
-use groundswell_core::{Micros, SECOND};
-use groundswell_forecast::length_in_words;
+pub use groundswell_core::count;
+use groundswell_core::{Micros, SECOND, length_in_words};
 use groundswell_study::Interval;
-
-/// A whole number with its thousands set apart.
-pub fn count(number: impl TryInto<u64>) -> String {
-    let mut digits = number.try_into().unwrap_or_default().to_string();
-    for at in (1..digits.len()).rev().skip(2).step_by(3) {
-        digits.insert(at, ',');
-    }
-    digits
-}
 
 /// A count and its noun, which takes an s unless there is one.
 pub fn counted(number: impl TryInto<u64>, noun: &str) -> String {

@@ -1,6 +1,7 @@
 //! The study in a terminal.
 
-use groundswell_forecast::{Backtest, length_in_words};
+use groundswell_core::length_in_words;
+use groundswell_forecast::Backtest;
 use groundswell_study::Study;
 
 use crate::numbers::{count, counted, duration, percent, range, score};

@@ -84,7 +84,7 @@ pub(super) fn run(context: &Context, spec: &ExtractSpec, picks_sweep: bool) -> R
         rows.iter_mut().for_each(leave_out_geography);
     }
 
-    let output = words::extraction(&summary);
+    let output = words::extraction(&summary) + &words::stray_dates(&posts.log);
     Dataset { extra_columns: EXTRA_COLUMNS.map(String::from).into(), rows, summary: Some(summary) }
         .write(&context.out)?;
     Ok(output)

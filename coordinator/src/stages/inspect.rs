@@ -48,7 +48,7 @@ pub(super) fn run(context: &Context, spec: &InspectSpec) -> Result<String> {
         posts.count(context, graph.map(|graph| Atlas::new(&graph.users, Vec::new())).unwrap_or_default())?;
     let summary =
         posts.summary(&fold, &graph.map_or_else(UserSet::default, |graph| graph.users.in_follows()));
-    output += &words::posts(&summary);
+    output += &(words::posts(&summary) + &words::stray_dates(&posts.log));
     output += &match graph {
         Some(_) => words::authors(&summary),
         None => line(

@@ -12,6 +12,7 @@ use super::Context;
 pub(super) fn parse(options: &Option<ReadOptions>) -> Result<Options> {
     let options = options.clone().unwrap_or_default();
     Ok(Options {
+        recent_posts: None,
         skip_bad_rows: options.skip_bad_rows,
         format: word(&options.format)?,
         columns: options.columns.into_iter().collect(),

@@ -70,10 +70,11 @@ impl Sieve<'_> {
             summary.seen += 1;
             if fold.posts(hashtag) < predict_at.into() {
                 summary.too_small += 1;
+            } else if !self.keep_persistent && fold.is_persistent(hashtag) {
+                // Whatever the lists say, since a model takes its persistent hashtags from here.
+                summary.persistent.push(self.posts.written(hashtag));
             } else if !self.is_wanted(hashtag) {
                 summary.excluded += 1;
-            } else if !self.passes(fold, hashtag) {
-                summary.persistent.push(self.posts.written(hashtag));
             }
         }
         summary.persistent.sort_unstable();

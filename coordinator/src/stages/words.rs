@@ -1,14 +1,9 @@
 //! Counts and refusals, in words for a person.
 
-use groundswell_core::Micros;
+pub(super) use groundswell_core::count;
+use groundswell_core::{Micros, length_in_words};
 use groundswell_dataset::{GeographySummary, GraphSummary, HashtagsSummary, PostsSummary, Summary};
-use groundswell_forecast::length_in_words;
-use groundswell_posts::suited_thresholds;
-
-/// A count, with commas between its thousands.
-pub(super) fn count(number: u64) -> String {
-    if number < 1000 { number.to_string() } else { format!("{},{:03}", count(number / 1000), number % 1000) }
-}
+use groundswell_posts::{PostLog, suited_thresholds};
 
 /// A labelled line.
 pub(super) fn line(label: &str, text: &str) -> String {
@@ -43,18 +38,30 @@ pub(super) fn posts(posts: &PostsSummary) -> String {
             100.0 * unresolved as f64 / posts.reposts.max(unresolved) as f64
         ),
     };
-    let span = format!("{} to {}", time(posts.first_micros), time(posts.last_micros));
+    let span = match posts.posts {
+        0 => String::new(),
+        _ => format!(", {} to {}", time(posts.first_micros), time(posts.last_micros)),
+    };
     line(
         "Posts",
         &format!("{} rows read, {} repeats dropped{left_out}", count(posts.rows), count(posts.repeats)),
     ) + &line(
         "",
-        &format!(
-            "{} posts, {} of them reposts{unresolved}, {span}",
-            count(posts.posts),
-            count(posts.reposts)
-        ),
+        &format!("{} posts, {} of them reposts{unresolved}{span}", count(posts.posts), count(posts.reposts)),
     )
+}
+
+/// A warning, if a few posts are dated far from all others.
+pub(super) fn stray_dates(log: &PostLog) -> String {
+    let warning = |(from, to)| {
+        let (from, to) = (time(from), time(to));
+        line("Warning", &format!("Nearly all posts lie from {from} to {to}. Check the dates of the others:"))
+            + &line(
+                "",
+                "the first post and the last set the opening hours, the default horizon and the present.",
+            )
+    };
+    log.span_without_strays().map(warning).unwrap_or_default()
 }
 
 pub(super) fn authors(posts: &PostsSummary) -> String {
@@ -82,7 +89,7 @@ pub(super) fn extraction(summary: &Summary) -> String {
         count(persistent.len() as u64),
         remarks(&[(*excluded, "excluded")])
     );
-    let thresholds = format!("n {}, M {}", count(settings.predict_at.into()), count(settings.viral_at));
+    let thresholds = format!("n {}, M {}", count(settings.predict_at), count(settings.viral_at));
     let horizon = length_in_words(settings.horizon_micros);
     [
         graph(&summary.graph),
@@ -111,15 +118,15 @@ pub(super) fn no_known_author(authors: &str) -> String {
 
 /// Why no hashtag got a row. `sizes` are the post counts of those that could have.
 pub(super) fn no_rows(summary: &Summary, sizes: Vec<u64>) -> String {
-    let (hashtags, n) = (&summary.hashtags, count(summary.settings.predict_at.into()));
+    let (hashtags, n) = (&summary.hashtags, count(summary.settings.predict_at));
     let cause = if hashtags.seen == 0 {
         return "none of the posts has a hashtag; `groundswell inspect` shows how the file is read".into();
+    } else if hashtags.excluded > 0 {
+        format!("no hashtag reaches n = {n} posts except those that the lists of hashtags leave out")
     } else if !hashtags.persistent.is_empty() {
         format!(
             "no hashtag reaches n = {n} posts except those in use when the data begins, which --keep-persistent keeps"
         )
-    } else if hashtags.excluded > 0 {
-        format!("no hashtag reaches n = {n} posts except those that the lists of hashtags leave out")
     } else {
         format!("no hashtag reaches n = {n} posts: the largest has {}", count(hashtags.top[0].count))
     };
@@ -139,7 +146,7 @@ pub(super) fn suggestion(sizes: Vec<u64>) -> String {
     }
 }
 
-fn time(micros: Micros) -> String {
+pub(super) fn time(micros: Micros) -> String {
     jiff::Timestamp::from_microsecond(micros)
         .map_or_else(|_| micros.to_string(), |it| it.strftime("%F %R UTC").to_string())
 }

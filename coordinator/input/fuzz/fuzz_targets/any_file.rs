@@ -26,7 +26,7 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
         0 => read_follows(vec![source], &options, &progress, &|_| Ok(())).map(drop),
         1 => read_users(vec![source], &options, &progress, &|_| Ok(())).map(drop),
         2 => describe(source, &options).map(drop),
-        3 => follow_posts(source, &options, &progress, &mut check).map(drop),
+        3 => follow_posts(source, &options, &progress, &mut |batch, _| check(batch)).map(drop),
         4 => read_hashtag_list(source).map(drop),
         5 => {
             let (posts, remarks) = file.split_at(file.len() / 3);

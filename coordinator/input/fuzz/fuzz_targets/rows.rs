@@ -15,13 +15,17 @@ const HEADERS: [&str; 3] = [
 
 libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     let Some((&choice, rows)) = data.split_last() else { return };
+    // A stream gives up on an open quote after a thousand lines, wherever its chunk ends.
+    if rows.iter().filter(|&&byte| byte == b'\n').count() > 600 {
+        return;
+    }
     let options = Options { skip_bad_rows: true, ..Options::default() };
     // The fast lanes stop short of a chunk's end.
     let file = |header: &str| Cursor::new([header.as_bytes(), rows, &[b'\n'; 300]].concat());
     let source = |reader| Source::stream("rows".to_owned(), reader);
     let posts = |reader| {
         let mut posts = Vec::new();
-        let tally = follow_posts(source(reader), &options, &Progress::default(), &mut |batch| {
+        let tally = follow_posts(source(reader), &options, &Progress::default(), &mut |batch, _| {
             posts.extend(batch.posts.iter().map(|post| {
                 let hashtags: Vec<_> =
                     post.hashtags.clone().map(|index| batch.hashtags.get(index as usize).to_vec()).collect();

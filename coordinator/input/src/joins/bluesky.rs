@@ -1,6 +1,6 @@
 //! Gives Bluesky's reposts the hashtags of their originals, and takes unfollows out of its follows.
 
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 
 use foldhash::{HashMap, HashSet};
 use groundswell_core::{Key, Progress, Result};
@@ -12,7 +12,7 @@ use crate::output::Output;
 use crate::read::{Sink, lock};
 use crate::{FollowBatch, Options, Post, PostBatch, Repost, Texts};
 
-/// A live stream remembers at least this many posts, and at most twice as many.
+/// [`RecentPosts`] remembers at least this many posts, and at most twice as many.
 const REMEMBERED_POSTS: usize = 1_500_000;
 
 #[derive(Serialize, Deserialize)]
@@ -78,10 +78,17 @@ impl Posts {
         progress: &Progress,
         sink: Sink<'_, PostBatch>,
     ) -> Result<u64> {
+        let recent = options.recent_posts.as_ref().map(|recent| &*recent.0);
+        if let Some(recent) = recent.map(lock) {
+            lock(&self.reposted).iter_mut().for_each(|(id, hashtags)| *hashtags = recent.find(id).cloned());
+        }
         self.originals.sum(options, progress, |originals: Vec<(Key, Hashtags)>| {
             let reposted = &mut *lock(&self.reposted);
-            for (id, hashtags) in originals {
-                reposted.get_mut(&id).into_iter().for_each(|found| *found = Some(hashtags.clone()));
+            for (id, hashtags) in &originals {
+                reposted.get_mut(id).into_iter().for_each(|found| *found = Some(hashtags.clone()));
+            }
+            if let Some(recent) = recent {
+                lock(recent).remember(originals);
             }
             Ok(0)
         })?;
@@ -93,23 +100,36 @@ impl Posts {
     }
 }
 
-/// The latest posts of a live stream.
-#[derive(Default)]
-pub(crate) struct RecentPosts {
+/// The hashtags of the latest Bluesky posts, for reposts that come in a later part of a stream or in a later
+/// reading. Its clones share them. Its serialised form is part of the format of a checkpoint.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct RecentPosts(Arc<Mutex<Generations>>);
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+struct Generations {
     newer: HashMap<Key, Hashtags>,
     older: HashMap<Key, Hashtags>,
 }
 
 impl RecentPosts {
     /// Completes the reposts of a chunk, and counts those whose original is not remembered.
-    pub fn resolve(&mut self, output: &mut Output) -> u64 {
+    pub(crate) fn resolve(&self, output: &mut Output) -> u64 {
+        let recent = &mut *lock(&self.0);
+        recent.remember(originals(&output.posts));
+        resolve(&mut output.posts, &output.links.originals, |id| recent.find(id))
+    }
+}
+
+impl Generations {
+    fn remember(&mut self, posts: impl IntoIterator<Item = (Key, Hashtags)>) {
         if self.newer.len() >= REMEMBERED_POSTS {
             self.older = std::mem::take(&mut self.newer);
         }
-        self.newer.extend(originals(&output.posts));
-        resolve(&mut output.posts, &output.links.originals, |id| {
-            self.newer.get(id).or_else(|| self.older.get(id))
-        })
+        self.newer.extend(posts);
+    }
+
+    fn find(&self, id: &Key) -> Option<&Hashtags> {
+        self.newer.get(id).or_else(|| self.older.get(id))
     }
 }
 

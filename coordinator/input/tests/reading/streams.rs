@@ -8,7 +8,7 @@ use std::time::Duration;
 use groundswell_core::{Error, Progress};
 use groundswell_input::{Options, Source, files_under, follow_posts, read_follows};
 
-use crate::fixture::{one, posts_of};
+use crate::fixture::{assert_refused, one, posts_of};
 use crate::platforms::bluesky;
 
 /// Writes each line only once the post of the line before has come out, and gives the posts' hashtags.
@@ -17,7 +17,7 @@ fn hashtags_line_by_line(lines: &[&str]) -> Vec<String> {
     let (sender, receiver) = mpsc::channel();
     std::thread::spawn(move || {
         let source = Source::stream("pipe".to_owned(), Box::new(reader));
-        follow_posts(source, &Options::default(), &Progress::default(), &mut |batch| {
+        follow_posts(source, &Options::default(), &Progress::default(), &mut |batch, _| {
             posts_of(batch).into_iter().try_for_each(|post| sender.send(post).map_err(|_| Error::Cancelled))
         })
     });
@@ -31,6 +31,7 @@ fn hashtags_line_by_line(lines: &[&str]) -> Vec<String> {
 #[test]
 fn a_live_stream_gives_each_post_as_it_arrives() {
     assert_eq!(hashtags_line_by_line(&["time,user,tags\n1,1,a\n2,1", ",\"b\nc\"\n"]), ["a", "b c"]);
+    assert_eq!(hashtags_line_by_line(&["time,user,tags\r1,1,a\r", "2,1,b\r"]), ["a", "b"]);
     assert_eq!(
         hashtags_line_by_line(&[
             "{\"time\":1,\"user\":1}\n",
@@ -48,6 +49,15 @@ fn a_live_stream_gives_each_post_as_it_arrives() {
     };
     let post = bluesky(1, "create", "feed.post/1", r#"{"tags":["A","b"]}"#);
     assert_eq!(hashtags_line_by_line(&[&post, &repost(1), &repost(2)]), ["a b", "a b", ""]);
+}
+
+#[test]
+fn a_quote_that_is_never_closed_does_not_stall_a_stream() {
+    let (reader, mut writer) = pipe().expect("a pipe");
+    write!(writer, "time,user,tags\n1,1,a\n2,1,\"b\n{}", "3,1,c\n".repeat(1_100)).unwrap();
+    let source = Source::stream("pipe".to_owned(), Box::new(reader));
+    let followed = follow_posts(source, &Options::default(), &Progress::default(), &mut |_, _| Ok(()));
+    assert_refused(followed, "line 3: a quote is never closed");
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! The backtest: forecasts made with only what was known at the time.
 
-use groundswell_forecast::{Backtest, Skill, length_in_words};
+use groundswell_core::length_in_words;
+use groundswell_forecast::{Backtest, Skill};
 use groundswell_study::Estimate;
 use maud::{Markup, html};
 

@@ -31,6 +31,8 @@ struct Forecasting<'a> {
     counted: Option<UserSet>,
     options: Options,
     tally: Tally,
+    /// A warning about the dates in the files that were played, or nothing.
+    stray_dates: String,
 }
 
 fn check(spec: &ForecastSpec) -> Result<()> {
@@ -79,13 +81,16 @@ impl<'a> Forecasting<'a> {
         let retention =
             Retention { expire_after: micros(spec.expire_after, "--expire-after", 1)?, keep_forecasts };
         let live = Live::new(model, users, Atlas::new(users, inferred), checkpoint, retention)?;
+        let options =
+            Options { recent_posts: Some(live.originals().clone()), ..context.read_options(&spec.read)? };
         Ok(Self {
             context,
             live,
             authors,
             counted,
-            options: context.read_options(&spec.read)?,
+            options,
             tally: Tally::default(),
+            stray_dates: String::new(),
         })
     }
 
@@ -94,6 +99,7 @@ impl<'a> Forecasting<'a> {
         let (context, keys) = (self.context, &self.context.version()?.graph()?.users.keys);
         let posts = Posts::read(context, inputs, &self.options, keys, self.authors.as_ref())?;
         self.tally += posts.tally;
+        self.stray_dates = words::stray_dates(&posts.log);
         context.progress.begin("forecasting", Unit::Items, Some(posts.log.records()));
         posts.log.play(|records| {
             Post::all(records).for_each(|post| self.live.apply(Arrival::of(post, &posts.vocabulary)));
@@ -117,10 +123,11 @@ impl<'a> Forecasting<'a> {
 
     /// What became of the posts, for a person.
     fn summary(&self) -> String {
-        let Intake { counted, late, repeats, future } = self.live.intake();
+        let Intake { counted, late, repeats, too_old, future } = self.live.intake();
         let remarks = words::remarks(&[
             (late, "of them out of order"),
             (repeats, "left out as counted before"),
+            (too_old, "left out as older than any that the state remembers"),
             (future, "left out as dated in the future"),
             (self.tally.bad_rows, "bad rows skipped"),
             (self.tally.unresolved_reposts + self.tally.unmatched, "reposts unresolved"),

@@ -2,8 +2,8 @@
 
 use std::fs::File;
 
-use groundswell_core::{Error, IoContext, Result};
-use groundswell_forecast::length_in_words;
+use comfy_table::CellAlignment;
+use groundswell_core::{Error, IoContext, Result, length_in_words};
 use groundswell_live::{Alert, write_predictions};
 use groundswell_proto::STATE_FILE;
 use groundswell_proto::v1::PredictSpec;
@@ -28,7 +28,7 @@ pub(crate) fn run(context: &Context, PredictSpec { forecast, all }: &PredictSpec
     let live = &forecasting.live;
     live.check_geography()?;
     // A day's few newcomers are no reason to stop a count that has been going well.
-    if live.knows_no_author() && spec.state.is_empty() {
+    if live.knows_no_author() && spec.state.is_empty() || live.is_of_other_users() {
         return Err(Error::BadInput(words::no_known_author("the")));
     }
 
@@ -40,13 +40,17 @@ pub(crate) fn run(context: &Context, PredictSpec { forecast, all }: &PredictSpec
     }
 
     let settings = model.settings()?;
-    let (n, m) = (count(settings.predict_at.into()), count(settings.viral_at));
+    let (n, m) = (count(settings.predict_at), count(settings.viral_at));
     let horizon = length_in_words(settings.horizon_micros);
-    let which = if *all { String::new() } else { format!(" in the last {horizon} and are still below {m}") };
+    let which = match live.now().filter(|_| !all) {
+        Some(now) => format!(" in the {horizon} up to {}, and are still below {m}", words::time(now)),
+        None => String::new(),
+    };
     Ok([
         forecasting.summary(),
         line("Model", &format!("n {n}, M {m}, horizon {horizon}: {}", model.question())),
         line("Ranked", &format!("{} that reached {n} posts{which}", count(ranking.len() as u64))),
+        forecasting.stray_dates.clone(),
         live.doubts().iter().map(|doubt| line("Warning", doubt)).collect(),
         table(&ranking[..ranking.len().min(SHOWN)]),
     ]
@@ -67,13 +71,15 @@ fn table(ranking: &[Alert]) -> String {
             forecast.drivers.clone(),
         ]
     };
-    let header =
-        ["Hashtag", "Chance", "Posts", "Expected", "80% within", "As of its nth post"].map(String::from);
-    let rows: Vec<[String; 6]> = std::iter::once(header).chain(ranking.iter().map(row)).collect();
-    let [a, b, c, d, e] =
-        std::array::from_fn(|at| rows.iter().map(|row| row[at].chars().count()).max().unwrap_or(0));
-    let lines = rows.iter().map(|[hashtag, chance, posts, expected, within, drivers]| {
-        format!("{hashtag:<a$}  {chance:>b$}  {posts:>c$}  {expected:>d$}  {within:>e$}  {drivers}\n")
-    });
-    format!("\n{}", lines.collect::<String>())
+    let mut table = comfy_table::Table::new();
+    table.load_preset(comfy_table::presets::NOTHING);
+    table.add_row(["Hashtag", "Chance", "Posts", "Expected", "80% within", "As of its nth post"]);
+    table.add_rows(ranking.iter().map(row));
+    table.column_iter_mut().for_each(|column| _ = column.set_padding((0, 2)));
+    table
+        .column_iter_mut()
+        .skip(1)
+        .take(4)
+        .for_each(|column| column.set_cell_alignment(CellAlignment::Right));
+    format!("\n{}\n", table.trim_fmt())
 }

@@ -29,8 +29,8 @@ pub(crate) type Tell<'a> = &'a dyn Fn(Event) -> Result<()>;
 
 /// The posts of the stream, a batch at a time, and then how the reading ended.
 enum Parsed {
-    Batch(Vec<Arrival>),
-    End(Result<Tally>),
+    Batch(Vec<Arrival>, Tally),
+    End(Result<()>),
 }
 
 struct Watch<'a> {
@@ -82,10 +82,10 @@ pub(crate) fn run(
     let progress = context.progress.clone();
     // Not joined: if the watch fails, this thread is waiting for bytes, and ends with the call.
     std::thread::spawn(move || {
-        let ended = groundswell_input::follow_posts(source, &options, &progress, &mut |batch| {
-            sender.send(Parsed::Batch(Arrival::all(batch).collect())).map_err(|_| Error::Cancelled)
+        let ended = groundswell_input::follow_posts(source, &options, &progress, &mut |batch, tally| {
+            sender.send(Parsed::Batch(Arrival::all(batch).collect(), tally)).map_err(|_| Error::Cancelled)
         });
-        sender.send(Parsed::End(ended)).ok();
+        sender.send(Parsed::End(ended.map(drop))).ok();
     });
 
     let mut watch = Watch {
@@ -98,19 +98,19 @@ pub(crate) fn run(
         doubts_told: Vec::new(),
     };
     let ended = watch.follow(&parsed)?;
-    watch.forecasting.tally += ended.clone().unwrap_or_default();
     watch.finish()?;
-    if was_stopped() { Ok(()) } else { ended.and_then(|_| watch.forecasting.live.check_geography()) }
+    if was_stopped() { Ok(()) } else { ended.and_then(|()| watch.forecasting.live.check_geography()) }
 }
 
 impl Watch<'_> {
     /// Takes in every batch, and returns how the reading ended.
-    fn follow(&mut self, parsed: &Receiver<Parsed>) -> Result<Result<Tally>> {
+    fn follow(&mut self, parsed: &Receiver<Parsed>) -> Result<Result<()>> {
         let mut is_saved = self.forecasting.live.intake().counted == 0;
         loop {
             let patience = if self.unsent.is_empty() { BETWEEN_CHECKPOINTS / 4 } else { Duration::ZERO };
             match parsed.recv_timeout(patience) {
-                Ok(Parsed::Batch(posts)) => {
+                Ok(Parsed::Batch(posts, tally)) => {
+                    self.forecasting.tally += tally;
                     self.take(posts)?;
                     is_saved = false;
                 }

@@ -1,0 +1,32 @@
+//! Counts and lengths of time, as a person reads them.
+
+use crate::{Micros, seconds};
+
+/// A whole number, with commas between its thousands.
+pub fn count(number: impl TryInto<u64>) -> String {
+    match number.try_into().unwrap_or_default() {
+        number @ ..1000 => number.to_string(),
+        number => format!("{},{:03}", count(number / 1000), number % 1000),
+    }
+}
+
+/// A length of time to about two figures, such as "3.5 days".
+pub fn length_in_words(length: Micros) -> String {
+    let units = [("day", 86_400.0), ("hour", 3600.0), ("minute", 60.0), ("second", 1.0)];
+    let (unit, size) = units.into_iter().find(|(_, size)| seconds(length) >= *size).unwrap_or(units[3]);
+    let exact = seconds(length) / size;
+    let count = if exact < 10.0 { (exact * 10.0).round() / 10.0 } else { exact.round() };
+    format!("{count} {unit}{}", if count == 1.0 { "" } else { "s" })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::SECOND;
+
+    #[test]
+    fn lengths_take_the_largest_unit() {
+        let words = [0, 3600, 302_400, 28_252_800].map(|seconds| length_in_words(seconds * SECOND));
+        assert_eq!(words, ["0 seconds", "1 hour", "3.5 days", "327 days"]);
+    }
+}

@@ -63,11 +63,20 @@ impl Checkpoint {
     }
 }
 
-/// Writes the fields of a [`Checkpoint`], without having to own them.
-pub(crate) fn write(
-    fields: (CountedFor, u64, &Counts, &Clues, &RecentPosts),
-    out: impl Write,
-) -> std::io::Result<()> {
-    let body = postcard::to_stdvec(&fields).map_err(std::io::Error::other)?;
-    FORMAT.write(out, &[&body]).map(drop)
+/// A [`Checkpoint`] that is still to be written. Counting can go on meanwhile.
+pub struct Snapshot(Vec<u8>);
+
+impl Snapshot {
+    /// Takes the fields of a [`Checkpoint`], without having to own them.
+    pub(crate) fn of(fields: (CountedFor, u64, &Counts, &Clues, &RecentPosts)) -> Result<Self> {
+        // Measured first, since alerts wait for this, and growing would copy it all again.
+        let size = postcard::serialize_with_flavor(&fields, postcard::ser_flavors::Size::default());
+        let body = size.and_then(|size| postcard::to_extend(&fields, Vec::with_capacity(size)));
+        body.map(Self).map_err(|error| Error::Internal(error.to_string()))
+    }
+
+    /// Writes the file.
+    pub fn write(self, out: impl Write) -> std::io::Result<()> {
+        FORMAT.write(out, &[&self.0]).map(drop)
+    }
 }

@@ -14,7 +14,7 @@ mod live;
 mod overlap;
 
 pub use alert::{Alert, write_predictions};
-pub use checkpoint::Checkpoint;
+pub use checkpoint::{Checkpoint, Snapshot};
 pub use counts::Intake;
 pub use lateness::Lateness;
 pub use live::{Live, Retention};

@@ -1,7 +1,5 @@
 //! The state machine: counts, a model, and the hashtags that wait for the shards' answers.
 
-use std::io::Write;
-
 use foldhash::HashSet;
 use groundswell_core::{Error, Micros, Result, SECOND};
 use groundswell_dataset::{Group, PAPER_COLUMNS, Settings};
@@ -12,9 +10,9 @@ use groundswell_input::RecentPosts;
 use groundswell_posts::{Arrival, Atlas, Ripe, Whereabouts};
 use groundswell_shard::UserSet;
 
-use crate::checkpoint::{self, CountedFor};
+use crate::checkpoint::CountedFor;
 use crate::counts::{Counts, Rules};
-use crate::{Alert, Checkpoint, Intake};
+use crate::{Alert, Checkpoint, Intake, Snapshot};
 
 /// By default a hashtag expires after this many idle horizons, which is the length of the training data
 /// when the horizon is the default too, and never in less than a month.
@@ -249,8 +247,8 @@ impl<'a> Live<'a> {
         doubts
     }
 
-    /// Writes a [`Checkpoint`]. No hashtag may be awaiting its forecast.
-    pub fn save(&self, out: impl Write) -> std::io::Result<()> {
+    /// The state as it stands. No hashtag may be awaiting its forecast.
+    pub fn snapshot(&self) -> Result<Snapshot> {
         debug_assert!(self.ripe.is_empty());
         let fields = (
             CountedFor::of(self.settings),
@@ -259,7 +257,7 @@ impl<'a> Live<'a> {
             self.whereabouts.clues(),
             &self.originals,
         );
-        checkpoint::write(fields, out)
+        Snapshot::of(fields)
     }
 }
 

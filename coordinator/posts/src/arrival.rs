@@ -49,6 +49,7 @@ impl Voice {
 
 impl Arrival {
     /// An original post that names nothing and nobody.
+    #[inline]
     pub fn new(time: Micros, author: Key) -> Self {
         let voice = Voice { author, original: None, mentions: SmallVec::new() };
         Self { time, id: None, voice, clues: Vec::new(), hashtags: SmallVec::new() }
@@ -89,6 +90,7 @@ impl Arrival {
         self.hashtags.split_inclusive(|&byte| byte == END).map(|hashtag| &hashtag[..hashtag.len() - 1])
     }
 
+    #[inline]
     fn add_hashtag(&mut self, hashtag: &[u8]) {
         self.hashtags.extend_from_slice(hashtag);
         self.hashtags.push(END);

@@ -2,6 +2,7 @@
 //!
 //! Both play posts into one [`Live`], and ask the shards about each hashtag that reaches n.
 
+mod checkpoints;
 pub(super) mod predict;
 pub(crate) mod watch;
 

@@ -36,7 +36,7 @@ pub(crate) fn run(context: &Context, PredictSpec { forecast, all }: &PredictSpec
     write_predictions(&ranking, &context.out.join("predictions.csv"))?;
     if spec.keep_state {
         let path = context.out.join(STATE_FILE);
-        File::create(&path).and_then(|file| live.save(file)).at(&path)?;
+        live.snapshot()?.write(File::create(&path).at(&path)?).at(&path)?;
     }
 
     let settings = model.settings()?;

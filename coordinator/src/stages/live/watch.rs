@@ -2,30 +2,23 @@
 
 use std::io::Read;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
-use std::time::{Duration, Instant};
 
 use groundswell_core::{Error, Result};
 use groundswell_input::{Source, Tally};
 use groundswell_live::{Alert, Lateness};
 use groundswell_posts::Arrival;
-use groundswell_proto::PIECE_BYTES;
 use groundswell_proto::v1::watch_hashtags_response::Event;
-use groundswell_proto::v1::{self, CheckpointPiece, WatchStart, graph_choice};
-use prost::bytes::Bytes;
+use groundswell_proto::v1::{self, WatchStart, graph_choice};
 
+use super::checkpoints::{BETWEEN_CHECKPOINTS, Checkpoints};
 use super::{Forecasting, micros, read_model};
 use crate::stages::{Context, graph, words};
 
 /// Batches that may be parsed ahead. Each one is time that an alert waits when posts come too fast.
 const BATCHES_AHEAD: usize = 2;
 
-/// Checkpoints are this far apart at least, and farther where making one takes long: alerts wait
-/// meanwhile, and no more than one in 400 should.
-const BETWEEN_CHECKPOINTS: Duration = Duration::from_secs(2);
-const CHECKPOINT_SHARE: u32 = 400;
-
 /// Where events go. It fails once nobody listens.
-pub(crate) type Tell<'a> = &'a dyn Fn(Event) -> Result<()>;
+pub(crate) type Tell<'a> = &'a (dyn Fn(Event) -> Result<()> + Sync);
 
 /// The posts of the stream, a batch at a time, and then how the reading ended.
 enum Parsed {
@@ -38,10 +31,6 @@ struct Watch<'a> {
     lateness: Lateness,
     alert_at: f64,
     tell: Tell<'a>,
-    /// When the next checkpoint may be written, if any are wanted.
-    next_checkpoint: Option<Instant>,
-    /// The rest of the last one. Its pieces take turns with the batches, so that alerts need not wait.
-    unsent: Bytes,
     doubts_told: Vec<String>,
 }
 
@@ -93,22 +82,26 @@ pub(crate) fn run(
         lateness: Lateness::new(micros(start.lateness, "--lateness", 0)?.unwrap_or(0)),
         alert_at: start.alert_at,
         tell,
-        next_checkpoint: spec.keep_state.then(Instant::now).map(|now| now + BETWEEN_CHECKPOINTS),
-        unsent: Bytes::new(),
         doubts_told: Vec::new(),
     };
-    let ended = watch.follow(&parsed)?;
-    watch.finish()?;
+    let ended = std::thread::scope(|scope| {
+        let mut checkpoints = spec.keep_state.then(|| Checkpoints::new(scope, tell));
+        let ended = watch.follow(&parsed, &mut checkpoints)?;
+        watch.finish(checkpoints).map(|()| ended)
+    })?;
     if was_stopped() { Ok(()) } else { ended.and_then(|()| watch.forecasting.live.check_geography()) }
 }
 
 impl Watch<'_> {
     /// Takes in every batch, and returns how the reading ended.
-    fn follow(&mut self, parsed: &Receiver<Parsed>) -> Result<Result<()>> {
+    fn follow(
+        &mut self,
+        parsed: &Receiver<Parsed>,
+        checkpoints: &mut Option<Checkpoints>,
+    ) -> Result<Result<()>> {
         let mut is_saved = self.forecasting.live.intake().counted == 0;
         loop {
-            let patience = if self.unsent.is_empty() { BETWEEN_CHECKPOINTS / 4 } else { Duration::ZERO };
-            match parsed.recv_timeout(patience) {
+            match parsed.recv_timeout(BETWEEN_CHECKPOINTS / 4) {
                 Ok(Parsed::Batch(posts, tally)) => {
                     self.forecasting.tally += tally;
                     self.take(posts)?;
@@ -120,10 +113,8 @@ impl Watch<'_> {
                     return Err(Error::Internal("this is a bug in Groundswell: the reader failed".into()));
                 }
             }
-            if !self.unsent.is_empty() {
-                self.send_piece()?;
-            } else if !is_saved && self.next_checkpoint.is_some_and(|due| due <= Instant::now()) {
-                self.checkpoint()?;
+            if let Some(checkpoints) = checkpoints.as_mut().filter(|it| !is_saved && it.is_due()) {
+                checkpoints.begin(&self.forecasting.live)?;
                 is_saved = true;
             }
         }
@@ -156,35 +147,12 @@ impl Watch<'_> {
         Ok(())
     }
 
-    /// Makes a checkpoint, for [`Self::send_piece`] to send.
-    fn checkpoint(&mut self) -> Result<()> {
-        let (began, mut file) = (Instant::now(), Vec::new());
-        self.forecasting.live.save(&mut file).map_err(|error| Error::Internal(error.to_string()))?;
-        self.unsent = file.into();
-        self.next_checkpoint =
-            Some(Instant::now() + (began.elapsed() * CHECKPOINT_SHARE).max(BETWEEN_CHECKPOINTS));
-        Ok(())
-    }
-
-    fn send_piece(&mut self) -> Result<()> {
-        let data = self.unsent.split_to(self.unsent.len().min(PIECE_BYTES));
-        (self.tell)(Event::Checkpoint(CheckpointPiece { data, last: self.unsent.is_empty() }))
-    }
-
-    fn send_rest(&mut self) -> Result<()> {
-        while !self.unsent.is_empty() {
-            self.send_piece()?;
-        }
-        Ok(())
-    }
-
-    fn finish(&mut self) -> Result<()> {
+    fn finish(&mut self, checkpoints: Option<Checkpoints>) -> Result<()> {
         self.lateness.flush().for_each(|post| self.forecasting.live.apply(post));
         self.alert()?;
-        if self.next_checkpoint.is_some() {
-            self.send_rest()?;
-            self.checkpoint()?;
-            self.send_rest()?;
+        if let Some(mut checkpoints) = checkpoints {
+            checkpoints.begin(&self.forecasting.live)?;
+            checkpoints.wait()?;
         }
         (self.tell)(Event::Note(self.forecasting.summary()))
     }

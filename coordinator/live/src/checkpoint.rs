@@ -1,17 +1,18 @@
 //! The state of a run, saved for the next to carry on from.
 
-use std::io::Write;
-
 use groundswell_core::{Error, Result};
 use groundswell_dataset::Settings;
-use groundswell_envelope::Format;
+use groundswell_envelope::{Format, Unfinished};
 use groundswell_input::RecentPosts;
 use groundswell_posts::Clues;
 use serde::{Deserialize, Serialize};
 
 use crate::counts::Counts;
+use crate::hashtags::Hashtags;
 
 const FORMAT: Format = Format { name: "checkpoint", magic: *b"GSWSTATE", version: 1 };
+
+const IN_MEMORY: &str = "plain data can always be written to a vector";
 
 /// The counts, forecasts and clues of earlier runs.
 #[derive(Deserialize)]
@@ -58,25 +59,37 @@ impl Checkpoint {
         let refuse =
             |cause: String| Error::BadInput(format!("{name}: {cause}; remove it to start counting anew"));
         let body = FORMAT.open(file).map_err(|refusal| refuse(refusal.to_string()))?.body;
-        let checkpoint = postcard::from_bytes(body).ok().filter(|it: &Self| it.clues.is_sound());
+        let checkpoint = postcard::take_from_bytes(body).and_then(|(mut checkpoint, rest): (Self, _)| {
+            checkpoint.counts.hashtags = Hashtags::from_bytes(rest)?;
+            Ok(checkpoint)
+        });
+        let checkpoint = checkpoint.ok().filter(|it| it.clues.is_sound());
         checkpoint.ok_or_else(|| refuse("this checkpoint is damaged: its parts do not fit together".into()))
     }
 }
 
-/// A [`Checkpoint`] that is still to be written. Counting can go on meanwhile.
-pub struct Snapshot(Vec<u8>);
+/// A [`Checkpoint`] that is being made, while counting goes on.
+pub struct Saving {
+    /// All but the hashtags, until that has been given.
+    head: Vec<u8>,
+    file: Option<Unfinished>,
+}
 
-impl Snapshot {
+impl Saving {
     /// Takes the fields of a [`Checkpoint`], without having to own them.
-    pub(crate) fn of(fields: (CountedFor, u64, &Counts, &Clues, &RecentPosts)) -> Result<Self> {
-        // Measured first, since alerts wait for this, and growing would copy it all again.
-        let size = postcard::serialize_with_flavor(&fields, postcard::ser_flavors::Size::default());
-        let body = size.and_then(|size| postcard::to_extend(&fields, Vec::with_capacity(size)));
-        body.map(Self).map_err(|error| Error::Internal(error.to_string()))
+    pub(crate) fn begin(fields: (CountedFor, u64, &Counts, &Clues, &RecentPosts)) -> Self {
+        let (mut head, fields) = (Vec::new(), postcard::to_stdvec(&fields).expect(IN_MEMORY));
+        let mut file = FORMAT.begin(&mut head).expect(IN_MEMORY);
+        file.append(&mut head, &fields).expect(IN_MEMORY);
+        Self { head, file: Some(file) }
     }
 
-    /// Writes the file.
-    pub fn write(self, out: impl Write) -> std::io::Result<()> {
-        FORMAT.write(out, &[&self.0]).map(drop)
+    pub(crate) fn next_part(&mut self, hashtags: &mut Hashtags) -> Option<Vec<u8>> {
+        let mut part = std::mem::take(&mut self.head);
+        match hashtags.save_more() {
+            Some(saved) => self.file.as_mut()?.append(&mut part, &saved).expect(IN_MEMORY),
+            None => _ = self.file.take()?.finish(&mut part).expect(IN_MEMORY),
+        }
+        Some(part)
     }
 }

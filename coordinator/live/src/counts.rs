@@ -3,7 +3,6 @@
 //! An extraction reads all posts before it folds them, so it knows which few hashtags will reach n. Here
 //! any may, so each keeps its first posts, packed, until it reaches n or has been idle too long.
 
-use foldhash::HashMap;
 use groundswell_core::Micros;
 use groundswell_forecast::Forecast;
 use groundswell_posts::{Arrival, Repeats, Voice};
@@ -11,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::clock::{Clock, leaps_into_the_future};
+use crate::hashtags::Hashtags;
 use crate::overlap::{Overlap, Verdict};
 
 /// Idle hashtags are swept out this many times in the time that they take to expire.
@@ -29,8 +29,9 @@ pub(crate) struct Rules {
 
 #[derive(Default, Serialize, Deserialize)]
 pub(crate) struct Counts {
-    /// By the hashtag's UTF-8 bytes, without `#`.
-    pub hashtags: HashMap<Box<[u8]>, Count>,
+    /// A checkpoint has these after all else.
+    #[serde(skip)]
+    pub hashtags: Hashtags,
     pub platform_posts: u64,
     pub clock: Clock,
     swept_at: Option<Micros>,
@@ -104,11 +105,9 @@ impl Counts {
                 continue;
             }
             adds_something = true;
-            let count = match self.hashtags.get_mut(hashtag) {
-                Some(count) => count,
-                None => self.hashtags.entry(hashtag.into()).or_default(),
-            };
-            if let Some(early) = count.add(post, self.platform_posts - 1, rules) {
+            if let Some(early) =
+                self.hashtags.change(hashtag, |count| count.add(post, self.platform_posts - 1, rules))
+            {
                 ripen(hashtag, early);
             }
         }
@@ -123,7 +122,7 @@ impl Counts {
             return;
         }
         self.swept_at = Some(time);
-        self.hashtags.retain(|_, count| {
+        self.hashtags.retain(|count| {
             !count.has_expired(time, rules) || rules.keep_forecasts && count.reached.is_some()
         });
     }

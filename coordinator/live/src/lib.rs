@@ -9,12 +9,13 @@ mod alert;
 mod checkpoint;
 mod clock;
 mod counts;
+mod hashtags;
 mod lateness;
 mod live;
 mod overlap;
 
 pub use alert::{Alert, write_predictions};
-pub use checkpoint::{Checkpoint, Snapshot};
+pub use checkpoint::{Checkpoint, Saving};
 pub use counts::Intake;
 pub use lateness::Lateness;
 pub use live::{Live, Retention};

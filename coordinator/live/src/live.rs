@@ -12,7 +12,7 @@ use groundswell_shard::UserSet;
 
 use crate::checkpoint::CountedFor;
 use crate::counts::{Counts, Rules};
-use crate::{Alert, Checkpoint, Intake, Snapshot};
+use crate::{Alert, Checkpoint, Intake, Saving};
 
 /// By default a hashtag expires after this many idle horizons, which is the length of the training data
 /// when the horizon is the default too, and never in less than a month.
@@ -151,10 +151,9 @@ impl<'a> Live<'a> {
                 [&paper_features[..], &replay.extra_features(self.settings.horizon_micros)].concat();
             let forecast = self.model.forecast(&columns, &features)?;
 
-            let count = self.counts.hashtags.get_mut(&hashtag.as_bytes()[1..]);
-            if let Some(reached) = count.and_then(|count| count.reached.as_mut()) {
-                reached.forecast = Some(forecast.clone());
-            }
+            self.counts.hashtags.change(&hashtag.as_bytes()[1..], |count| {
+                count.reached.iter_mut().for_each(|reached| reached.forecast = Some(forecast.clone()));
+            });
             let reached_at = cascade.posts[cascade.posts.len() - 1].time;
             alerts.push(Alert { hashtag, reached_at, posts: cascade.posts.len() as u64, forecast });
         }
@@ -176,7 +175,7 @@ impl<'a> Live<'a> {
     pub fn ranking(&self, all: bool) -> Vec<Alert> {
         let since = self.now().unwrap_or(0).saturating_sub(self.settings.horizon_micros);
         let mut ranking = Vec::new();
-        for (hashtag, count) in &self.counts.hashtags {
+        for (hashtag, count) in self.counts.hashtags.iter() {
             if let Some(reached) = &count.reached
                 && let Some(forecast) = &reached.forecast
                 && (all || reached.at >= since && reached.posts < self.settings.viral_at)
@@ -247,17 +246,18 @@ impl<'a> Live<'a> {
         doubts
     }
 
-    /// The state as it stands. No hashtag may be awaiting its forecast.
-    pub fn snapshot(&self) -> Result<Snapshot> {
+    /// Begins a [`Checkpoint`] of the state as it stands. No hashtag may be awaiting its forecast, and no
+    /// other checkpoint may be unfinished.
+    pub fn begin_saving(&mut self) -> Saving {
         debug_assert!(self.ripe.is_empty());
-        let fields = (
-            CountedFor::of(self.settings),
-            self.model.checksum(),
-            &self.counts,
-            self.whereabouts.clues(),
-            &self.originals,
-        );
-        Snapshot::of(fields)
+        self.counts.hashtags.begin_saving();
+        let (counted_for, clues) = (CountedFor::of(self.settings), self.whereabouts.clues());
+        Saving::begin((counted_for, self.model.checksum(), &self.counts, clues, &self.originals))
+    }
+
+    /// The next part of that checkpoint's file, or `None` after the last. Posts may be applied in between.
+    pub fn save_more(&mut self, saving: &mut Saving) -> Option<Vec<u8>> {
+        saving.next_part(&mut self.counts.hashtags)
     }
 }
 

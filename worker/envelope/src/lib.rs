@@ -49,17 +49,36 @@ pub enum Refusal {
     Damaged(&'static str),
 }
 
+/// A file that is being written, to wherever each call is told.
+pub struct Unfinished(Xxh3);
+
+impl Unfinished {
+    /// Writes more of the body.
+    pub fn append(&mut self, mut out: impl Write, part: &[u8]) -> io::Result<()> {
+        self.0.update(part);
+        out.write_all(part)
+    }
+
+    /// Writes the checksum, and returns it.
+    pub fn finish(self, mut out: impl Write) -> io::Result<u64> {
+        let checksum = self.0.digest();
+        out.write_all(&checksum.to_le_bytes()).map(|()| checksum)
+    }
+}
+
 impl Format {
     /// Writes a file whose body is `parts` joined, and returns its checksum.
     pub fn write(&self, mut out: impl Write, parts: &[&[u8]]) -> io::Result<u64> {
-        let mut hasher = Xxh3::new();
-        for part in [&self.magic[..], &self.version.to_le_bytes()].iter().chain(parts) {
-            hasher.update(part);
-            out.write_all(part)?;
-        }
-        let checksum = hasher.digest();
-        out.write_all(&checksum.to_le_bytes())?;
-        Ok(checksum)
+        let mut file = self.begin(&mut out)?;
+        parts.iter().try_for_each(|part| file.append(&mut out, part))?;
+        file.finish(out)
+    }
+
+    /// Starts a file whose body comes a part at a time.
+    pub fn begin(&self, mut out: impl Write) -> io::Result<Unfinished> {
+        let mut file = Unfinished(Xxh3::new());
+        file.append(&mut out, &self.magic)?;
+        file.append(out, &self.version.to_le_bytes()).map(|()| file)
     }
 
     /// Checks a file's magic, checksum and version.

@@ -1,73 +1,54 @@
-//! When a watch saves its state, and the thread that sends it to the client meanwhile.
+//! When a watch saves its state. The pieces take turns with the batches of posts, so that alerts need not wait.
 
-use std::io::{self, Write};
-use std::thread::{Scope, ScopedJoinHandle};
 use std::time::{Duration, Instant};
 
-use groundswell_core::{Error, Result};
-use groundswell_live::{Live, Snapshot};
+use groundswell_live::{Live, Saving};
 use groundswell_proto::PIECE_BYTES;
 use groundswell_proto::v1::CheckpointPiece;
-use groundswell_proto::v1::watch_hashtags_response::Event;
 use prost::bytes::Bytes;
 
-use super::watch::Tell;
-
-/// Checkpoints are this far apart at least, and farther where a snapshot takes long: alerts wait
-/// meanwhile, and no more than one in 400 should.
+/// Checkpoints are this far apart at least, and farther where making one takes more than this share of the time.
 pub(super) const BETWEEN_CHECKPOINTS: Duration = Duration::from_secs(2);
-const CHECKPOINT_SHARE: u32 = 400;
+const CHECKPOINT_SHARE: u32 = 200;
 
-pub(super) struct Checkpoints<'scope, 'env> {
-    scope: &'scope Scope<'scope, 'env>,
-    tell: Tell<'env>,
-    due: Instant,
-    sending: Option<ScopedJoinHandle<'scope, Result<()>>>,
+pub(super) struct Checkpoints {
+    /// When the last one ended, and how long the counting stood still for it.
+    ended: Instant,
+    took: Duration,
+    saving: Option<Saving>,
+    unsent: Bytes,
 }
 
-impl<'scope, 'env> Checkpoints<'scope, 'env> {
-    pub fn new(scope: &'scope Scope<'scope, 'env>, tell: Tell<'env>) -> Self {
-        Self { scope, tell, due: Instant::now() + BETWEEN_CHECKPOINTS, sending: None }
+impl Checkpoints {
+    pub fn new() -> Self {
+        Self { ended: Instant::now(), took: Duration::ZERO, saving: None, unsent: Bytes::new() }
+    }
+
+    pub fn is_under_way(&self) -> bool {
+        self.saving.is_some()
     }
 
     pub fn is_due(&self) -> bool {
-        self.due <= Instant::now() && self.sending.as_ref().is_none_or(ScopedJoinHandle::is_finished)
+        !self.is_under_way() && self.ended.elapsed() >= BETWEEN_CHECKPOINTS.max(self.took * CHECKPOINT_SHARE)
     }
 
-    /// Takes a snapshot, and starts sending it.
-    pub fn begin(&mut self, live: &Live) -> Result<()> {
-        self.wait()?;
-        let (began, tell) = (Instant::now(), self.tell);
-        let snapshot = live.snapshot()?;
-        self.due = Instant::now() + (began.elapsed() * CHECKPOINT_SHARE).max(BETWEEN_CHECKPOINTS);
-        self.sending = Some(self.scope.spawn(move || send(snapshot, tell)));
-        Ok(())
+    pub fn begin(&mut self, live: &mut Live) {
+        let began = Instant::now();
+        self.saving = Some(live.begin_saving());
+        self.took = began.elapsed();
     }
 
-    /// Waits until the last one has been sent.
-    pub fn wait(&mut self) -> Result<()> {
-        let sent = self.sending.take().map(ScopedJoinHandle::join);
-        sent.map_or(Ok(()), |sent| sent.unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
-    }
-}
-
-fn send(snapshot: Snapshot, tell: Tell) -> Result<()> {
-    // It fails only when nobody listens.
-    snapshot.write(Pieces(tell)).map_err(|_| Error::Cancelled)?;
-    tell(Event::Checkpoint(CheckpointPiece { data: Bytes::new(), last: true }))
-}
-
-struct Pieces<'a>(Tell<'a>);
-
-impl Write for Pieces<'_> {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        let piece = &bytes[..bytes.len().min(PIECE_BYTES)];
-        let told =
-            self.0(Event::Checkpoint(CheckpointPiece { data: Bytes::copy_from_slice(piece), last: false }));
-        told.map(|()| piece.len()).map_err(io::Error::other)
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        Ok(())
+    /// The next piece of the one that is under way.
+    pub fn next_piece(&mut self, live: &mut Live) -> Option<CheckpointPiece> {
+        let (saving, began) = (self.saving.as_mut()?, Instant::now());
+        while self.unsent.is_empty() {
+            let Some(part) = live.save_more(saving) else {
+                (self.saving, self.ended) = (None, began);
+                return Some(CheckpointPiece { data: Bytes::new(), last: true });
+            };
+            self.unsent = part.into();
+        }
+        self.took += began.elapsed();
+        Some(CheckpointPiece { data: self.unsent.split_to(self.unsent.len().min(PIECE_BYTES)), last: false })
     }
 }

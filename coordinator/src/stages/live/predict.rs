@@ -1,6 +1,7 @@
 //! The stage that ranks the hashtags of some files.
 
 use std::fs::File;
+use std::io::Write;
 
 use comfy_table::CellAlignment;
 use groundswell_core::{Error, IoContext, Result, length_in_words};
@@ -25,7 +26,7 @@ pub(crate) fn run(context: &Context, PredictSpec { forecast, all }: &PredictSpec
     let model = read_model(context, &spec)?;
     let mut forecasting = Forecasting::open(context, &spec, &model, true)?;
     forecasting.play(&spec.posts)?;
-    let live = &forecasting.live;
+    let (summary, live) = (forecasting.summary(), &mut forecasting.live);
     live.check_geography()?;
     // A day's few newcomers are no reason to stop a count that has been going well.
     if live.knows_no_author() && spec.state.is_empty() || live.is_of_other_users() {
@@ -36,7 +37,10 @@ pub(crate) fn run(context: &Context, PredictSpec { forecast, all }: &PredictSpec
     write_predictions(&ranking, &context.out.join("predictions.csv"))?;
     if spec.keep_state {
         let path = context.out.join(STATE_FILE);
-        live.snapshot()?.write(File::create(&path).at(&path)?).at(&path)?;
+        let (mut file, mut saving) = (File::create(&path).at(&path)?, live.begin_saving());
+        while let Some(part) = live.save_more(&mut saving) {
+            file.write_all(&part).at(&path)?;
+        }
     }
 
     let settings = model.settings()?;
@@ -47,10 +51,10 @@ pub(crate) fn run(context: &Context, PredictSpec { forecast, all }: &PredictSpec
         None => String::new(),
     };
     Ok([
-        forecasting.summary(),
+        summary,
         line("Model", &format!("n {n}, M {m}, horizon {horizon}: {}", model.question())),
         line("Ranked", &format!("{} that reached {n} posts{which}", count(ranking.len() as u64))),
-        forecasting.stray_dates.clone(),
+        forecasting.stray_dates,
         live.doubts().iter().map(|doubt| line("Warning", doubt)).collect(),
         table(&ranking[..ranking.len().min(SHOWN)]),
     ]

@@ -2,6 +2,7 @@
 
 use std::io::Read;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
+use std::time::Duration;
 
 use groundswell_core::{Error, Result};
 use groundswell_input::{Source, Tally};
@@ -18,7 +19,7 @@ use crate::stages::{Context, graph, words};
 const BATCHES_AHEAD: usize = 2;
 
 /// Where events go. It fails once nobody listens.
-pub(crate) type Tell<'a> = &'a (dyn Fn(Event) -> Result<()> + Sync);
+pub(crate) type Tell<'a> = &'a dyn Fn(Event) -> Result<()>;
 
 /// The posts of the stream, a batch at a time, and then how the reading ended.
 enum Parsed {
@@ -31,6 +32,8 @@ struct Watch<'a> {
     lateness: Lateness,
     alert_at: f64,
     tell: Tell<'a>,
+    /// If any are wanted.
+    checkpoints: Option<Checkpoints>,
     doubts_told: Vec<String>,
 }
 
@@ -82,26 +85,22 @@ pub(crate) fn run(
         lateness: Lateness::new(micros(start.lateness, "--lateness", 0)?.unwrap_or(0)),
         alert_at: start.alert_at,
         tell,
+        checkpoints: spec.keep_state.then(Checkpoints::new),
         doubts_told: Vec::new(),
     };
-    let ended = std::thread::scope(|scope| {
-        let mut checkpoints = spec.keep_state.then(|| Checkpoints::new(scope, tell));
-        let ended = watch.follow(&parsed, &mut checkpoints)?;
-        watch.finish(checkpoints).map(|()| ended)
-    })?;
+    let ended = watch.follow(&parsed)?;
+    watch.finish()?;
     if was_stopped() { Ok(()) } else { ended.and_then(|()| watch.forecasting.live.check_geography()) }
 }
 
 impl Watch<'_> {
     /// Takes in every batch, and returns how the reading ended.
-    fn follow(
-        &mut self,
-        parsed: &Receiver<Parsed>,
-        checkpoints: &mut Option<Checkpoints>,
-    ) -> Result<Result<()>> {
+    fn follow(&mut self, parsed: &Receiver<Parsed>) -> Result<Result<()>> {
         let mut is_saved = self.forecasting.live.intake().counted == 0;
         loop {
-            match parsed.recv_timeout(BETWEEN_CHECKPOINTS / 4) {
+            let is_saving = self.checkpoints.as_ref().is_some_and(Checkpoints::is_under_way);
+            let patience = if is_saving { Duration::ZERO } else { BETWEEN_CHECKPOINTS / 4 };
+            match parsed.recv_timeout(patience) {
                 Ok(Parsed::Batch(posts, tally)) => {
                     self.forecasting.tally += tally;
                     self.take(posts)?;
@@ -113,8 +112,9 @@ impl Watch<'_> {
                     return Err(Error::Internal("this is a bug in Groundswell: the reader failed".into()));
                 }
             }
-            if let Some(checkpoints) = checkpoints.as_mut().filter(|it| !is_saved && it.is_due()) {
-                checkpoints.begin(&self.forecasting.live)?;
+            self.send_pieces(1)?;
+            if let Some(checkpoints) = self.checkpoints.as_mut().filter(|it| !is_saved && it.is_due()) {
+                checkpoints.begin(&mut self.forecasting.live);
                 is_saved = true;
             }
         }
@@ -147,13 +147,18 @@ impl Watch<'_> {
         Ok(())
     }
 
-    fn finish(&mut self, checkpoints: Option<Checkpoints>) -> Result<()> {
+    /// Sends up to so many pieces of the checkpoint that is under way.
+    fn send_pieces(&mut self, most: usize) -> Result<()> {
+        let pieces = std::iter::from_fn(|| self.checkpoints.as_mut()?.next_piece(&mut self.forecasting.live));
+        pieces.take(most).try_for_each(|piece| (self.tell)(Event::Checkpoint(piece)))
+    }
+
+    fn finish(&mut self) -> Result<()> {
         self.lateness.flush().for_each(|post| self.forecasting.live.apply(post));
         self.alert()?;
-        if let Some(mut checkpoints) = checkpoints {
-            checkpoints.begin(&self.forecasting.live)?;
-            checkpoints.wait()?;
-        }
+        self.send_pieces(usize::MAX)?;
+        self.checkpoints.iter_mut().for_each(|checkpoints| checkpoints.begin(&mut self.forecasting.live));
+        self.send_pieces(usize::MAX)?;
         (self.tell)(Event::Note(self.forecasting.summary()))
     }
 }

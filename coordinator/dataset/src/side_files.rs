@@ -15,7 +15,7 @@ use groundswell_envelope::Format;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use crate::rounding::Rounding;
+use crate::rounding::{half_step, is_rounded};
 use crate::{Dataset, PAPER_COLUMNS, Row, SERIES_FILE, SUMMARY_FILE, Summary};
 
 const SUMMARY_VERSION: u64 = 1;
@@ -48,21 +48,6 @@ struct Series<'a> {
     times: [Option<Micros>; 2],
     conductance: Cow<'a, [f32]>,
     sweep: Cow<'a, [[f64; PAPER_COLUMNS.len()]]>,
-}
-
-impl Series<'_> {
-    /// Gives rounded cells their exact values. `places` tells where each of the row's features is here.
-    fn unround(&self, row: &mut Row, places: &[Option<usize>], rounding: &Rounding) {
-        for (cell, place) in row.features.iter_mut().zip(places) {
-            let exact = place.and_then(|place| self.features.get(place).copied());
-            *cell = exact.filter(|&exact| rounding.explains(*cell, exact)).unwrap_or(*cell);
-        }
-        for (time, exact) in [&mut row.reached_at, &mut row.viral_at].into_iter().zip(self.times) {
-            if time.zip(exact).is_some_and(|(time, exact)| rounding.explains(seconds(time), seconds(exact))) {
-                *time = exact;
-            }
-        }
-    }
 }
 
 pub(crate) fn write(dataset: &Dataset, folder: &Path) -> Result<()> {
@@ -104,17 +89,53 @@ pub(crate) fn attach(dataset: &mut Dataset, table: &Path) -> Result<()> {
         tracing::warn!("{SUMMARY_FILE} is ignored: the table beside it has other rows, counts or labels");
         return Ok(());
     }
-    let rounding = Rounding::of(&dataset.rows);
     let places: Vec<_> =
         dataset.column_names().map(|name| columns.iter().position(|it| it == name)).collect();
-    for (row, mark) in dataset.rows.iter_mut().zip(&marks) {
-        if let Some(series) = series.remove(mark) {
-            series.unround(row, &places, &rounding);
-            (row.conductance, row.sweep) = (series.conductance.into_owned(), series.sweep.into_owned());
-        }
+    let known =
+        dataset.rows.iter_mut().zip(&marks).filter_map(|(row, mark)| Some((row, series.remove(mark)?)));
+    let mut known: Vec<_> = known.collect();
+    unround(&mut known, &places);
+    for (row, series) in known {
+        (row.conductance, row.sweep) = (series.conductance.into_owned(), series.sweep.into_owned());
     }
     dataset.summary = Some(summary);
     Ok(())
+}
+
+/// Gives rounded cells their exact values. `places` tells where each of a row's features is in its series.
+fn unround(rows: &mut [(&mut Row, Series)], places: &[Option<usize>]) {
+    let places = || places.iter().enumerate().filter_map(|(column, place)| Some((column, (*place)?)));
+    let half_step_of = |(column, place): (usize, usize)| {
+        half_step(
+            rows.iter()
+                .filter_map(|(row, series)| Some((row.features[column], *series.features.get(place)?))),
+        )
+    };
+    let half_steps: Vec<Option<f64>> = places().map(half_step_of).collect();
+    // A column that was rounded to zeros does not show to how many decimals, but another may.
+    let coarsest = half_steps.iter().flatten().copied().fold(0.0, f64::max);
+    let mut restored = 0;
+    for (row, series) in rows {
+        for ((column, place), half_step) in places().zip(&half_steps) {
+            let (cell, exact) =
+                (&mut row.features[column], series.features.get(place).copied().unwrap_or(f64::NAN));
+            let half_step = half_step.unwrap_or(if *cell == 0.0 { coarsest } else { 0.0 });
+            if *cell != exact && is_rounded(*cell, exact, half_step) {
+                (*cell, restored) = (exact, restored + 1);
+            }
+        }
+        for (time, exact) in [&mut row.reached_at, &mut row.viral_at].into_iter().zip(series.times) {
+            if time
+                .zip(exact)
+                .is_some_and(|(time, exact)| is_rounded(seconds(time), seconds(exact), coarsest))
+            {
+                *time = exact;
+            }
+        }
+    }
+    if restored > 0 {
+        tracing::warn!("{restored} rounded features have their exact values back from {SERIES_FILE}");
+    }
 }
 
 fn read_summary(path: &Path) -> Result<Option<(Stamp, Summary)>> {

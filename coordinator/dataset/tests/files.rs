@@ -102,8 +102,8 @@ fn a_file_saved_again_reads_the_same() {
 #[test]
 fn an_edit_is_kept_and_a_thousands_point_is_no_decimal_mark() {
     let edited =
-        read_after(|text| text.replace("-2.5e-17", "0").replace("0.3333333333333333", "0.3")).unwrap();
-    assert_eq!(edited.rows[0].features[..3], [50.0, 0.3, 0.0]);
+        read_after(|text| text.replace("-2.5e-17", "0").replace("0.3333333333333333", "0.4")).unwrap();
+    assert_eq!(edited.rows[0].features[..3], [50.0, 0.4, 0.0]);
     let grouped = read_after(|text| text.replace(',', ";").replace('.', ",").replace(";150;", ";1.500;"));
     assert!(complaint(grouped).contains("line 4: `adopters` is \"1.500\""));
 }

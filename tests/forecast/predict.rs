@@ -116,27 +116,32 @@ fn a_wrong_date_or_other_users_ids_do_not_spoil_the_state() {
     let posts = Posts::of(&sandbox);
     let (early, late) = posts.rows.split_at(14_000);
     let predict = format!("predict {GRAPH} --posts part.csv {MODEL} --state state --out parts");
-    let typo = format!("{},7,typo,,\n", time(&late[0]) + 365 * DAY);
-    sandbox.write("part.csv", posts.file(early) + &typo);
+    let typos = |delay| format!("{},7,,,\n", time(&late[0]) + delay).repeat(100);
+    sandbox.write("part.csv", posts.file(early) + &typos(365 * DAY));
     assert!(sandbox.ok(&predict).contains("Check the dates"));
     sandbox.write("part.csv", posts.file(&Vec::from_iter(late.iter().map(|row| row.replacen(',', ",u", 1)))));
     sandbox.refused(&predict, &["missing from the graph"]);
     sandbox.write("part.csv", posts.file(late));
     sandbox.ok(&predict);
 
-    sandbox
-        .write("whole.csv", posts.file(&[early, &[format!("{},7,typo,,\n", time(&late[0]))], late].concat()));
+    sandbox.write("whole.csv", posts.file(&[early, &[typos(0)], late].concat()));
     sandbox.ok(&format!("predict {GRAPH} --posts whole.csv {MODEL} --out whole"));
     let [parts, whole] = ["parts", "whole"].map(|folder| forecasts(&predictions(&sandbox, folder)));
     assert!(!whole.is_empty() && parts == whole);
 }
 
 #[test]
-fn posts_that_differ_only_in_their_ids_all_count() {
+fn ids_tell_like_posts_apart_where_both_runs_have_them() {
     let sandbox = trained();
     let author = Posts::of(&sandbox).rows[0].split(',').nth(1).unwrap().to_owned();
-    for (ids, words) in [([1, 2], "2 counted\n"), ([2, 3], "1 counted, 1 left out")] {
-        let rows = ids.map(|id| format!("{id},2024-01-01,{author},tag\n"));
+    let runs: [(&[&str], _); 4] = [
+        (&["1", "2"], "2 counted\n"),
+        (&["2", "3"], "1 counted, 1 left out"),
+        (&["", "", "", ""], "1 counted, 3 left out"),
+        (&["3", "4", "5"], "1 counted, 2 left out"),
+    ];
+    for (ids, words) in runs {
+        let rows = Vec::from_iter(ids.iter().map(|id| format!("{id},2024-01-01,{author},tag\n")));
         sandbox.write("part.csv", format!("id,date,user,hashtags\n{}", rows.concat()));
         let output = sandbox.ok(&format!("predict {GRAPH} --posts part.csv {MODEL} --state state --out out"));
         assert!(output.contains(words), "{output}");

@@ -22,6 +22,7 @@ pub(crate) type Early = (Micros, Voice, u64);
 /// What the counts go by.
 pub(crate) struct Rules {
     pub predict_at: u32,
+    pub horizon: Micros,
     pub expire_after: Micros,
     /// Whether a hashtag that has a forecast is kept when it expires, to be listed.
     pub keep_forecasts: bool,
@@ -63,7 +64,7 @@ pub(crate) struct Reached {
 pub struct Intake {
     /// Posts that were counted.
     pub counted: u64,
-    /// Those of them that came right after a later one.
+    /// Those of them that came after a later one.
     pub late: u64,
     /// Rows left out because they were counted before.
     pub repeats: u64,
@@ -82,7 +83,7 @@ impl Counts {
         intake: &mut Intake,
         mut ripen: impl FnMut(&[u8], Vec<Early>),
     ) -> bool {
-        if leaps_into_the_future(self.clock.last, post.time) {
+        if leaps_into_the_future(self.clock.now, post.time) {
             intake.future += 1;
             return false;
         }
@@ -95,9 +96,9 @@ impl Counts {
         let is_new = post.id.is_none_or(|id| self.repeats.note_post(id, post.time));
         if is_new {
             intake.counted += 1;
-            intake.late += u64::from(Some(post.time) < self.clock.last);
             self.platform_posts += 1;
             self.advance(post.time, rules);
+            intake.late += u64::from(Some(post.time) < self.clock.now);
         }
         let mut adds_something = is_new;
         for hashtag in post.hashtags() {
@@ -116,7 +117,7 @@ impl Counts {
     }
 
     fn advance(&mut self, time: Micros, rules: &Rules) {
-        self.clock.advance(time);
+        self.clock.advance(time, rules.horizon);
         let Some(time) = self.clock.settled else { return };
         if time.abs_diff(*self.swept_at.get_or_insert(time)) <= (rules.expire_after / SWEEPS) as u64 {
             return;

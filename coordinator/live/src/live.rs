@@ -77,6 +77,7 @@ impl<'a> Live<'a> {
             persistent: model.persistent().iter().map(String::as_str).collect(),
             rules: Rules {
                 predict_at: settings.predict_at,
+                horizon: settings.horizon_micros,
                 expire_after: retention.expire_after.unwrap_or(usual_expiry),
                 keep_forecasts: retention.keep_forecasts,
             },
@@ -198,7 +199,7 @@ impl<'a> Live<'a> {
 
     /// The present, by the posts.
     pub fn now(&self) -> Option<Micros> {
-        self.counts.clock.now()
+        self.counts.clock.now
     }
 
     /// What became of this run's posts.

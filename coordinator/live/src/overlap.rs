@@ -3,6 +3,7 @@
 //! The latest posts are remembered by fingerprint. When a run carries on, a post later than all of them
 //! is new, and one older than all of them is taken as counted. One in between is looked up, and each
 //! fingerprint answers for one post only, since a user may well post the same twice in a second.
+//! Two posts that both have ids are the same only if those are.
 
 use std::collections::VecDeque;
 
@@ -17,10 +18,15 @@ const REMEMBERED: usize = 250_000;
 /// While time stands still, as in data dated by the day, up to this many are remembered.
 const REMEMBERED_AT_ONE_TIME: usize = 16_000_000;
 
+/// Part of a hash of a post's id, which is odd, or one of the two below.
+type ShortId = u32;
+const NO_ID: ShortId = 0;
+const ANY_ID: ShortId = 2;
+
 #[derive(Default, Serialize, Deserialize)]
 pub(crate) struct Overlap {
-    /// The time and fingerprint of the latest posts, in the order counted.
-    latest: VecDeque<(Micros, u64)>,
+    /// The time, fingerprint and id of the latest posts, in the order counted.
+    latest: VecDeque<(Micros, u64, ShortId)>,
     /// The latest time among the posts that have left `latest`.
     forgotten_until: Option<Micros>,
     #[serde(skip)]
@@ -41,27 +47,31 @@ pub(crate) enum Verdict {
 struct Earlier {
     until: Option<Micros>,
     forgotten_until: Option<Micros>,
-    unmatched: HashMap<u64, u32>,
+    unmatched: HashMap<(u64, ShortId), u32>,
 }
 
 impl Overlap {
     /// Marks the start of an input that may repeat the posts so far.
     pub fn carry_on(&mut self) {
         let mut unmatched = HashMap::default();
-        self.latest.iter().for_each(|&(_, fingerprint)| *unmatched.entry(fingerprint).or_default() += 1);
-        let until = self.latest.iter().map(|&(time, _)| time).max().max(self.forgotten_until);
+        for &(_, fingerprint, id) in &self.latest {
+            for id in [id].into_iter().chain((id != NO_ID).then_some(ANY_ID)) {
+                *unmatched.entry((fingerprint, id)).or_default() += 1;
+            }
+        }
+        let until = self.latest.iter().map(|&(time, ..)| time).max().max(self.forgotten_until);
         self.earlier = Earlier { until, forgotten_until: self.forgotten_until, unmatched };
     }
 
     /// Judges a post, and remembers it if it is new.
     pub fn note(&mut self, post: &Arrival) -> Verdict {
-        let fingerprint = fingerprint(post);
-        let verdict = self.earlier.judge(post.time, fingerprint);
+        let (fingerprint, id) = (fingerprint(post), post.id.map_or(NO_ID, |id| id as ShortId | 1));
+        let verdict = self.earlier.judge(post.time, fingerprint, id);
         if verdict != Verdict::New {
             return verdict;
         }
-        self.latest.push_back((post.time, fingerprint));
-        while let Some(&(oldest, _)) = self.latest.front()
+        self.latest.push_back((post.time, fingerprint, id));
+        while let Some(&(oldest, ..)) = self.latest.front()
             && self.latest.len() > if oldest == post.time { REMEMBERED_AT_ONE_TIME } else { REMEMBERED }
         {
             // A post that is dated too late must not make all that come before that date look counted.
@@ -74,23 +84,22 @@ impl Overlap {
 }
 
 impl Earlier {
-    fn judge(&mut self, time: Micros, fingerprint: u64) -> Verdict {
+    fn judge(&mut self, time: Micros, fingerprint: u64, id: ShortId) -> Verdict {
         if Some(time) > self.until {
             return Verdict::New;
         }
-        match self.unmatched.get_mut(&fingerprint) {
-            Some(count @ 1..) => {
+        for id in [id, if id == NO_ID { ANY_ID } else { NO_ID }] {
+            if let Some(count @ 1..) = self.unmatched.get_mut(&(fingerprint, id)) {
                 *count -= 1;
-                Verdict::Counted
+                return Verdict::Counted;
             }
-            _ if Some(time) <= self.forgotten_until => Verdict::TooOld,
-            _ => Verdict::New,
         }
+        if Some(time) <= self.forgotten_until { Verdict::TooOld } else { Verdict::New }
     }
 }
 
 fn fingerprint(post: &Arrival) -> u64 {
-    let seed = post.voice.author.stable_hash() ^ post.time as u64 ^ post.id.unwrap_or(0).rotate_left(1);
+    let seed = post.voice.author.stable_hash() ^ post.time as u64;
     post.hashtags().fold(seed, |sum, hashtag| sum.wrapping_add(xxh3_64_with_seed(hashtag, seed)))
 }
 

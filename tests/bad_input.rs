@@ -22,6 +22,15 @@ fn assert_refused(sandbox: &Sandbox, arguments: &str, words: &[&str]) {
 }
 
 #[test]
+fn a_users_file_that_names_users_another_way_is_refused() {
+    let sandbox = Sandbox::with_world();
+    sandbox.write("users.csv", sandbox.read("users.csv").trim_end().replace('\n', "\nhandle"));
+    let extract =
+        "extract --follows follows.csv --users users.csv --posts posts.csv --predict-at 10 --out out";
+    sandbox.refused(extract, &["all users of the users file are missing"]);
+}
+
+#[test]
 fn a_malformed_row_is_named_or_skipped() {
     let sandbox = Sandbox::with_world();
     let (clean, posts) = (sandbox.features(&format!("{GRAPH} {POSTS}")), sandbox.read("posts.csv"));

@@ -8,10 +8,13 @@ use groundswell_input::{Options, Position, Source, Tally};
 use parking_lot::Mutex;
 use thread_local::ThreadLocal;
 
-use crate::partition::{Partition, Partitions, Tray};
+use crate::partition::{PARTITION_BITS, PARTITIONS, Partition, Partitions, Tray};
 use crate::seal::{Seal, follower_bins};
 use crate::users::Provisional;
 use crate::{Graph, Names, Numbering, Users};
+
+/// Fewer users than this may all be without follows by chance.
+const TELLING_USERS: usize = 100;
 
 /// How and where to load.
 pub struct Load<'a> {
@@ -39,6 +42,7 @@ pub fn load(load: &Load, follows: Vec<Source>, users: impl FnOnce() -> Result<Ve
     }
     let sizes_after_follows = numbering.register().partition_sizes();
     let located = read_users(load, users()?, &numbering)?;
+    located.check_against(&sizes_after_follows)?;
 
     let (mut users, renumbering) = Users::number(numbering.into_register(), &sizes_after_follows);
     let rows = located.batches.into_iter().flat_map(|(_, users, spellings)| users.into_iter().zip(spellings));
@@ -87,6 +91,22 @@ struct Located {
     batches: Vec<(Position, Vec<u32>, Vec<u32>)>,
     spellings: Names,
     tally: Tally,
+}
+
+impl Located {
+    /// Fails if there are many users and the follows name none of them.
+    fn check_against(&self, sizes_after_follows: &[usize]) -> Result<()> {
+        let users = || self.batches.iter().flat_map(|(_, users, _)| users).map(|&user| user as usize);
+        let is_in_follows = |user: usize| user >> PARTITION_BITS < sizes_after_follows[user % PARTITIONS];
+        if users().count() < TELLING_USERS || users().any(is_in_follows) {
+            return Ok(());
+        }
+        Err(Error::BadInput(
+            "all users of the users file are missing from the graph; it and the follows must name users the same \
+             way, such as both by id or both by handle"
+                .into(),
+        ))
+    }
 }
 
 fn read_users(load: &Load, sources: Vec<Source>, numbering: &Numbering<Provisional>) -> Result<Located> {

@@ -86,7 +86,7 @@ fn platform_columns(format: Format, kind: Kind) -> Vec<(String, String)> {
         }
         Format::Mastodon => &["created_at", "account.acct", "tags", "reblog.account.acct", "mentions", "uri"],
         Format::Weng => &["time", "user", "first word"],
-        Format::Csv | Format::Json | Format::Parquet => &[],
+        Format::Csv | Format::Unquoted | Format::Json | Format::Parquet => &[],
     };
     let ours = ["time", "user", "hashtags", "repost_of", "mentions", "id", "time_zone", "location"];
     ours.iter().zip(theirs).map(|(&ours, &theirs)| (ours.to_owned(), theirs.to_owned())).collect()

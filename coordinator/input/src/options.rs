@@ -81,6 +81,8 @@ choices! {
     Format {
         /// Delimited text, with any usual separator.
         Csv = "csv",
+        /// Delimited text in which a quote opens no cell, so that each line is a row.
+        Unquoted = "unquoted",
         /// Apache Parquet.
         Parquet = "parquet",
         /// JSON objects whose keys are column names.

@@ -55,7 +55,7 @@ impl Timeline {
             && parts.iter().all(|part| !part.is_empty());
         let fits = match options.format {
             Some(Format::Weng) => true,
-            Some(Format::Csv) => false,
+            Some(Format::Csv | Format::Unquoted) => false,
             _ => is_timeline,
         };
         let remarks = remark_kind(name);

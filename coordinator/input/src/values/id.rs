@@ -65,6 +65,12 @@ fn unusual_key(cell: &[u8]) -> Parsed<Key> {
         {
             return Ok(Key::number(number));
         }
+        let is_between_numbers = |byte: u8| b" ,;|".contains(&byte);
+        if text.bytes().any(is_between_numbers)
+            && text.bytes().all(|byte| byte.is_ascii_digit() || is_between_numbers(byte))
+        {
+            return Err(format!("{} is a list, where one id should be", shown(cell)));
+        }
     }
     Ok(Key::text(text.as_bytes()))
 }

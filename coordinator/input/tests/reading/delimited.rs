@@ -1,7 +1,7 @@
 //! Delimited text as people save it.
 
 use groundswell_core::SECOND;
-use groundswell_input::{EdgeOrder, Options};
+use groundswell_input::{EdgeOrder, Format, Options};
 
 use crate::fixture::{
     assert_refused, follows, follows_with, key, named, one, pairs, posts, posts_with, users_with,
@@ -127,20 +127,44 @@ fn quoted_line_breaks_do_not_end_a_chunk() {
 
 #[test]
 fn stray_quotes_swallow_no_rows() {
-    let texts = ["\"so it begins #a", "#b", "he is 6 ft 2\"", "\"again #c", "a \"word\" #d", "\"last #e"];
-    let rows = (1_700_000_000..).zip(texts).map(|(time, text)| format!("{time}\t7\t{text}\n"));
-    let tabs = format!("time\tuser\ttext\n{}", rows.collect::<String>());
-    let hashtags: Vec<_> = posts(&*tabs).unwrap().iter().map(|post| post.hashtags.join(" ")).collect();
-    assert_eq!(hashtags, ["a", "b", "", "c", "d", "e"]);
+    let file = |texts: &[&str]| {
+        let rows = (1_700_000_000..).zip(texts).map(|(time, text)| format!("{time}\t7\t{text}\n"));
+        format!("time\tuser\ttext\n{}", rows.collect::<String>())
+    };
+    let hashtags = |file: &str, format| {
+        let (posts, _) = posts_with(one(file), &Options { format, ..Options::default() })?;
+        Ok(Vec::from_iter(posts.iter().map(|post| post.hashtags.join(" "))))
+    };
+    let no_cells = file(&["\"again #a", "a \"word\" #b", "\"last #c"]);
+    assert_eq!(hashtags(&no_cells, None).unwrap(), ["a", "b", "c"]);
+    assert_refused(posts(no_cells.replace('\t', ",")), "line 2: a quote is never closed");
 
-    let commas = tabs.replace('\t', ",");
-    assert_refused(posts(&*commas), "line 2: a quote is never closed");
-    let (_, tally) = posts_with(one(commas), &Options { skip_bad_rows: true, ..Options::default() }).unwrap();
-    assert_eq!((tally.rows, tally.bad_rows), (3, 3));
-    assert_refused(users_with(one("user,country\n1,\"Peru\n2,Chile\"\n"), &Options::default()), "line 2");
+    let maybe_a_cell = file(&["\"so it begins #a", "#b", "he is 6 ft 2\""]);
+    assert_refused(
+        hashtags(&maybe_a_cell, None),
+        "line 2: a quoted cell holds lines that look like rows (2)",
+    );
+    assert_eq!(hashtags(&maybe_a_cell, Some(Format::Unquoted)).unwrap(), ["a", "b", ""]);
+    assert_eq!(hashtags(&maybe_a_cell, Some(Format::Csv)).unwrap(), ["a b"]);
+    let bios = "user,country,bio\n1,US,\"big fan\n2,FR,x\n3,DE,6 ft 2\"\n";
+    assert_refused(users_with(one(bios), &Options::default()), "--format unquoted");
+}
 
-    let real_cell = "time,user,text\n1700000000,7,\"my numbers\n1,2,3 #lucky\"\n";
-    assert_eq!(posts(real_cell).unwrap()[0].hashtags, ["lucky"]);
+#[test]
+fn a_cell_with_lists_on_its_lines_is_one_cell() {
+    for list in ["1,2,3", "2023-12-01, Berlin, Arena\n2023-12-02, Paris, Zenith"] {
+        let file = format!("time,user,text\n1700000000,7,\"see\n{list} #tag\"\n");
+        assert_eq!(posts(file).unwrap()[0].hashtags, ["tag"]);
+    }
+    let places = "user,location\n1,\"Brooklyn\nNew York, USA\"\n2,\"Paris\n75001, France\"\n";
+    assert_eq!(users_with(one(places), &Options::default()).unwrap().len(), 2);
+}
+
+#[test]
+fn a_list_of_ids_is_not_one_id() {
+    for list in ["20 30 40", "20;30", "\"20,30,40\""] {
+        assert_refused(follows(format!("follower,followee\n1,2\n1,{list}\n")), "is a list");
+    }
 }
 
 #[test]

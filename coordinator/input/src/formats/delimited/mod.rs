@@ -13,7 +13,7 @@ use crate::columns::{COLUMN_COUNT, Column};
 use crate::output::{BadRow, Output};
 use crate::table::{Row, Table};
 use crate::values::{Parsed, shown};
-use crate::{Kind, Options};
+use crate::{Format, Kind, Options};
 pub(super) use header::is_header;
 use header::{Header, SEARCHED_LINES, is_comment};
 use pairs::Pairs;
@@ -35,6 +35,8 @@ pub(crate) struct Delimited {
     fewest_cells: usize,
     has_comments: bool,
     is_live: bool,
+    /// The one that was asked for.
+    format: Option<Format>,
     /// Whether the first row does, in which case no user is called Total.
     starts_with_number: bool,
 }
@@ -58,7 +60,7 @@ impl Delimited {
             Some(edge_list) => edge_list?,
             None => Table::new(header.mapping.clone(), options).map(|table| (header, table))?,
         };
-        let mut delimited = Self::new(header, table, head);
+        let mut delimited = Self::new(header, table, head, options);
         let rows = &text[delimited.start..];
         let mut times = delimited.column_values(rows, Column::Time).peekable();
         if times.peek().is_none() && !head.is_all {
@@ -70,13 +72,14 @@ impl Delimited {
         }
     }
 
-    fn new(header: Header, table: Table, head: Head<'_>) -> Self {
+    fn new(header: Header, table: Table, head: Head<'_>, options: &Options) -> Self {
         let places = table.mapping.places.map(|place| place.unwrap_or(usize::MAX));
         let needed = table.mapping.required().iter().filter(|&&column| column != Column::Geography);
         Self {
             start: header.end,
             starts_with_number: head.text.get(header.end).is_some_and(u8::is_ascii_digit),
             is_live: head.is_live,
+            format: options.format,
             dialect: header.dialect,
             has_comments: table.mapping.kind == Kind::Follows
                 && (header.line.is_empty() || is_comment(&header.line)),
@@ -100,7 +103,14 @@ impl Delimited {
         self.dialect.separator
     }
 
+    fn is_unquoted(&self) -> bool {
+        self.format == Some(Format::Unquoted) && !self.dialect.blanks
+    }
+
     pub fn cut(&self, text: &[u8]) -> Option<usize> {
+        if self.is_unquoted() {
+            return after_last_line(text);
+        }
         let has_waited_enough = || self.is_live && count_lines(text) > MOST_LINES_OF_A_LIVE_ROW;
         self.dialect.cut(text).or_else(|| after_last_line(text).filter(|_| has_waited_enough()))
     }
@@ -114,11 +124,13 @@ impl Delimited {
             } else if let Some(plain_posts) = &plain_posts {
                 start = plain_posts.read(start, output);
             }
+            if self.is_unquoted() {
+                start = self.push_unquoted(text, start, &mut cells, output)?;
+                continue;
+            }
             let end = self.dialect.split(text, start, &mut cells);
-            if (cells.broken.is_some() || cells.fault.is_some())
-                && self.has_stray_quote(&text[start..end], &cells)
-            {
-                self.push_each_line(text, start..end, output)?;
+            if cells.spans_lines || cells.fault.is_some() {
+                self.push_doubtful(text, start..end, &cells, output)?;
             } else {
                 self.push_or_reject(text, start..end, &cells, output)?;
             }

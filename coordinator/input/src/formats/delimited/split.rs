@@ -22,8 +22,7 @@ pub(super) struct Cells {
     pub spans: Vec<Range<usize>>,
     /// Whether a cell has a doubled quote.
     pub has_escapes: bool,
-    /// The first cell that has a line break, if any does.
-    pub broken: Option<usize>,
+    pub spans_lines: bool,
     pub fault: Option<&'static str>,
 }
 
@@ -32,7 +31,7 @@ impl Dialect {
     #[inline(always)]
     pub fn split(self, text: &[u8], start: usize, cells: &mut Cells) -> usize {
         cells.spans.clear();
-        (cells.has_escapes, cells.broken, cells.fault) = (false, None, None);
+        (cells.has_escapes, cells.spans_lines, cells.fault) = (false, false, None);
         let wanted = if self.blanks {
             [b'\n', b'"', b' ', b'\t']
         } else {
@@ -75,7 +74,7 @@ impl Dialect {
                         }
                         (at, Some(b'\n')) => {
                             first_break = first_break.or(Some(at + 1));
-                            cells.broken.get_or_insert(cells.spans.len());
+                            cells.spans_lines = true;
                         }
                         (_, Some(_)) => {}
                         (_, None) => {
@@ -90,7 +89,8 @@ impl Dialect {
 
     /// Splits one line as if quotes were text.
     pub fn split_unquoted(self, text: &[u8], line: Range<usize>, cells: &mut Cells) {
-        *cells = Cells::default();
+        cells.spans.clear();
+        (cells.has_escapes, cells.spans_lines, cells.fault) = (false, false, None);
         let mut start = line.start;
         for cell in text[line].split(|&byte| byte == self.separator) {
             cells.spans.push(start..start + cell.len());

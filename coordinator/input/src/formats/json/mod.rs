@@ -39,13 +39,17 @@ pub(crate) struct Json {
     plain: Option<Plain>,
 }
 
+fn is_of_json(format: Format) -> bool {
+    !matches!(format, Format::Csv | Format::Unquoted | Format::Parquet | Format::Weng)
+}
+
 pub(super) fn is_json(head: &[u8], kind: Kind, options: &Options) -> bool {
     let mut signs = head.iter().filter(|byte| !byte.is_ascii_whitespace());
     let starts_so = matches!(
         [signs.next(), signs.next()],
         [Some(b'{'), Some(b'"' | b'}') | None] | [Some(b'['), Some(b'{' | b']') | None]
     );
-    let is_asked_for = !matches!(options.format, None | Some(Format::Csv | Format::Parquet | Format::Weng));
+    let is_asked_for = options.format.is_some_and(is_of_json);
     let searched = if is_asked_for { usize::MAX } else { 3 };
     // Below a table's header, a line that looks like an object is only a row.
     let is_object = |line: &[u8]| line.starts_with(b"{\"");
@@ -81,8 +85,7 @@ impl Json {
         };
         let telling = objects().take(20).find(|object| platform(object).is_some() || is_plain(object));
         let recognised = telling.as_ref().and_then(platform);
-        let asked_for =
-            options.format.filter(|format| !matches!(format, Format::Csv | Format::Parquet | Format::Weng));
+        let asked_for = options.format.filter(|&format| is_of_json(format));
         let format = match kind {
             Kind::Posts => asked_for.or(recognised),
             Kind::Follows | Kind::Users => recognised.filter(|_| asked_for != Some(Format::Json)),

@@ -146,7 +146,7 @@ fn push_tweet(tweet: &Tweet<'_>, included: &Included<'_>, output: &mut Output) -
 }
 
 fn push_hashtags(tweet: &Tweet<'_>, output: &mut Output) -> Parsed<()> {
-    match (tweet.entities(), tweet.text) {
+    match (tweet.entities(), tweet.note_tweet.as_ref().and_then(|note| note.text).or(tweet.text)) {
         (Some(entities), _) => {
             entities.hashtags.iter().flatten().try_for_each(|hashtag| output.push_hashtag(&hashtag.tag))
         }

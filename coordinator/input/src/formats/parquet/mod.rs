@@ -50,6 +50,12 @@ impl Parquet {
                     "the column {name} holds decimals or UUIDs; cast it to text or to an integer"
                 ));
             }
+            if column.max_rep_level() > 0
+                && !matches!(table.mapping.column_at(place), Some(Column::Hashtags | Column::Mentions))
+            {
+                let name = shown(table.mapping.names[place].as_bytes());
+                return Err(format!("the column {name} holds lists; explode it to a row for each value"));
+            }
         }
         let mut parquet = Self { reader, table };
         match parquet.table.mapping.places[Column::Time as usize] {

@@ -26,6 +26,28 @@ pub(super) struct Cells {
     pub fault: Option<&'static str>,
 }
 
+/// The marks of a text, from some place on. Not a closure, which would not be inlined.
+struct Ahead<'a> {
+    text: &'a [u8],
+    wanted: [u8; 4],
+    window: usize,
+    pending: u64,
+}
+
+impl Ahead<'_> {
+    /// Its place, and its byte unless the text has ended.
+    #[inline(always)]
+    fn next_mark(&mut self) -> (usize, Option<u8>) {
+        while self.pending == 0 {
+            self.window += WINDOW;
+            self.pending = marks(self.text, self.window, self.wanted);
+        }
+        let at = self.window + self.pending.trailing_zeros() as usize;
+        self.pending &= self.pending - 1;
+        (at, self.text.get(at).copied())
+    }
+}
+
 impl Dialect {
     /// Splits the row at `start`, and tells where the next one starts.
     #[inline(always)]
@@ -37,19 +59,10 @@ impl Dialect {
         } else {
             [b'\n', b'"', self.separator, self.separator]
         };
-        let (mut window, mut cell_start) = (start, start);
-        let mut pending = marks(text, window, wanted);
-        let mut next_mark = || {
-            while pending == 0 {
-                window += WINDOW;
-                pending = marks(text, window, wanted);
-            }
-            let at = window + pending.trailing_zeros() as usize;
-            pending &= pending - 1;
-            (at, text.get(at).copied())
-        };
+        let mut cell_start = start;
+        let mut ahead = Ahead { text, wanted, window: start, pending: marks(text, start, wanted) };
         loop {
-            let (at, byte) = next_mark();
+            let (at, byte) = ahead.next_mark();
             if byte != Some(b'"') {
                 if !self.blanks || at > cell_start {
                     cells.spans.push(cell_start..at);
@@ -61,10 +74,10 @@ impl Dialect {
             } else if self.opens(text, at) {
                 let mut first_break = None;
                 loop {
-                    match next_mark() {
+                    match ahead.next_mark() {
                         (at, Some(b'"')) if text.get(at + 1) == Some(&b'"') => {
                             cells.has_escapes = true;
-                            next_mark();
+                            ahead.next_mark();
                         }
                         (at, Some(b'"')) => {
                             if first_break.is_some() && !self.closes(&text[at + 1..]) {

@@ -47,7 +47,11 @@ impl Sieve<'_> {
     }
 
     pub(super) fn passes(&self, fold: &Fold, hashtag: HashtagId) -> bool {
-        self.is_wanted(hashtag) && (self.keep_persistent || !fold.is_persistent(hashtag))
+        self.is_wanted(hashtag) && !self.drops_as_persistent(fold, hashtag)
+    }
+
+    fn drops_as_persistent(&self, fold: &Fold, hashtag: HashtagId) -> bool {
+        !self.keep_persistent && fold.is_persistent(hashtag)
     }
 
     /// The post count of each hashtag that passes.
@@ -70,7 +74,7 @@ impl Sieve<'_> {
             summary.seen += 1;
             if fold.posts(hashtag) < predict_at.into() {
                 summary.too_small += 1;
-            } else if !self.keep_persistent && fold.is_persistent(hashtag) {
+            } else if self.drops_as_persistent(fold, hashtag) {
                 // Whatever the lists say, since a model takes its persistent hashtags from here.
                 summary.persistent.push(self.posts.written(hashtag));
             } else if !self.is_wanted(hashtag) {

@@ -26,6 +26,14 @@ pub(super) struct Cells {
     pub fault: Option<&'static str>,
 }
 
+impl Cells {
+    #[inline(always)]
+    fn clear(&mut self) {
+        self.spans.clear();
+        (self.has_escapes, self.spans_lines, self.fault) = (false, false, None);
+    }
+}
+
 /// The marks of a text, from some place on. Not a closure, which would not be inlined.
 struct Ahead<'a> {
     text: &'a [u8],
@@ -52,8 +60,7 @@ impl Dialect {
     /// Splits the row at `start`, and tells where the next one starts.
     #[inline(always)]
     pub fn split(self, text: &[u8], start: usize, cells: &mut Cells) -> usize {
-        cells.spans.clear();
-        (cells.has_escapes, cells.spans_lines, cells.fault) = (false, false, None);
+        cells.clear();
         let wanted = if self.blanks {
             [b'\n', b'"', b' ', b'\t']
         } else {
@@ -102,8 +109,7 @@ impl Dialect {
 
     /// Splits one line as if quotes were text.
     pub fn split_unquoted(self, text: &[u8], line: Range<usize>, cells: &mut Cells) {
-        cells.spans.clear();
-        (cells.has_escapes, cells.spans_lines, cells.fault) = (false, false, None);
+        cells.clear();
         let mut start = line.start;
         for cell in text[line].split(|&byte| byte == self.separator) {
             cells.spans.push(start..start + cell.len());

@@ -33,7 +33,8 @@ impl Delimited {
         }
         // A doubled quote shows that the file's writer knew about quoting.
         let is_believed = cells.has_escapes || self.format == Some(Format::Csv);
-        let Some(rows) = self.swallowed_rows(&text[row.clone()]).filter(|_| !is_believed) else {
+        let swallowed = if is_believed { None } else { self.swallowed_rows(&text[row.clone()]) };
+        let Some(rows) = swallowed else {
             return self.push_or_reject(text, row, cells, output);
         };
         output.tally.bad_rows += rows as u64;

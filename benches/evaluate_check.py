@@ -64,7 +64,7 @@ def difference(ours: Any, theirs: Any) -> float:
 
 def main() -> int:
     cases = [make_case(seed) for seed in range(CASES)]
-    command = ["cargo", "run", "--quiet", "--package", "groundswell-learn", "--example", "statistics"]
+    command = ["cargo", "run", "--quiet", "--package", "groundswell-model", "--example", "statistics"]
     output = subprocess.check_output(command, input=json.dumps(cases), text=True, cwd=Path(__file__).parent)
     pairs = list(zip(json.loads(output), map(expected, cases), strict=True))
     worst = {name: np.max([difference(ours[name], theirs[name]) for ours, theirs in pairs]) for name in pairs[0][1]}

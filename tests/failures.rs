@@ -6,12 +6,13 @@ mod common;
 
 use std::process::Stdio;
 
-use common::{Cluster, GRAPH, POSTS, Ran, Sandbox, Server, until};
 use groundswell_proto::worker::worker_service_client::WorkerServiceClient;
 use groundswell_proto::worker::worker_service_server::{WorkerService, WorkerServiceServer};
 use groundswell_proto::worker::*;
 use tonic::transport::server::TcpIncoming;
 use tonic::{Request, Response, Status, Streaming};
+
+use common::{Cluster, GRAPH, POSTS, Ran, Sandbox, Server, until};
 
 /// A world, and the features that it must give.
 fn world() -> (Sandbox, String) {
@@ -101,7 +102,7 @@ async fn a_worker_without_a_shard_says_so() {
     let sandbox = Sandbox::new();
     let worker = Server::start(&sandbox, "worker", "worker");
     let mut client =
-        WorkerServiceClient::new(groundswell_proto::Dial::default().connect(&worker.address).unwrap());
+        WorkerServiceClient::new(groundswell_rpc::Dial::default().connect(&worker.address).unwrap());
     let shards = Some(Shards { fingerprint: "abc".into(), indices: vec![0] });
     let refusal =
         client.query_boundary(QueryBoundaryRequest { shards, ..Default::default() }).await.unwrap_err();

@@ -1,7 +1,7 @@
 //! One small world, written in every format, gives the same features.
 
 mod common;
-#[path = "../coordinator/input/tests/reading/world/mod.rs"]
+#[path = "../crates/input/tests/reading/world/mod.rs"]
 mod world;
 
 use common::Sandbox;

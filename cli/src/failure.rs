@@ -3,7 +3,7 @@
 use std::fmt::Display;
 use std::process::ExitCode;
 
-use groundswell_proto::explain;
+use groundswell_rpc::explain;
 use tonic::{Code, Status};
 
 pub(crate) type Outcome<T = ()> = Result<T, Failure>;

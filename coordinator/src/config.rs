@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use groundswell_bucket::{Access, Buckets};
-use groundswell_proto::{Connection, Token};
+use groundswell_rpc::{Connection, Token};
 
 /// A coordinator's settings.
 #[derive(Clone, Debug)]

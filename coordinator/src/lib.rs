@@ -1,32 +1,32 @@
 //! The coordinator: keeps graphs, places their shards on workers, and runs jobs against them.
 //!
-//! Three things change while it runs, and each has one owner. The [`library`] knows the graphs, the
+//! Three things change while it runs, and each has one owner. The [`catalog`] knows the graphs, the
 //! [`cluster`]'s roster knows who holds which shard, and the queue of [`jobs`] knows what is to be done.
 //! A job is a few [`stages`], each of which ends in files; the [`api`] is how jobs come and go. A command
 //! without `--coordinator` runs all of this too, inside its own process.
 
 mod api;
+mod catalog;
 mod cluster;
 mod config;
 mod disk;
 mod inputs;
 mod jobs;
-mod library;
 mod stages;
 
 use std::sync::Arc;
 
 use groundswell_core::{Error, Result};
-use groundswell_proto::{Actor, Server};
+use groundswell_rpc::{Actor, Server};
 use tokio_util::sync::CancellationToken;
 
 pub use api::{code_of, status_of};
 pub use config::{Config, Mode, Workers};
 
+use catalog::GraphCatalog;
 use cluster::Roster;
 use inputs::Inputs;
 use jobs::Jobs;
-use library::Library;
 
 /// A coordinator that has read its journal and taken up its unfinished jobs.
 pub struct Coordinator(Arc<Core>);
@@ -34,7 +34,7 @@ pub struct Coordinator(Arc<Core>);
 /// The handles that the API and the running jobs share.
 struct Core {
     config: Config,
-    library: Actor<Library>,
+    catalog: Actor<GraphCatalog>,
     roster: Roster,
     inputs: Inputs,
     jobs: Jobs,
@@ -48,7 +48,7 @@ impl Coordinator {
         let opening = config.clone();
         let (library, inputs, jobs) = blocking(move || {
             let (catalog, journal) = disk::open_stores(&opening)?;
-            let mut library = Library::open(&opening, catalog)?;
+            let mut library = GraphCatalog::open(&opening, catalog)?;
             let inputs = Inputs::open(&opening)?;
             let jobs = Jobs::open(&opening, journal, inputs.uploads.clone(), &mut library)?;
             library.sweep();
@@ -57,7 +57,7 @@ impl Coordinator {
         .await?;
         let roster = Roster::start(workers, &config, library.in_use());
         let draining = CancellationToken::new();
-        let core = Arc::new(Core { config, library: Actor::spawn(library), roster, inputs, jobs, draining });
+        let core = Arc::new(Core { config, catalog: Actor::spawn(library), roster, inputs, jobs, draining });
         jobs::start_running(&core);
         Ok(Self(core))
     }
@@ -70,7 +70,7 @@ impl Coordinator {
             draining.cancelled().await;
             core.draining.cancel();
             core.jobs.idle().await;
-            core.library.call(Library::sweep).await;
+            core.catalog.call(GraphCatalog::sweep).await;
         };
         tokio::select! {
             served = api::serve(&core, server, drained) => served,

@@ -3,7 +3,7 @@
 use std::fs::File;
 use std::process::{Child, Stdio};
 
-use groundswell_proto::{Connection, Dial};
+use groundswell_rpc::{Connection, Dial};
 use serde_json::Value;
 
 use super::{Ran, Sandbox, eventually, signal, until};

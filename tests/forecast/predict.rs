@@ -1,7 +1,7 @@
 //! `groundswell predict`.
 
 use groundswell_dataset::Dataset;
-use groundswell_forecast::Model;
+use groundswell_model::Model;
 use serde_json::json;
 
 use crate::common::{Cluster, GRAPH, Sandbox};

@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
-use groundswell_proto::PIECE_BYTES;
+use groundswell_core::{UserId, UserSet};
 use groundswell_proto::worker::{BoundaryPart, QueryBoundaryRequest, QueryBoundaryResponse};
-use groundswell_shard::{Adopters, Shard, UserId, UserSet};
+use groundswell_rpc::PIECE_BYTES;
+use groundswell_shard::{Adopters, Shard};
 use rayon::prelude::*;
 
 /// A number takes about four bytes at most, so a part or a piece is closed at this many.

@@ -14,7 +14,7 @@ use std::path::PathBuf;
 
 use groundswell_proto::worker::LARGEST_REQUEST;
 use groundswell_proto::worker::worker_service_server::{SERVICE_NAME, WorkerServiceServer};
-use groundswell_proto::{Actor, Server};
+use groundswell_rpc::{Actor, Server};
 use tonic::service::Routes;
 use tonic::service::interceptor::InterceptedService;
 

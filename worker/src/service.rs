@@ -6,9 +6,9 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use futures::stream::{self, BoxStream, StreamExt};
-use groundswell_proto::Actor;
 use groundswell_proto::worker::worker_service_server::WorkerService;
 use groundswell_proto::worker::*;
+use groundswell_rpc::Actor;
 use groundswell_shard::Shard;
 use prost::Message;
 use tempfile::TempPath;

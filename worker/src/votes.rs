@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use groundswell_proto::PIECE_BYTES;
 use groundswell_proto::worker::{CountVotesRequest, CountVotesResponse, MOST_VOTE_CELLS};
+use groundswell_rpc::PIECE_BYTES;
 use groundswell_shard::{Ballot, Shard};
 use rayon::prelude::*;
 use tonic::Status;

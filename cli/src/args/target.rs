@@ -6,7 +6,7 @@ use std::time::Duration;
 use clap::Args;
 use clap::builder::BoolishValueParser;
 use groundswell_core::IoContext;
-use groundswell_proto::{Connection, Dial, Tls, Token, is_loopback};
+use groundswell_rpc::{Connection, Dial, Tls, Token, is_loopback};
 use tonic::transport::Uri;
 
 use super::values;

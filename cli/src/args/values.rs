@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use bytesize::ByteSize;
-use groundswell_proto::micros;
+use groundswell_rpc::micros;
 use jiff::{Span, SpanRelativeTo};
 
 /// A length of time: seconds, or a number with a unit, as in `90s`, `12h` or `30d`.

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use groundswell_coordinator::{Config, Coordinator, Workers};
 use groundswell_core::IoContext;
-use groundswell_proto::{Connection, Dial, Gate, Server};
+use groundswell_rpc::{Connection, Dial, Gate, Server};
 use groundswell_worker::{Storage, Worker};
 use tempfile::TempDir;
 use tokio::task::JoinHandle;

@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 use futures::stream::{self, StreamExt, TryStreamExt};
 use groundswell_bucket::Address;
 use groundswell_core::IoContext;
-use groundswell_proto::pieces;
 use groundswell_proto::v1::input::Location;
 use groundswell_proto::v1::upload_service_client::UploadServiceClient;
 use groundswell_proto::v1::{GetStatusRequest, Input, JobProgress, UploadRequest};
+use groundswell_rpc::pieces;
 use tokio::sync::watch;
 use tonic::Status;
 

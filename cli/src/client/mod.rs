@@ -16,7 +16,7 @@ use groundswell_proto::v1::CancelJobRequest;
 use groundswell_proto::v1::cluster_service_client::ClusterServiceClient;
 use groundswell_proto::v1::graph_service_client::GraphServiceClient;
 use groundswell_proto::v1::job_service_client::JobServiceClient;
-use groundswell_proto::{Connection, explain};
+use groundswell_rpc::{Connection, explain};
 use tokio_util::sync::CancellationToken;
 use tonic::{Code, Status};
 

@@ -8,7 +8,8 @@ use std::time::Duration;
 
 use clap::Args;
 use clap::builder::BoolishValueParser;
-use groundswell_proto::{Gate, Listener, Server, Token, VERSION};
+use groundswell_proto::VERSION;
+use groundswell_rpc::{Gate, Listener, Server, Token};
 use tokio::net::TcpListener;
 use tokio_util::sync::CancellationToken;
 use tonic::transport::Identity;

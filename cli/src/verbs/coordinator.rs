@@ -7,7 +7,7 @@ use clap::{Args, value_parser};
 use futures::TryFutureExt;
 use groundswell_bucket::{Access, Address, Buckets};
 use groundswell_coordinator::{Config, Mode, Workers};
-use groundswell_proto::{Gate, is_loopback};
+use groundswell_rpc::{Gate, is_loopback};
 
 use crate::args::{read_file, token, values};
 use crate::server::{COORDINATOR_ADDRESS, ServerArgs};

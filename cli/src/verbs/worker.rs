@@ -2,7 +2,7 @@
 
 use clap::Args;
 use futures::TryFutureExt;
-use groundswell_proto::Gate;
+use groundswell_rpc::Gate;
 use groundswell_worker::Storage;
 
 use crate::server::{ServerArgs, WORKER_ADDRESS};

@@ -84,7 +84,7 @@ async fn serve(
     let mut files = Kind::Predict(PredictSpec { forecast: start.forecast.take(), all: false });
     let graph = match graph_source(&files).cloned() {
         Some(graph_choice::Source::Name(name)) => {
-            Some(core.library.call(move |library| library.lease_named(&name)).await?)
+            Some(core.catalog.call(move |catalog| catalog.lease_named(&name)).await?)
         }
         _ => None,
     };
@@ -152,7 +152,7 @@ fn data(
             stopped.cancel();
             Err(io::Error::other("stopped"))
         }
-        Err(status) => Err(io::Error::other(groundswell_proto::explain(&status))),
+        Err(status) => Err(io::Error::other(groundswell_rpc::explain(&status))),
     });
     data.boxed()
 }

@@ -12,8 +12,8 @@ use tonic::{Request, Response};
 
 use super::{Api, Reply, reply, require_admin};
 use crate::blocking;
+use crate::catalog::{GraphCatalog, Naming, StoredGraph};
 use crate::cluster::Asker;
-use crate::library::{Library, Naming, Version};
 
 const LARGEST_SET: usize = 100_000;
 
@@ -23,7 +23,7 @@ const LONGEST_WAIT: Duration = Duration::from_secs(30);
 #[tonic::async_trait]
 impl GraphService for Api {
     async fn get_graph(&self, request: Request<GetGraphRequest>) -> Reply<GetGraphResponse> {
-        let named = self.0.library.call(move |library| library.named(&request.get_ref().name)).await;
+        let named = self.0.catalog.call(move |catalog| catalog.named(&request.get_ref().name)).await;
         reply(named.map(|named| GetGraphResponse { graph: Some(self.describe(named)) }))
     }
 
@@ -33,7 +33,7 @@ impl GraphService for Api {
 
     async fn delete_graph(&self, request: Request<DeleteGraphRequest>) -> Reply<DeleteGraphResponse> {
         require_admin(&request)?;
-        let deleted = self.0.library.call(move |library| library.delete(&request.get_ref().name)).await;
+        let deleted = self.0.catalog.call(move |catalog| catalog.delete(&request.get_ref().name)).await;
         reply(deleted.map(|()| DeleteGraphResponse {}))
     }
 
@@ -47,10 +47,10 @@ impl GraphService for Api {
 
 impl Api {
     pub(super) async fn graphs(&self) -> Vec<Graph> {
-        self.0.library.call(Library::list).await.into_iter().map(|named| self.describe(named)).collect()
+        self.0.catalog.call(GraphCatalog::list).await.into_iter().map(|named| self.describe(named)).collect()
     }
 
-    fn describe(&self, (naming, version): (Naming, Arc<Version>)) -> Graph {
+    fn describe(&self, (naming, version): (Naming, Arc<StoredGraph>)) -> Graph {
         // A command's own workers read the one stored copy as soon as they are asked to.
         let copies = if self.0.config.is_server() { self.0.roster.view().copies(&version) } else { 1 };
         let manifest = &version.manifest;
@@ -74,7 +74,7 @@ impl Api {
         if users.len() > LARGEST_SET {
             return Err(Error::BadInput(format!("a set has {LARGEST_SET} users at most")));
         }
-        let version = self.0.library.call(move |library| library.lease_named(&graph)).await?;
+        let version = self.0.catalog.call(move |catalog| catalog.lease_named(&graph)).await?;
         let looked_up = version.clone();
         let (known, distinct) = blocking(move || {
             let keys: BTreeSet<Key> =

@@ -4,10 +4,10 @@ use std::time::Duration;
 
 use futures::stream::{self, StreamExt, TryStreamExt};
 use groundswell_core::{Error, IoContext};
-use groundswell_proto::pieces;
 use groundswell_proto::v1::job_service_server::JobService;
 use groundswell_proto::v1::job_spec::Kind;
 use groundswell_proto::v1::*;
+use groundswell_rpc::pieces;
 use tonic::{Request, Response, Status};
 
 use super::{Api, Replies, Reply, reply, require_admin, status_of};

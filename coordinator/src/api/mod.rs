@@ -11,7 +11,7 @@ use std::sync::Arc;
 use futures::stream::BoxStream;
 use groundswell_core::{Error, Result};
 use groundswell_proto::v1::{self, *};
-use groundswell_proto::{Gate, Role, Server};
+use groundswell_rpc::{Gate, Role, Server};
 use tonic::service::Routes;
 use tonic::service::interceptor::InterceptedService;
 use tonic::{Code, Request, Response, Status};

@@ -6,14 +6,14 @@ use std::time::{Duration, Instant};
 
 use futures::future::join_all;
 use groundswell_core::{Error, Progress, Result};
-use groundswell_proto::explain;
 use groundswell_proto::worker::Shards;
+use groundswell_rpc::explain;
 use tonic::{Code, Response, Status, Streaming};
 
-use super::tend::within;
+use super::reconcile::within;
 use super::view::Client;
 use super::{Roster, View};
-use crate::library::Version;
+use crate::catalog::StoredGraph;
 
 /// For a worker that answers pings but not the query.
 const QUERY_TIMEOUT: Duration = Duration::from_secs(120);
@@ -25,7 +25,7 @@ const PAUSE: Duration = Duration::from_millis(100);
 #[derive(Clone)]
 pub(crate) struct Asker {
     pub(crate) roster: Roster,
-    pub(crate) version: Arc<Version>,
+    pub(crate) version: Arc<StoredGraph>,
     pub(crate) job_id: String,
     pub(crate) progress: Progress,
     /// How long to go on without getting any closer to an answer.
@@ -51,9 +51,9 @@ impl Asker {
     where
         Call: Future<Output = Result<Response<Streaming<Piece>>, Status>>,
     {
-        let (mut pending, mut pieces, mut hopeful_since) = (self.all_shards(), Vec::new(), Instant::now());
+        let (mut pending, mut pieces, mut last_progress_at) = (self.all_shards(), Vec::new(), Instant::now());
         while !pending.is_empty() {
-            let calls = self.assign(&pending, &mut hopeful_since).await?.into_iter().map(
+            let calls = self.assign(&pending, &mut last_progress_at).await?.into_iter().map(
                 |(address, (client, indices))| {
                     let shards = Shards { fingerprint: self.version.fingerprint().into(), indices };
                     let call = call(client, shards.clone());
@@ -72,13 +72,13 @@ impl Asker {
                     Ok(answer) => {
                         pieces.extend(answer);
                         shards.indices.iter().for_each(|shard| _ = pending.remove(shard));
-                        hopeful_since = Instant::now();
+                        last_progress_at = Instant::now();
                     }
                     Err(status) => failure = Some(self.distrust(&address, &status)),
                 }
             }
             if let Some(failure) = failure {
-                self.check_patience(hopeful_since, &format!("an answer; {failure}"))?;
+                self.check_patience(last_progress_at, &format!("an answer; {failure}"))?;
                 tokio::time::sleep(PAUSE).await;
             }
         }
@@ -90,7 +90,7 @@ impl Asker {
     }
 
     /// Waits until each shard has a holder, and spreads them over those.
-    async fn assign(&self, shards: &BTreeSet<u32>, hopeful_since: &mut Instant) -> Result<Assignment> {
+    async fn assign(&self, shards: &BTreeSet<u32>, last_progress_at: &mut Instant) -> Result<Assignment> {
         let mut view = self.roster.view.subscribe();
         let (began, mut fewest_missing) = (Instant::now(), None);
         loop {
@@ -103,10 +103,10 @@ impl Asker {
                 Err(shortfall) => shortfall,
             };
             if fewest_missing.is_some_and(|fewest| missing < fewest) {
-                *hopeful_since = Instant::now();
+                *last_progress_at = Instant::now();
             }
             fewest_missing = Some(missing.min(fewest_missing.unwrap_or(missing)));
-            self.check_patience(*hopeful_since, &awaited)?;
+            self.check_patience(*last_progress_at, &awaited)?;
             if began.elapsed() > PAUSE * 10 {
                 self.progress.wait_for(Some(awaited));
             }
@@ -150,9 +150,9 @@ impl Asker {
         )))
     }
 
-    fn check_patience(&self, hopeful_since: Instant, awaited: &str) -> Result<()> {
+    fn check_patience(&self, last_progress_at: Instant, awaited: &str) -> Result<()> {
         self.progress.check()?;
-        if hopeful_since.elapsed() < self.patience {
+        if last_progress_at.elapsed() < self.patience {
             return Ok(());
         }
         Err(Error::Unavailable(format!("gave up after waiting {} s for {awaited}", self.patience.as_secs())))

@@ -1,9 +1,8 @@
 //! The boundary query: sends the adopters of a batch of hashtags to the workers, and sums their answers.
 
-use groundswell_core::{Error, Result};
+use groundswell_core::{Error, Result, UserId, UserSet};
 use groundswell_features::{AdopterGraph, Edge};
 use groundswell_proto::worker::{Adopters, BoundaryPart, QueryBoundaryRequest};
-use groundswell_shard::{UserId, UserSet};
 use prost::bytes::Bytes;
 
 use super::Asker;

@@ -4,10 +4,10 @@ use std::collections::BTreeSet;
 use std::time::Duration;
 
 use futures::future::join_all;
-use groundswell_proto::{Connection, Dial, Tls};
+use groundswell_rpc::{Connection, Dial, Tls};
 
 use super::view::{Health, Member};
-use super::{Roster, tend};
+use super::{Roster, reconcile};
 use crate::Workers;
 
 const LOOK_UP_EVERY: Duration = Duration::from_secs(2);
@@ -57,7 +57,7 @@ fn enrol(roster: &Roster, new: Vec<(String, String, Connection)>) {
         for (address, name, connection) in new {
             view.members.entry(address).or_insert_with_key(|address| {
                 let member = Member::new(name, connection);
-                tokio::spawn(tend::run(
+                tokio::spawn(reconcile::run(
                     roster.clone(),
                     address.clone(),
                     member.client.clone(),

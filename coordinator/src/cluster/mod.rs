@@ -8,7 +8,7 @@ mod ask;
 mod boundary;
 mod discover;
 mod placement;
-mod tend;
+mod reconcile;
 mod view;
 mod votes;
 
@@ -17,7 +17,7 @@ use tokio::sync::watch;
 pub(crate) use ask::Asker;
 pub(crate) use view::View;
 
-use crate::library::InUse;
+use crate::catalog::InUse;
 use crate::{Config, Workers};
 
 /// A handle to the view, and to what the tending tasks share.

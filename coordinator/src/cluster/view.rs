@@ -4,13 +4,14 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use groundswell_proto::v1;
 use groundswell_proto::worker::GetInventoryResponse;
 use groundswell_proto::worker::worker_service_client::WorkerServiceClient;
-use groundswell_proto::{Connection, v1};
+use groundswell_rpc::Connection;
 use tokio::sync::Notify;
 
 use super::placement;
-use crate::library::Version;
+use crate::catalog::StoredGraph;
 
 /// A worker that could not store a shard is not sent another for this long.
 const REFUSAL_LASTS: Duration = Duration::from_secs(30);
@@ -91,7 +92,7 @@ impl View {
 
     /// For each of a graph's shards, the ids of the workers that should hold it. Nothing is placed until
     /// every worker has been asked once, or the quickest to answer would be sent everything.
-    pub(super) fn placement(&self, version: &Version) -> Option<Vec<Vec<u64>>> {
+    pub(super) fn placement(&self, version: &StoredGraph) -> Option<Vec<Vec<u64>>> {
         if self.members.values().any(|member| member.health == Health::Unasked) {
             return None;
         }
@@ -110,7 +111,7 @@ impl View {
     }
 
     /// The fewest copies that any of a graph's shards has.
-    pub(crate) fn copies(&self, version: &Version) -> usize {
+    pub(crate) fn copies(&self, version: &StoredGraph) -> usize {
         let shards = 0..version.manifest.shards.len() as u32;
         shards.map(|shard| self.holders(version.fingerprint(), shard).len()).min().unwrap_or(0)
     }

@@ -1,9 +1,8 @@
 //! Infers geographies: sums the shards' counts of each user's neighbours, a run of users at a time.
 
-use groundswell_core::{Result, Unit};
+use groundswell_core::{NO_GEOGRAPHY, Result, Unit};
 use groundswell_graph::Users;
 use groundswell_proto::worker::{CountVotesRequest, MOST_VOTE_CELLS};
-use groundswell_shard::NO_GEOGRAPHY;
 
 use super::Asker;
 use super::view::Client;

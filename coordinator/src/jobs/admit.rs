@@ -46,10 +46,10 @@ pub(crate) async fn admit(
     let kind = kind.await?;
     if let Kind::LoadGraph(load) = &kind {
         let (name, replace) = (load.name.clone(), load.replace);
-        core.library.call(move |library| library.check_name(&name, replace, "")).await?;
+        core.catalog.call(move |catalog| catalog.check_name(&name, replace, "")).await?;
     }
     let graph = match spec::graph_source(&kind).cloned() {
-        Some(Source::Name(name)) => Some(core.library.call(move |library| library.lease_named(&name)).await?),
+        Some(Source::Name(name)) => Some(core.catalog.call(move |catalog| catalog.lease_named(&name)).await?),
         _ => None,
     };
 

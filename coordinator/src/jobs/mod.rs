@@ -15,8 +15,8 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use groundswell_core::{Error, Progress, Result, Unit};
-use groundswell_proto::Actor;
 use groundswell_proto::v1::{Job, JobProgress, JobState};
+use groundswell_rpc::Actor;
 use tokio::sync::watch;
 
 pub(crate) use admit::admit;
@@ -24,9 +24,9 @@ pub(crate) use run::start_running;
 pub(crate) use spec::{LOAD_GRAPH, graph_source, inputs, uploads};
 
 use crate::Config;
+use crate::catalog::GraphCatalog;
 use crate::disk::Store;
 use crate::inputs::Uploads;
-use crate::library::Library;
 use journal::Journal;
 use queue::Queue;
 
@@ -54,7 +54,7 @@ impl Jobs {
         config: &Config,
         store: Store,
         uploads: Uploads,
-        library: &mut Library,
+        library: &mut GraphCatalog,
     ) -> Result<Self> {
         let journal = Journal { store, folder: config.data.join("jobs") };
         let (sender, board) = watch::channel(Board::default());

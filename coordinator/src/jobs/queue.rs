@@ -12,8 +12,8 @@ use tokio::sync::watch;
 
 use super::journal::Journal;
 use super::{Board, spec};
+use crate::catalog::{GraphCatalog, StoredGraph};
 use crate::inputs::Uploads;
-use crate::library::{Library, Version};
 use crate::stages::Finished;
 use crate::{Config, code_of, disk};
 
@@ -29,14 +29,14 @@ pub(super) struct Queue {
 }
 
 struct Claim {
-    graph: Option<Arc<Version>>,
+    graph: Option<Arc<StoredGraph>>,
     uploads: Vec<String>,
 }
 
 /// A job whose turn has come.
 pub(super) struct Turn {
     pub(super) record: JobRecord,
-    pub(super) graph: Option<Arc<Version>>,
+    pub(super) graph: Option<Arc<StoredGraph>>,
     pub(super) progress: Progress,
 }
 
@@ -46,7 +46,7 @@ impl Queue {
         journal: Journal,
         uploads: Uploads,
         board: watch::Sender<Board>,
-        library: &mut Library,
+        library: &mut GraphCatalog,
     ) -> Result<Self> {
         fs::create_dir_all(&journal.folder).at(&journal.folder)?;
         let (longest, keep_jobs) = (config.queued_jobs, config.keep_jobs);
@@ -76,7 +76,7 @@ impl Queue {
         Ok(queue)
     }
 
-    pub(super) fn submit(&mut self, mut record: JobRecord, graph: Option<Arc<Version>>) -> Result<Job> {
+    pub(super) fn submit(&mut self, mut record: JobRecord, graph: Option<Arc<StoredGraph>>) -> Result<Job> {
         let job = record.job.get_or_insert_default();
         if let Some(job) = self.journal.repeat_of(&job.request_id, &record.request_digest)? {
             return Ok(job);
@@ -185,7 +185,7 @@ impl Queue {
         self.claims.values().flat_map(|claim| &claim.uploads).map(String::as_str).collect()
     }
 
-    fn enqueue(&mut self, id: &str, record: &JobRecord, graph: Option<Arc<Version>>) {
+    fn enqueue(&mut self, id: &str, record: &JobRecord, graph: Option<Arc<StoredGraph>>) {
         let kind = record.spec.as_ref().and_then(|spec| spec.kind.as_ref());
         self.claims.insert(id.into(), Claim { graph, uploads: kind.map(spec::uploads).unwrap_or_default() });
         self.post(|board| board.waiting.push(id.into()));

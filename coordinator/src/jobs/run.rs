@@ -10,7 +10,7 @@ use tracing::Instrument;
 
 use super::queue::{Queue, Turn};
 use super::spec;
-use crate::library::Library;
+use crate::catalog::GraphCatalog;
 use crate::stages::{Context, Finished, Stage, publish};
 use crate::{Core, blocking, disk};
 
@@ -39,7 +39,7 @@ async fn take_turns(core: Arc<Core>) {
         if let Err(error) = core.jobs.queue.call(move |queue| queue.finish(&id, outcome)).await {
             tracing::error!(%error, "cannot record the end of a job");
         }
-        core.library.call(Library::sweep).await;
+        core.catalog.call(GraphCatalog::sweep).await;
     }
 }
 
@@ -101,7 +101,7 @@ async fn clear_up(core: Arc<Core>) {
         if let Err(error) = core.jobs.queue.call(Queue::expire).await {
             tracing::warn!(%error, "cannot expire jobs");
         }
-        core.library.call(Library::sweep).await;
+        core.catalog.call(GraphCatalog::sweep).await;
         metrics::gauge!("groundswell_disk_free_bytes").set(core.jobs.store().free_bytes() as f64);
     }
 }

@@ -1,15 +1,15 @@
 //! The stage that turns posts and a graph into a row of features for each hashtag.
 
+use groundswell_cascade::{CompleteCascade, Fold, GeographyResolver, HashtagId, Rules};
 use groundswell_core::{Error, Result, Unit};
-use groundswell_dataset::{Dataset, Group, Row, Settings, Summary};
-use groundswell_features::{AdopterGraph, EXTRA_COLUMNS, Replay};
-use groundswell_posts::{Atlas, Fold, HashtagId, Ripe, Rules};
+use groundswell_dataset::{Dataset, Row, Settings, Summary};
+use groundswell_features::{AdopterGraph, EXTRA_COLUMNS, Group, Replay, all_features, paper_features};
 use groundswell_proto::v1::ExtractSpec;
 
+use super::hashtag_filter::{HashtagFilter, Lists};
 use super::posts::Posts;
 use super::replay::replay;
 use super::scope::Scope;
-use super::sieve::{Lists, Sieve};
 use super::{Context, read_options, require, settings, words};
 
 /// The default horizon is this part of the time that the posts span.
@@ -29,29 +29,32 @@ pub(super) fn check(spec: &ExtractSpec) -> Result<()> {
 
 /// Extracts, and with `picks_sweep`, sweeps around n unless the spec has a sweep of its own.
 pub(super) fn run(context: &Context, spec: &ExtractSpec, picks_sweep: bool) -> Result<String> {
-    let (mut settings, graph) = (settings::of(spec)?, context.version()?.graph()?);
+    let (mut settings, graph) = (settings::of(spec)?, context.stored_graph()?.graph()?);
     let lists = Lists::read(context, spec)?;
     let scope = Scope::of(context, &settings)?;
     let options = context.read_options(&spec.read)?;
     let posts = Posts::read(context, &spec.posts, &options, &graph.users.keys, scope.authors.as_ref())?
         .require_some(&spec.posts)?;
-    let sieve = Sieve { posts: &posts, lists, keep_persistent: settings.keep_persistent };
+    let filter = HashtagFilter { posts: &posts, lists, keep_persistent: settings.keep_persistent };
 
     if settings.horizon_micros == 0 {
         settings.horizon_micros = (posts.span.1.saturating_sub(posts.span.0) / HORIZONS_IN_THE_SPAN).max(1);
     }
     if let Some(share) = settings.viral_top {
-        settings.viral_at =
-            top_share(sieve.sizes(&posts.count(context, Atlas::default())?), settings.predict_at, share);
+        settings.viral_at = top_share(
+            filter.sizes(&posts.count(context, GeographyResolver::default())?),
+            settings.predict_at,
+            share,
+        );
     }
     if picks_sweep && settings.sweep.is_empty() {
         settings.sweep = settings::sweep_around(&settings);
     }
 
-    let mut fold = Fold::new(rules(&settings), Atlas::new(&graph.users, scope.inferred));
+    let mut fold = Fold::new(rules(&settings), GeographyResolver::new(&graph.users, scope.inferred));
     let may_reach_n =
         posts.hashtags().filter(|&hashtag| posts.log.occurrences(hashtag) >= settings.predict_at);
-    may_reach_n.filter(|&hashtag| sieve.is_wanted(hashtag)).for_each(|hashtag| fold.follow(hashtag));
+    may_reach_n.filter(|&hashtag| filter.is_wanted(hashtag)).for_each(|hashtag| fold.follow(hashtag));
     let curve_posts = curve_posts(settings.predict_at);
     let measured = replay(
         context,
@@ -61,15 +64,15 @@ pub(super) fn run(context: &Context, spec: &ExtractSpec, picks_sweep: bool) -> R
     )?;
 
     context.progress.begin("writing features", Unit::Items, None);
-    let measured = measured.into_iter().filter(|(hashtag, _)| sieve.passes(&fold, *hashtag));
+    let measured = measured.into_iter().filter(|(hashtag, _)| filter.passes(&fold, *hashtag));
     let mut rows: Vec<Row> =
         measured.map(|(hashtag, row)| labelled(row, hashtag, &posts, &fold, &settings)).collect();
     rows.sort_unstable_by(|a, b| a.hashtag.cmp(&b.hashtag));
     let mut summary = Summary {
         graph: graph.manifest.summary.clone(),
         posts: posts.summary(&fold, &graph.users.in_follows()),
-        hashtags: sieve.summary(&fold, settings.predict_at, &rows),
-        geography: fold.atlas.summary(),
+        hashtags: filter.summary(&fold, settings.predict_at, &rows),
+        geography: fold.geographies.summary(),
         settings,
         curve_posts,
     };
@@ -78,7 +81,7 @@ pub(super) fn run(context: &Context, spec: &ExtractSpec, picks_sweep: bool) -> R
         return Err(Error::BadInput(words::no_known_author(&words::count(summary.posts.authors))));
     }
     if rows.is_empty() {
-        return Err(Error::BadInput(words::no_rows(&summary, sieve.sizes(&fold))));
+        return Err(Error::BadInput(words::no_rows(&summary, filter.sizes(&fold))));
     }
     if summary.geography.top.is_empty() || !summary.settings.geographies.is_empty() {
         rows.iter_mut().for_each(leave_out_geography);
@@ -115,16 +118,16 @@ fn curve_posts(predict_at: u32) -> Vec<u32> {
 }
 
 /// The part of a row that the first posts decide.
-fn measure(ripe: &Ripe, adopters: &AdopterGraph, settings: &Settings, curve_posts: &[u32]) -> Row {
+fn measure(ripe: &CompleteCascade, adopters: &AdopterGraph, settings: &Settings, curve_posts: &[u32]) -> Row {
     let mut row = Row::default();
     for threshold in &ripe.cascade.thresholds {
-        let replay = Replay::new(&ripe.cascade, threshold, adopters);
-        let features = replay.paper_features(settings.heavy_at);
+        let replay = Replay::new(&ripe.cascade, threshold, adopters, settings.feature_parameters());
+
         if settings.sweep.contains(&threshold.posts) {
-            row.sweep.push(features);
+            row.sweep.push(paper_features(&replay));
         }
         if threshold.posts == settings.predict_at {
-            row.features = [&features[..], &replay.extra_features(settings.horizon_micros)].concat();
+            row.features = all_features(&replay);
             row.conductance =
                 curve_posts.iter().map(|&post| replay.conductance()[post as usize - 1] as f32).collect();
         }

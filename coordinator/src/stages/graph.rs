@@ -9,15 +9,15 @@ use groundswell_proto::v1::job_spec::Kind;
 use groundswell_proto::v1::{GraphFiles, LoadGraphSpec, PredictSpec, ReadOptions, RunSpec};
 
 use super::{Context, require, words};
+use crate::catalog::{GraphCatalog, StoredGraph};
 use crate::disk;
 use crate::jobs::graph_source;
-use crate::library::{Library, Version};
 
 pub(super) fn check(files: Option<&GraphFiles>) -> Result<()> {
     require(files.map_or(&[], |files| &files.follows), "follows")
 }
 
-pub(super) fn load(context: &Context, kind: &Kind) -> Result<Arc<Version>> {
+pub(super) fn load(context: &Context, kind: &Kind) -> Result<Arc<StoredGraph>> {
     let (files, read) = match (kind, graph_source(kind)) {
         (Kind::LoadGraph(LoadGraphSpec { files: Some(files), read, .. }), _) => (files, read),
         (
@@ -38,11 +38,11 @@ pub(super) fn load_files(
     context: &Context,
     files: &GraphFiles,
     read: &Option<ReadOptions>,
-) -> Result<Arc<Version>> {
+) -> Result<Arc<StoredGraph>> {
     let core = &context.core;
     // Even for one job's sake: the same graph may have a name, and these files replace that one's.
     let sync = core.config.keeps_graphs();
-    let folder = context.runtime.block_on(core.library.call(Library::loading_folder))?;
+    let folder = context.runtime.block_on(core.catalog.call(GraphCatalog::loading_folder))?;
     let workers = core.roster.view().size();
     let load = Load {
         folder: folder.path(),
@@ -61,7 +61,7 @@ pub(super) fn load_files(
             context.progress.advance(1)?;
         }
     }
-    let version = context.runtime.block_on(core.library.call(move |library| library.add(folder, graph)))?;
+    let version = context.runtime.block_on(core.catalog.call(move |catalog| catalog.add(folder, graph)))?;
     core.roster.forget_damage(version.fingerprint());
     if sync {
         version.folder.ancestors().take(2).try_for_each(disk::sync_path)?;
@@ -76,11 +76,11 @@ pub(super) fn name(context: &Context, spec: &LoadGraphSpec) -> Result<String> {
         context.runtime.block_on(context.asker()?.wait_until_usable())?;
     }
     context.progress.check()?;
-    let version = context.version()?.clone();
+    let version = context.stored_graph()?.clone();
     let output = format!("{}Loaded as {}.\n", words::graph(&version.manifest.summary), spec.name);
     let (name, replace, job) = (spec.name.clone(), spec.replace, context.job_id.clone());
     context
         .runtime
-        .block_on(context.core.library.call(move |library| library.name(&name, version, replace, &job)))?;
+        .block_on(context.core.catalog.call(move |catalog| catalog.name(&name, version, replace, &job)))?;
     Ok(output)
 }

@@ -1,13 +1,12 @@
 //! The stage that tells how files will be read, and what they hold.
 
-use groundswell_core::{Error, Result};
+use groundswell_cascade::GeographyResolver;
+use groundswell_core::{Error, Result, UserSet};
 use groundswell_input::{Description, Kind};
-use groundswell_posts::Atlas;
 use groundswell_proto::v1::{GraphFiles, Input, InspectSpec};
-use groundswell_shard::UserSet;
 
+use super::hashtag_filter::{HashtagFilter, Lists};
 use super::posts::Posts;
-use super::sieve::{Lists, Sieve};
 use super::words::{self, count, line};
 use super::{Context, graph};
 
@@ -44,8 +43,10 @@ pub(super) fn run(context: &Context, spec: &InspectSpec) -> Result<String> {
     }
 
     let posts = Posts::read(context, &posts, &options, graph.map_or(&[], |graph| &graph.users.keys), None)?;
-    let mut fold =
-        posts.count(context, graph.map(|graph| Atlas::new(&graph.users, Vec::new())).unwrap_or_default())?;
+    let mut fold = posts.count(
+        context,
+        graph.map(|graph| GeographyResolver::new(&graph.users, Vec::new())).unwrap_or_default(),
+    )?;
     let summary =
         posts.summary(&fold, &graph.map_or_else(UserSet::default, |graph| graph.users.in_follows()));
     output += &(words::posts(&summary) + &words::stray_dates(&posts.log));
@@ -56,7 +57,7 @@ pub(super) fn run(context: &Context, spec: &InspectSpec) -> Result<String> {
             &format!("{}; add the follows to see how many the graph knows", count(summary.authors)),
         ),
     };
-    output += &words::geography(&fold.atlas.summary());
+    output += &words::geography(&fold.geographies.summary());
 
     let top = posts.top(&fold).into_iter().take(HASHTAGS_SHOWN);
     let top: String = top.map(|it| format!(", {} ({})", it.name.escape_debug(), count(it.count))).collect();
@@ -64,8 +65,8 @@ pub(super) fn run(context: &Context, spec: &InspectSpec) -> Result<String> {
         "Hashtags",
         &format!("{}{}", count(posts.hashtags().len() as u64), top.replacen(",", "; the largest are", 1)),
     );
-    let sieve = Sieve { posts: &posts, lists: Lists::default(), keep_persistent: false };
-    Ok(output + &line("Settings", &words::suggestion(sieve.sizes(&fold))))
+    let filter = HashtagFilter { posts: &posts, lists: Lists::default(), keep_persistent: false };
+    Ok(output + &line("Settings", &words::suggestion(filter.sizes(&fold))))
 }
 
 /// The file itself, or a copy if it is a pipe, since it is read once to describe it and once to count.

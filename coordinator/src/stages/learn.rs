@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use groundswell_core::{Error, IoContext, Result, Unit};
 use groundswell_dataset::{Dataset, FILES};
-use groundswell_forecast::TrainOptions;
+use groundswell_model::TrainOptions;
 use groundswell_proto::v1::{Features, Input, LearnOptions, StudyOptions};
 
 use super::read_options::word;
@@ -39,7 +39,7 @@ pub(super) fn model(
     learn: &Option<LearnOptions>,
     kind: &str,
 ) -> Result<String> {
-    let model = groundswell_forecast::train(
+    let model = groundswell_model::train(
         &dataset(context, features)?,
         &train_options(learn, kind)?,
         &context.progress,

@@ -3,6 +3,7 @@
 
 mod extract;
 mod graph;
+mod hashtag_filter;
 mod inspect;
 mod learn;
 mod live;
@@ -12,7 +13,6 @@ mod read_options;
 mod replay;
 mod scope;
 mod settings;
-mod sieve;
 mod words;
 
 use std::io::Read;
@@ -27,9 +27,9 @@ use groundswell_proto::v1::{Input, RunSpec, graph_choice};
 pub(crate) use live::watch;
 
 use crate::Core;
+use crate::catalog::StoredGraph;
 use crate::cluster::Asker;
 use crate::jobs::graph_source;
-use crate::library::Version;
 
 /// A part of a job that is not done again once it is journalled.
 #[derive(Clone, Copy, Debug)]
@@ -58,7 +58,7 @@ pub(crate) struct Context {
     pub(crate) job_id: String,
     pub(crate) progress: Progress,
     /// The job's graph, once it has one.
-    pub(crate) graph: Option<Arc<Version>>,
+    pub(crate) graph: Option<Arc<StoredGraph>>,
     /// An empty folder, removed after the stage.
     pub(crate) scratch: PathBuf,
     /// Where to write the files that are results.
@@ -76,7 +76,7 @@ pub(crate) struct Finished {
     /// Lines for a person.
     pub(crate) output: String,
     /// The graph that it loaded.
-    pub(crate) graph: Option<Arc<Version>>,
+    pub(crate) graph: Option<Arc<StoredGraph>>,
 }
 
 impl Stage {
@@ -151,7 +151,7 @@ fn require(inputs: &[Input], what: &str) -> Result<()> {
 }
 
 impl Context {
-    fn version(&self) -> Result<&Arc<Version>> {
+    fn stored_graph(&self) -> Result<&Arc<StoredGraph>> {
         self.graph
             .as_ref()
             .ok_or_else(|| Error::NotFound("the job's graph is no longer stored; submit it again".into()))
@@ -160,7 +160,7 @@ impl Context {
     fn asker(&self) -> Result<Asker> {
         Ok(Asker {
             roster: self.core.roster.clone(),
-            version: self.version()?.clone(),
+            version: self.stored_graph()?.clone(),
             job_id: self.job_id.clone(),
             progress: self.progress.clone(),
             patience: self.core.config.worker_wait,

@@ -2,12 +2,13 @@
 
 use std::cmp::Reverse;
 
-use groundswell_core::{Error, Key, Micros, Result, Unit};
-use groundswell_dataset::{Counted, PostsSummary};
+use groundswell_cascade::{
+    CompleteCascade, Counted, Encoder, Fold, GeographyResolver, HashtagId, LogWriter, Post, PostLog,
+    PostsSummary, Rules, Vocabulary,
+};
+use groundswell_core::{Error, Key, Micros, Result, Unit, UserSet};
 use groundswell_input::{Options, Tally};
-use groundswell_posts::{Atlas, Encoder, Fold, HashtagId, LogWriter, Post, PostLog, Ripe, Rules, Vocabulary};
 use groundswell_proto::v1::Input;
-use groundswell_shard::UserSet;
 
 use super::Context;
 
@@ -76,7 +77,7 @@ impl Posts {
         context: &Context,
         step: &'static str,
         fold: &mut Fold,
-        mut ripened: impl FnMut(Ripe) -> Result<()>,
+        mut ripened: impl FnMut(CompleteCascade) -> Result<()>,
     ) -> Result<()> {
         context.progress.begin(step, Unit::Items, Some(self.log.records()));
         let mut ripe = Vec::new();
@@ -89,8 +90,8 @@ impl Posts {
     }
 
     /// A fold that has counted every post and followed no hashtag.
-    pub(super) fn count(&self, context: &Context, atlas: Atlas) -> Result<Fold> {
-        let mut fold = Fold::new(Rules::default(), atlas);
+    pub(super) fn count(&self, context: &Context, geographies: GeographyResolver) -> Result<Fold> {
+        let mut fold = Fold::new(Rules::default(), geographies);
         self.play(context, "counting posts", &mut fold, |_| Ok(()))?;
         Ok(fold)
     }

@@ -4,8 +4,8 @@ use std::str::FromStr;
 
 use groundswell_core::{Error, Result};
 use groundswell_input::Options;
-use groundswell_proto::micros;
 use groundswell_proto::v1::ReadOptions;
+use groundswell_rpc::micros;
 
 use super::Context;
 

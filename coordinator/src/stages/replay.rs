@@ -5,10 +5,9 @@
 
 use std::sync::mpsc;
 
-use groundswell_core::{Error, Result};
+use groundswell_cascade::CompleteCascade;
+use groundswell_core::{Error, Result, UserSet};
 use groundswell_features::AdopterGraph;
-use groundswell_posts::Ripe;
-use groundswell_shard::UserSet;
 use rayon::prelude::*;
 
 use super::Context;
@@ -24,11 +23,11 @@ const BATCHES_AHEAD: usize = 2;
 pub(super) fn replay<Measured: Send>(
     context: &Context,
     counted: Option<&UserSet>,
-    measure: impl Fn(Ripe, AdopterGraph) -> Measured + Sync,
-    fold: impl FnOnce(&mut dyn FnMut(Ripe) -> Result<()>) -> Result<()>,
+    measure: impl Fn(CompleteCascade, AdopterGraph) -> Measured + Sync,
+    fold: impl FnOnce(&mut dyn FnMut(CompleteCascade) -> Result<()>) -> Result<()>,
 ) -> Result<Vec<Measured>> {
     let (asker, span) = (context.asker()?, tracing::Span::current());
-    let (sender, batches) = mpsc::sync_channel::<Vec<Ripe>>(BATCHES_AHEAD);
+    let (sender, batches) = mpsc::sync_channel::<Vec<CompleteCascade>>(BATCHES_AHEAD);
     let (answered, answers) = mpsc::sync_channel(0);
     let ask_all = move || {
         let _in_job = span.enter();
@@ -59,8 +58,8 @@ pub(super) fn replay<Measured: Send>(
 }
 
 fn batch_up(
-    fold: impl FnOnce(&mut dyn FnMut(Ripe) -> Result<()>) -> Result<()>,
-    sender: mpsc::SyncSender<Vec<Ripe>>,
+    fold: impl FnOnce(&mut dyn FnMut(CompleteCascade) -> Result<()>) -> Result<()>,
+    sender: mpsc::SyncSender<Vec<CompleteCascade>>,
 ) -> Result<()> {
     let send = |batch| sender.send(batch).map_err(|_| Error::Cancelled);
     let (mut batch, mut adopters, mut pairs) = (Vec::new(), 0, 0);

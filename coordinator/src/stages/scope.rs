@@ -1,9 +1,8 @@
 //! The part of the graph that a study looks at: some geographies, the largest component, or all of it.
 
-use groundswell_core::{Error, Result};
+use groundswell_core::{Error, NO_GEOGRAPHY, Result, UserSet};
 use groundswell_dataset::Settings;
 use groundswell_graph::{Users, geography_identity, largest_component};
-use groundswell_shard::{NO_GEOGRAPHY, UserSet};
 
 use super::Context;
 
@@ -24,7 +23,7 @@ pub(super) struct Scope {
 
 impl Scope {
     pub(super) fn of(context: &Context, settings: &Settings) -> Result<Self> {
-        let version = context.version()?;
+        let version = context.stored_graph()?;
         let (graph, mut scope) = (version.graph()?, Self::default());
         let users = &graph.users;
         if users.geography_names.is_empty() && (settings.infer_geography || !settings.geographies.is_empty())

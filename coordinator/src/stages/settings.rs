@@ -2,9 +2,9 @@
 
 use groundswell_core::{Error, Result, SECOND};
 use groundswell_dataset::Settings;
-use groundswell_proto::micros;
 use groundswell_proto::v1::ExtractSpec;
 use groundswell_proto::v1::extract_spec::Virality;
+use groundswell_rpc::micros;
 
 const PREDICT_AT: u32 = 1_500;
 const VIRAL_AT: u64 = 10_000;

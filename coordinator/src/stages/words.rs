@@ -1,9 +1,10 @@
 //! Counts and refusals, in words for a person.
 
+use groundswell_cascade::{GeographySummary, PostLog, PostsSummary, suited_thresholds};
 pub(super) use groundswell_core::count;
 use groundswell_core::{Micros, length_in_words};
-use groundswell_dataset::{GeographySummary, GraphSummary, HashtagsSummary, PostsSummary, Summary};
-use groundswell_posts::{PostLog, suited_thresholds};
+use groundswell_dataset::{HashtagsSummary, Summary};
+use groundswell_graph::GraphSummary;
 
 /// A labelled line.
 pub(super) fn line(label: &str, text: &str) -> String {

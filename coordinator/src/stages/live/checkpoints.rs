@@ -2,9 +2,9 @@
 
 use std::time::{Duration, Instant};
 
-use groundswell_live::{Live, Saving};
-use groundswell_proto::PIECE_BYTES;
+use groundswell_model::{Live, Saving};
 use groundswell_proto::v1::CheckpointPiece;
+use groundswell_rpc::PIECE_BYTES;
 use prost::bytes::Bytes;
 
 /// Checkpoints are this far apart at least, and farther where making one takes more than this share of the time.

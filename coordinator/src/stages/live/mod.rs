@@ -6,13 +6,11 @@ mod checkpoints;
 pub(super) mod predict;
 pub(crate) mod watch;
 
-use groundswell_core::{Error, Micros, Result, Unit};
-use groundswell_forecast::Model;
+use groundswell_cascade::{Arrival, GeographyResolver, Post};
+use groundswell_core::{Error, Micros, Result, Unit, UserSet};
 use groundswell_input::{Options, Tally};
-use groundswell_live::{Alert, Checkpoint, Intake, Live, Retention};
-use groundswell_posts::{Arrival, Atlas, Post};
+use groundswell_model::{Alert, Checkpoint, Intake, Live, Model, Retention};
 use groundswell_proto::v1::{ForecastSpec, Input};
-use groundswell_shard::UserSet;
 use rayon::prelude::*;
 
 use super::posts::Posts;
@@ -45,7 +43,7 @@ fn check(spec: &ForecastSpec) -> Result<()> {
 }
 
 fn micros(length: Option<prost_types::Duration>, flag: &str, least: Micros) -> Result<Option<Micros>> {
-    let micros = length.map(groundswell_proto::micros::of_duration);
+    let micros = length.map(groundswell_rpc::micros::of_duration);
     if micros.is_some_and(|micros| micros < least) {
         return Err(Error::BadInput(format!("{flag} is too short")));
     }
@@ -77,11 +75,11 @@ impl<'a> Forecasting<'a> {
             [state] => Some(Checkpoint::from_bytes(&context.whole_file(state)?, &state.name)?),
             _ => return Err(Error::BadInput("the state is one file".into())),
         };
-        let users = &context.version()?.graph()?.users;
+        let users = &context.stored_graph()?.graph()?.users;
         let Scope { inferred, authors, counted, .. } = Scope::of(context, model.settings()?)?;
         let retention =
             Retention { expire_after: micros(spec.expire_after, "--expire-after", 1)?, keep_forecasts };
-        let live = Live::new(model, users, Atlas::new(users, inferred), checkpoint, retention)?;
+        let live = Live::new(model, users, GeographyResolver::new(users, inferred), checkpoint, retention)?;
         let options =
             Options { recent_posts: Some(live.originals().clone()), ..context.read_options(&spec.read)? };
         Ok(Self {
@@ -97,7 +95,7 @@ impl<'a> Forecasting<'a> {
 
     /// Counts the posts of some files, in time order.
     fn play(&mut self, inputs: &[Input]) -> Result<()> {
-        let (context, keys) = (self.context, &self.context.version()?.graph()?.users.keys);
+        let (context, keys) = (self.context, &self.context.stored_graph()?.graph()?.users.keys);
         let posts = Posts::read(context, inputs, &self.options, keys, self.authors.as_ref())?;
         self.tally += posts.tally;
         self.stray_dates = words::stray_dates(&posts.log);

@@ -5,7 +5,7 @@ use std::io::Write;
 
 use comfy_table::CellAlignment;
 use groundswell_core::{Error, IoContext, Result, length_in_words};
-use groundswell_live::{Alert, write_predictions};
+use groundswell_model::{Alert, write_predictions};
 use groundswell_proto::STATE_FILE;
 use groundswell_proto::v1::PredictSpec;
 

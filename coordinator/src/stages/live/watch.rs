@@ -4,10 +4,10 @@ use std::io::Read;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::time::Duration;
 
+use groundswell_cascade::Arrival;
 use groundswell_core::{Error, Result};
 use groundswell_input::{Source, Tally};
-use groundswell_live::{Alert, Lateness};
-use groundswell_posts::Arrival;
+use groundswell_model::{Alert, Lateness};
 use groundswell_proto::v1::watch_hashtags_response::Event;
 use groundswell_proto::v1::{self, WatchStart, graph_choice};
 
@@ -122,7 +122,7 @@ impl Watch<'_> {
 
     fn take(&mut self, posts: Vec<Arrival>) -> Result<()> {
         let Forecasting { context, live, authors, .. } = &mut self.forecasting;
-        let users = &context.version()?.graph()?.users;
+        let users = &context.stored_graph()?.graph()?.users;
         let counts = |post: &Arrival| {
             authors
                 .as_ref()
@@ -173,7 +173,7 @@ fn message(alert: Alert) -> v1::Alert {
         expected_low: forecast.expected_low,
         expected_high: forecast.expected_high,
         posts,
-        reach_time: Some(groundswell_proto::micros::to_timestamp(reached_at)),
+        reach_time: Some(groundswell_rpc::micros::to_timestamp(reached_at)),
         drivers: forecast.drivers,
     }
 }

@@ -1,0 +1,29 @@
+//! The few nouns that all of Groundswell's crates share.
+
+mod arena;
+pub mod envelope;
+mod error;
+mod key;
+mod prefetch;
+mod progress;
+mod users;
+mod words;
+
+pub use arena::{Names, Texts};
+pub use error::{Error, IoContext, Result};
+pub use key::Key;
+pub use prefetch::{CACHE_LINE, prefetch};
+pub use progress::{Progress, Step, Unit};
+pub use users::{NO_GEOGRAPHY, UserId, UserSet};
+pub use words::{count, length_in_words};
+
+/// A moment, counted from the Unix epoch, or a length of time, in microseconds.
+pub type Micros = i64;
+
+/// One second.
+pub const SECOND: Micros = 1_000_000;
+
+/// A length of time in seconds.
+pub fn seconds(length: Micros) -> f64 {
+    length as f64 / SECOND as f64
+}

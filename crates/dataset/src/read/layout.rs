@@ -1,0 +1,113 @@
+//! Which column of a features.csv holds what, found by name.
+
+use std::collections::HashMap;
+
+use groundswell_features::{Group, PAPER_COLUMNS};
+
+use super::Fault;
+use super::cells::Cells;
+use crate::Row;
+use crate::columns::{LEADING_COLUMNS, TRAILING_COLUMNS};
+
+pub(super) struct Layout {
+    names: Vec<String>,
+    decimal_comma: bool,
+    /// The leading columns, then the paper's.
+    required: Vec<usize>,
+    trailing: [Option<usize>; 3],
+    extras: Vec<Extra>,
+}
+
+/// A column of another name: a feature if it holds numbers, and someone's notes if it holds only text.
+struct Extra {
+    column: usize,
+    has_number: bool,
+    /// Its first cell that is no number.
+    first_text: Option<Fault>,
+}
+
+impl Layout {
+    pub fn of(header: &csv::StringRecord, decimal_comma: bool) -> Result<Self, String> {
+        let names: Vec<String> = header.iter().map(|name| name.trim().to_owned()).collect();
+        let mut columns = HashMap::new();
+        // A column without a name is a data frame's row numbers, or a spreadsheet's margin.
+        for (column, name) in names.iter().enumerate().filter(|(_, name)| !name.is_empty()) {
+            if columns.insert(name.to_lowercase(), column).is_some() {
+                return Err(format!("two columns are named {name:?}; rename or delete one"));
+            }
+        }
+        let wanted = || LEADING_COLUMNS.into_iter().chain(PAPER_COLUMNS);
+        let missing: Vec<&str> = wanted().filter(|&name| !columns.contains_key(name)).collect();
+        if !missing.is_empty() {
+            let named = missing[..missing.len().min(5)].join(", ");
+            let more =
+                if missing.len() > 5 { format!(" and {} more", missing.len() - 5) } else { String::new() };
+            return Err(format!(
+                "the header lacks {named}{more}; give the features.csv that `groundswell extract` wrote"
+            ));
+        }
+        let required = wanted().filter_map(|name| columns.remove(name)).collect();
+        let trailing = TRAILING_COLUMNS.map(|name| columns.remove(name));
+        let mut extras: Vec<Extra> = columns
+            .into_values()
+            .map(|column| Extra { column, has_number: false, first_text: None })
+            .collect();
+        extras.sort_by_key(|extra| extra.column);
+        Ok(Self { names, decimal_comma, required, trailing, extras })
+    }
+
+    pub fn row(&mut self, record: &csv::StringRecord, offset: u64) -> Result<Row, String> {
+        if record.len() != self.names.len() {
+            let (found, wanted) = (record.len(), self.names.len());
+            return Err(format!("{found} cells where the header has {wanted}; mend or delete the line"));
+        }
+        let cells = Cells { names: &self.names, record, decimal_comma: self.decimal_comma };
+        let (hashtag, posts, viral) = (self.required[0], self.required[1], self.required[2]);
+        if cells.text(hashtag).is_empty() {
+            return Err(cells.wrong(hashtag, "a hashtag"));
+        }
+
+        let mut features = Vec::with_capacity(PAPER_COLUMNS.len() + self.extras.len());
+        for (feature, &column) in self.required[LEADING_COLUMNS.len()..].iter().enumerate() {
+            let if_empty = Group::Geography.columns().contains(&feature).then_some(f64::NAN);
+            features.push(cells.number(column)?.or(if_empty).ok_or_else(|| cells.wrong(column, "a number"))?);
+        }
+        for extra in &mut self.extras {
+            let number = cells.number(extra.column).unwrap_or_else(|cause| {
+                extra.first_text.get_or_insert((offset, cause));
+                None
+            });
+            extra.has_number |= number.is_some();
+            features.push(number.unwrap_or(f64::NAN));
+        }
+
+        let [posts_at_horizon, reached_at, viral_at] = self.trailing;
+        Ok(Row {
+            hashtag: cells.text(hashtag).to_owned(),
+            posts: cells.count(posts)?.ok_or_else(|| cells.wrong(posts, "a number"))?,
+            viral: cells.label(viral)?,
+            features,
+            posts_at_horizon: posts_at_horizon.map_or(Ok(None), |column| cells.count(column))?,
+            reached_at: reached_at.map_or(Ok(None), |column| cells.time(column))?,
+            viral_at: viral_at.map_or(Ok(None), |column| cells.time(column))?,
+            ..Row::default()
+        })
+    }
+
+    /// Drops the columns of notes from the rows, and names the extra features that remain.
+    pub fn finish(self, rows: &mut [Row]) -> Result<Vec<String>, Fault> {
+        let mut names = Vec::new();
+        for extra in self.extras {
+            match extra.first_text {
+                None => names.push(self.names[extra.column].to_lowercase()),
+                Some(fault) if extra.has_number => return Err(fault),
+                Some(_) => {
+                    for row in rows.iter_mut() {
+                        row.features.remove(PAPER_COLUMNS.len() + names.len());
+                    }
+                }
+            }
+        }
+        Ok(names)
+    }
+}

@@ -1,0 +1,77 @@
+//! summary.json: how a dataset was made, and what was counted on the way.
+
+use groundswell_cascade::{Counted, GeographySummary, PostsSummary};
+use groundswell_core::Micros;
+use groundswell_features::Parameters;
+use groundswell_graph::GraphSummary;
+use serde::{Deserialize, Serialize};
+
+/// The settings and counts of one extraction.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Summary {
+    /// The settings, with every default filled in.
+    pub settings: Settings,
+    /// The graph.
+    pub graph: GraphSummary,
+    /// The posts.
+    pub posts: PostsSummary,
+    /// The hashtags.
+    pub hashtags: HashtagsSummary,
+    /// Where geographies came from.
+    pub geography: GeographySummary,
+    /// The post numbers, from 1 to n, at which each row's conductance is kept.
+    pub curve_posts: Vec<u32>,
+}
+
+/// What decides the rows, features and labels. A model carries these too.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Settings {
+    /// n: features see a hashtag's first n posts.
+    pub predict_at: u32,
+    /// M: a hashtag with this many posts is viral.
+    pub viral_at: u64,
+    /// The share of rows, from the top, that M was chosen to make viral.
+    pub viral_top: Option<f64>,
+    /// H: how far past the nth post a forecast looks.
+    pub horizon_micros: Micros,
+    /// An adopter with this many followers is heavy.
+    pub heavy_at: u32,
+    /// Whether persistent hashtags got rows.
+    pub keep_persistent: bool,
+    /// The other thresholds at which features were taken, rising.
+    pub sweep: Vec<u32>,
+    /// The geographies that the study was restricted to, if any.
+    pub geographies: Vec<String>,
+    /// Whether users without a geography took their neighbours'.
+    pub infer_geography: bool,
+    /// Whether only the graph's largest strongly connected component counted.
+    pub largest_scc: bool,
+    /// Whether the extraction followed Weng et al.'s protocol, which rules out undersampling.
+    pub weng_protocol: bool,
+}
+
+impl Settings {
+    /// Those of them that features depend on.
+    pub fn feature_parameters(&self) -> Parameters {
+        Parameters { heavy_at: self.heavy_at, horizon: self.horizon_micros }
+    }
+}
+
+/// What became of the hashtags.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct HashtagsSummary {
+    /// Distinct hashtags.
+    pub seen: u64,
+    /// Those left out for having fewer than n posts.
+    pub too_small: u64,
+    /// Those that reached n but were left out by `--only-hashtags` or `--exclude-hashtags`.
+    pub excluded: u64,
+    /// Those that reached n but were left out as persistent, sorted.
+    pub persistent: Vec<String>,
+    /// Those with a row.
+    pub rows: u64,
+    /// Rows that are viral.
+    pub viral: u64,
+    /// The hashtags with the most posts, largest first.
+    pub top: Vec<Counted>,
+}

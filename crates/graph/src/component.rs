@@ -1,0 +1,90 @@
+//! The largest strongly connected component, by Tarjan's algorithm over the shard files.
+//!
+//! Memory is a few words for each user. The edges stay packed: the search keeps only its place in each
+//! list, and enters the list there again when it comes back.
+
+use groundswell_core::{Key, Progress, Result, Unit, UserId, UserSet};
+use groundswell_shard::Shard;
+
+const UNSEEN: u32 = 0;
+/// The order of a user who is in a finished component, or who does not count. It lowers nobody's reach.
+const CLOSED: u32 = u32::MAX;
+
+/// A user whose followers are being searched.
+struct Visit {
+    user: UserId,
+    /// The first follower not looked at yet.
+    resume_at: UserId,
+    /// The earliest open user that the search has reached from here.
+    reach: u32,
+}
+
+/// The members of the largest component among the `counted` users. Of equals, the one with the lowest key.
+pub fn largest_component(
+    shards: &[Shard],
+    keys: &[Key],
+    counted: Option<&UserSet>,
+    progress: &Progress,
+) -> Result<UserSet> {
+    let users = keys.len() as u32;
+    progress.begin("finding the largest component", Unit::Items, Some(users.into()));
+    let counts = |user| counted.is_none_or(|counted| counted.contains(user));
+    // When each user was first seen, from 1.
+    let mut order: Vec<u32> = (0..users).map(|user| if counts(user) { UNSEEN } else { CLOSED }).collect();
+    let (mut path, mut open, mut largest) = (Vec::<Visit>::new(), Vec::new(), Vec::new());
+    let merit = |members: &[UserId]| {
+        (members.len(), std::cmp::Reverse(members.iter().map(|&it| keys[it as usize]).min()))
+    };
+    let (mut seen, mut largest_merit) = (0, merit(&largest));
+
+    for start in 0..users {
+        let mut next = Some(start).filter(|&user| order[user as usize] == UNSEEN);
+        loop {
+            if let Some(user) = next {
+                progress.advance(1)?;
+                seen += 1;
+                order[user as usize] = seen;
+                open.push(user);
+                path.push(Visit { user, resume_at: 0, reach: seen });
+            }
+            let Some(visit) = path.last_mut() else { break };
+            next = visit.next_unseen(shards, &order);
+            if next.is_some() {
+                continue;
+            }
+            let Visit { user, reach, .. } = *visit;
+            path.pop();
+            if let Some(parent) = path.last_mut() {
+                parent.reach = parent.reach.min(reach);
+            }
+            if reach == order[user as usize] {
+                let members = open.split_off(open.partition_point(|&it| order[it as usize] < reach));
+                members.iter().for_each(|&member| order[member as usize] = CLOSED);
+                if merit(&members) > largest_merit {
+                    (largest_merit, largest) = (merit(&members), members);
+                }
+            }
+        }
+    }
+    largest.iter().for_each(|&member| order[member as usize] = UNSEEN);
+    Ok(UserSet::of(users, |user| order[user as usize] == UNSEEN))
+}
+
+impl Visit {
+    /// Goes on through the user's followers as far as one who is unseen.
+    fn next_unseen(&mut self, shards: &[Shard], order: &[u32]) -> Option<UserId> {
+        let shard = &shards[shards.partition_point(|shard| shard.users().end <= self.user)];
+        let (from, mut unseen) = (self.resume_at, None);
+        shard.scan(self.user, from, |followers| {
+            for &follower in followers.iter().skip_while(|&&follower| follower < from) {
+                if order[follower as usize] == UNSEEN {
+                    (unseen, self.resume_at) = (Some(follower), follower + 1);
+                    return false;
+                }
+                self.reach = self.reach.min(order[follower as usize]);
+            }
+            true
+        });
+        unseen
+    }
+}

@@ -1,0 +1,88 @@
+//! A loaded graph on disk: a folder of shard files, the users, and a manifest of both.
+
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+
+use groundswell_core::envelope::Format;
+use groundswell_core::{Error, IoContext, Result};
+use groundswell_shard::Shard;
+use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::xxh3_128;
+
+use crate::{GraphSummary, Users};
+
+const USERS_FILE: &str = "users.gsu";
+const USERS_FORMAT: Format = Format { name: "table of users", magic: *b"GSWUSERS", version: 1 };
+
+/// What a graph is made of. Whoever keeps the graph keeps this.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Manifest {
+    /// Its fingerprint and counts.
+    pub summary: GraphSummary,
+    /// Its shards, in order.
+    pub shards: Vec<ShardFile>,
+}
+
+/// One shard's file.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ShardFile {
+    /// The checksum that ends the file.
+    pub checksum: u64,
+    /// Its length.
+    pub bytes: u64,
+}
+
+/// A graph with its users in memory. Its edges stay in the shard files.
+#[derive(Debug)]
+pub struct Graph {
+    /// What it is made of.
+    pub manifest: Manifest,
+    /// Its users.
+    pub users: Users,
+}
+
+/// Where a shard lies in a graph's folder.
+pub fn shard_path(folder: &Path, shard: u32) -> PathBuf {
+    folder.join(format!("{shard:03}.gss"))
+}
+
+impl Graph {
+    /// Writes the users beside the shards, and fills in the fingerprint.
+    pub(crate) fn store(
+        folder: &Path,
+        users: Users,
+        shards: Vec<ShardFile>,
+        summary: GraphSummary,
+    ) -> Result<Self> {
+        let path = folder.join(USERS_FILE);
+        let body = postcard::to_stdvec(&users).map_err(|error| Error::Internal(error.to_string()))?;
+        let users_checksum =
+            File::create(&path).and_then(|file| USERS_FORMAT.write(file, &[&body])).at(&path)?;
+        let checksums: Vec<u64> = shards.iter().map(|shard| shard.checksum).chain([users_checksum]).collect();
+        let fingerprint = format!("{:032x}", xxh3_128(bytemuck::cast_slice(&checksums)));
+        Ok(Self { manifest: Manifest { summary: GraphSummary { fingerprint, ..summary }, shards }, users })
+    }
+
+    /// Reads the users of the graph in `folder`.
+    pub fn open(folder: &Path, manifest: Manifest) -> Result<Self> {
+        let path = folder.join(USERS_FILE);
+        let file = fs::read(&path).at(&path)?;
+        let body = USERS_FORMAT.open(&file).map_err(|error| damaged(&path, error))?.body;
+        Ok(Self { manifest, users: postcard::from_bytes(body).map_err(|error| damaged(&path, error))? })
+    }
+
+    /// The hash of the stored users and shards, which names this version of the graph.
+    pub fn fingerprint(&self) -> &str {
+        &self.manifest.summary.fingerprint
+    }
+
+    /// Maps the shard files in `folder`.
+    pub fn open_shards(&self, folder: &Path) -> Result<Vec<Shard>> {
+        let paths = (0..self.manifest.shards.len() as u32).map(|shard| shard_path(folder, shard));
+        paths.map(|path| Shard::open(&path).map_err(|error| damaged(&path, error))).collect()
+    }
+}
+
+fn damaged(path: &Path, error: impl std::fmt::Display) -> Error {
+    Error::Internal(format!("{}: {error}; load the graph again", path.display()))
+}

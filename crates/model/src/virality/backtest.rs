@@ -1,0 +1,142 @@
+//! Walking forward through the past: at each cut, train on the outcomes known by then, and forecast the
+//! hashtags that reach n before the next.
+
+use groundswell_core::{Micros, Progress, Result, Unit};
+use groundswell_dataset::Dataset;
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use crate::virality::forecaster::{Forecaster, mean};
+use crate::virality::history::{Case, History, Split, positives};
+use crate::virality::inputs::{Inputs, column};
+use crate::virality::skill::{CalibrationBin, Ranked, Skill, TOP, calibration};
+use crate::virality::train::protocol;
+use crate::{Interval, PaperForest, average_precision, derive_seed};
+
+/// How three ways to rank hashtags fared forward in time. A positive is a hashtag that reached M within
+/// the horizon.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Backtest {
+    /// n.
+    pub predict_at: u32,
+    /// M.
+    pub viral_at: u64,
+    /// H.
+    pub horizon_micros: Micros,
+    /// The hashtags that were forecast, over all steps.
+    pub rows: usize,
+    /// The positives among them.
+    pub positives: usize,
+    /// The mean over the steps of the share of positives: about the AUC of a random ranking.
+    pub chance: f64,
+    /// How many of each step's best-ranked hashtags count as its alerts.
+    pub top: usize,
+    /// The forecaster.
+    pub forecaster: Skill,
+    /// The paper's forest, trained on the same rows and labels.
+    pub paper: Skill,
+    /// The untrained ranking by recent pace.
+    pub pace: Skill,
+    /// The paired 95% interval of the forecaster's AUC less that of the paper's forest.
+    pub gain_over_paper: Interval,
+    /// The same against the pace ranking.
+    pub gain_over_pace: Interval,
+    /// The forecaster's probabilities against what came true, in up to ten bins of equal size, rising.
+    pub calibration: Vec<CalibrationBin>,
+    /// From one to four steps, in time order.
+    pub steps: Vec<BacktestStep>,
+}
+
+/// One step of a backtest.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct BacktestStep {
+    /// When the models were trained.
+    pub cut_micros: Micros,
+    /// The hashtags that they learned from, whose horizon had ended by then.
+    pub training_rows: usize,
+    /// The hashtags that they then forecast.
+    pub rows: usize,
+    /// The positives among those.
+    pub positives: usize,
+    /// The weight, from 0 to 1, that the forecaster gave its correction to pace.
+    pub correction_weight: f64,
+    /// The forecaster's AUC.
+    pub forecaster_auc: f64,
+    /// The AUC of the paper's forest.
+    pub paper_auc: f64,
+    /// The pace ranking's AUC.
+    pub pace_auc: f64,
+}
+
+/// A step, and each contender's scores in it.
+struct Played<'a> {
+    step: BacktestStep,
+    forecaster: Ranked<'a>,
+    paper: Ranked<'a>,
+    pace: Ranked<'a>,
+}
+
+/// Runs the backtest. Data that cannot bear one is bad input, and the message suggests settings that would.
+pub fn backtest(dataset: &Dataset, seed: u64, progress: &Progress) -> Result<Backtest> {
+    let history = History::of(dataset)?;
+    let splits = history.splits()?;
+    progress.begin("walking forward in time", Unit::Items, Some(splits.len() as u64));
+    let played: Vec<Played> =
+        splits.par_iter().map(|split| play(&history, split, seed, progress)).collect::<Result<_>>()?;
+
+    let forecasts: Vec<&Ranked> = played.iter().map(|played| &played.forecaster).collect();
+    let (forecaster, forecaster_draws) = Skill::of(&forecasts, seed);
+    let (paper, paper_draws) =
+        Skill::of(&played.iter().map(|played| &played.paper).collect::<Vec<_>>(), seed);
+    let (pace, pace_draws) = Skill::of(&played.iter().map(|played| &played.pace).collect::<Vec<_>>(), seed);
+    let steps: Vec<BacktestStep> = played.iter().map(|played| played.step.clone()).collect();
+    Ok(Backtest {
+        predict_at: history.settings.predict_at,
+        viral_at: history.settings.viral_at,
+        horizon_micros: history.settings.horizon_micros,
+        rows: steps.iter().map(|step| step.rows).sum(),
+        positives: steps.iter().map(|step| step.positives).sum(),
+        chance: mean(&steps.iter().map(|step| step.positives as f64 / step.rows as f64).collect::<Vec<_>>()),
+        top: TOP,
+        forecaster,
+        paper,
+        pace,
+        gain_over_paper: Interval::of_difference(&forecaster_draws, &paper_draws),
+        gain_over_pace: Interval::of_difference(&forecaster_draws, &pace_draws),
+        calibration: calibration(&forecasts),
+        steps,
+    })
+}
+
+fn play<'a>(history: &'a History, split: &Split, seed: u64, progress: &Progress) -> Result<Played<'a>> {
+    let History { dataset, settings, cases, .. } = history;
+    let (training, test) = (&cases[split.training.clone()], &cases[split.test.clone()]);
+    let matrix = |inputs: &Inputs, cases: &[Case]| inputs.matrix(dataset, cases.iter().map(|case| case.row));
+    let seed = derive_seed(seed, split.test.start as u64);
+
+    let inputs = Inputs::of_forecaster(settings);
+    let model = Forecaster::fit(&matrix(&inputs, training)?, training, settings.predict_at, seed, progress)?;
+    let unseen = matrix(&inputs, test)?;
+    let forecaster = Ranked::new(test, (0..test.len()).map(|row| model.predict(unseen.row(row)).0).collect());
+    let pace = Ranked::new(test, column(&unseen, 0));
+
+    let inputs = Inputs::of_paper(dataset);
+    let labels: Vec<bool> = training.iter().map(|case| case.took_off).collect();
+    let forest =
+        PaperForest::fit(&matrix(&inputs, training)?, &labels, &protocol(dataset, None, seed), progress)?;
+    let paper = Ranked::new(test, forest.forest.predict_all(&matrix(&inputs, test)?));
+
+    progress.advance(1)?;
+    let auc = |ranked: &Ranked| average_precision(&ranked.scores, &ranked.labels);
+    let step = BacktestStep {
+        cut_micros: split.cut,
+        training_rows: training.len(),
+        rows: test.len(),
+        positives: positives(test),
+        correction_weight: model.weight,
+        forecaster_auc: auc(&forecaster),
+        paper_auc: auc(&paper),
+        pace_auc: auc(&pace),
+    };
+    Ok(Played { step, forecaster, paper, pace })
+}

@@ -1,0 +1,195 @@
+//! A trained model: what it says of a hashtag, and its file.
+
+use std::fs::{self, File};
+use std::path::Path;
+
+use groundswell_core::envelope::Format;
+use groundswell_core::{Error, IoContext, Result, length_in_words};
+use groundswell_dataset::Settings;
+use serde::{Deserialize, Serialize};
+
+use crate::virality::forecaster::Forecaster;
+use crate::virality::inputs::Inputs;
+use crate::virality::paper::Paper;
+use crate::virality::{ModelKind, words};
+
+const FORMAT: Format = Format { name: "model", magic: *b"GSWMODEL", version: 1 };
+
+/// The low end, the middle and the high end of a forecast of size.
+pub(crate) const QUANTILES: [f64; 3] = [0.1, 0.5, 0.9];
+
+/// A trained model, with all that it takes to use it on new posts.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Model {
+    pub(crate) settings: Option<Settings>,
+    pub(crate) persistent: Vec<String>,
+    pub(crate) inputs: Inputs,
+    /// Each input's mean in training, against which a hashtag's is high or low.
+    pub(crate) usual: Vec<f64>,
+    pub(crate) learner: Learner,
+    pub(crate) rows: usize,
+    pub(crate) positives: usize,
+    /// Why this is the paper's forest, when nobody asked for it.
+    pub(crate) fallback: Option<String>,
+    #[serde(skip)]
+    pub(crate) checksum: u64,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) enum Learner {
+    Forecaster(Forecaster),
+    Paper(Box<Paper>),
+}
+
+/// What a model expects of a hashtag, as of its nth post.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Forecast {
+    /// The chance that it reaches M: within the horizon for the forecaster, and ever for the paper's forest.
+    pub probability: f64,
+    /// Its posts by then, which are as likely to be more as fewer.
+    pub expected_posts: u64,
+    /// The low end of an 80% interval of those posts.
+    pub expected_low: u64,
+    /// The high end.
+    pub expected_high: u64,
+    /// What drove the score, in words.
+    pub drivers: String,
+}
+
+impl Model {
+    /// Which kind it is.
+    pub fn kind(&self) -> ModelKind {
+        match self.learner {
+            Learner::Forecaster(_) => ModelKind::Forecaster,
+            Learner::Paper(_) => ModelKind::Paper,
+        }
+    }
+
+    /// The settings that its features were extracted with. A model of a lone CSV has none.
+    pub fn settings(&self) -> Result<&Settings> {
+        self.settings.as_ref().ok_or_else(|| {
+            Error::BadInput(
+                "this model was trained on a lone CSV, so it does not know n; train it again on the folder \
+                 that `extract` wrote, with the counts and labels in its features.csv as they were"
+                    .into(),
+            )
+        })
+    }
+
+    /// The checksum of the file that it was read from, or 0.
+    pub fn checksum(&self) -> u64 {
+        self.checksum
+    }
+
+    /// Whether its scores depend on a count, such as "reposts", that was above zero in training.
+    pub fn learned_from(&self, count: &str) -> bool {
+        let is_pace_alone = matches!(self.learner, Learner::Forecaster(Forecaster { weight: 0.0, .. }));
+        let mut inputs = self.inputs.names().zip(&self.usual);
+        !is_pace_alone && inputs.any(|(name, &usual)| name.ends_with(count) && usual > 0.0)
+    }
+
+    /// The hashtags, with their `#`, that were persistent in training and so get no forecast.
+    pub fn persistent(&self) -> &[String] {
+        &self.persistent
+    }
+
+    /// Fails, with their names, if any of its inputs are not among `columns`.
+    pub fn check_inputs(&self, columns: &[&str]) -> Result<()> {
+        self.inputs.locate(columns).map(drop)
+    }
+
+    /// The forecast for a hashtag whose `features` are named by `columns`.
+    pub fn forecast(&self, columns: &[&str], features: &[f64]) -> Result<Forecast> {
+        let inputs = self.inputs.read(&self.inputs.locate(columns)?, features);
+        let ((probability, posts), counted, contributions) = match &self.learner {
+            Learner::Forecaster(forecaster) => {
+                let counted = self.settings.as_ref().map_or(0, |settings| settings.predict_at);
+                (forecaster.predict(&inputs), counted, forecaster.contributions(&inputs))
+            }
+            Learner::Paper(paper) => {
+                (paper.predict(&inputs), 0, paper.classifier.forest.contributions(&inputs))
+            }
+        };
+        let [expected_low, expected_posts, expected_high] =
+            posts.map(|posts| (posts + f64::from(counted)).round() as u64);
+        let effects = self.inputs.names().enumerate().map(|(at, name)| words::Effect {
+            name,
+            is_high: inputs[at] >= self.usual[at],
+            size: contributions[at],
+        });
+        Ok(Forecast {
+            probability,
+            expected_posts,
+            expected_low,
+            expected_high,
+            drivers: words::drivers(effects),
+        })
+    }
+
+    /// The question that its probabilities answer.
+    pub fn question(&self) -> String {
+        let Some(Settings { predict_at, viral_at, horizon_micros, .. }) = self.settings else {
+            return "the chance of going viral".into();
+        };
+        let when = match self.kind() {
+            ModelKind::Forecaster => format!("within {}", length_in_words(horizon_micros)),
+            ModelKind::Paper => "at any later time".into(),
+        };
+        format!("the chance that a hashtag with {predict_at} posts reaches {viral_at} {when}")
+    }
+
+    /// A line or two for the terminal.
+    pub fn describe(&self) -> String {
+        let (name, remark) = match (&self.learner, &self.fallback) {
+            (Learner::Forecaster(Forecaster { weight: 0.0, .. }), _) => (
+                "a forecaster",
+                "\nIt ranks by recent pace alone: nothing else helped forward in time.".into(),
+            ),
+            (Learner::Forecaster(Forecaster { weight, .. }), _) => (
+                "a forecaster",
+                format!("\nIt ranks by recent pace, with a learned correction at weight {weight:.2}."),
+            ),
+            (Learner::Paper(_), Some(why)) => {
+                ("the paper's forest", format!("\nIt is not the forecaster: {why}."))
+            }
+            (Learner::Paper(_), None) => ("the paper's forest", String::new()),
+        };
+        let Self { rows, positives, .. } = self;
+        format!(
+            "Trained {name} on {rows} hashtags, of which {positives} took off. It gives {}.{remark}",
+            self.question()
+        )
+    }
+
+    /// Writes the model's file.
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
+        let path = path.as_ref();
+        let body = postcard::to_stdvec(self).map_err(|error| Error::Internal(error.to_string()))?;
+        FORMAT.write(File::create(path).at(path)?, &[&body]).map(drop).at(path)
+    }
+
+    /// Reads a file that [`Self::save`] wrote.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self> {
+        let path = path.as_ref();
+        Self::from_bytes(&fs::read(path).reading(path)?, &path.display().to_string())
+    }
+
+    /// Reads the bytes of such a file, which messages call `name`.
+    pub fn from_bytes(file: &[u8], name: &str) -> Result<Self> {
+        let refuse =
+            |cause: String| Error::BadInput(format!("{name}: {cause}; `groundswell train` makes a model"));
+        let opened = FORMAT.open(file).map_err(|refusal| refuse(refusal.to_string()))?;
+        let model = postcard::from_bytes(opened.body).ok().filter(Self::is_sound);
+        let model = model.map(|model| Self { checksum: opened.checksum, ..model });
+        model.ok_or_else(|| refuse("this model is damaged: its parts do not fit together".into()))
+    }
+
+    fn is_sound(&self) -> bool {
+        let inputs = self.inputs.names().len();
+        let takes_inputs = match &self.learner {
+            Learner::Forecaster(forecaster) => forecaster.takes(inputs),
+            Learner::Paper(paper) => paper.classifier.forest.columns() == inputs,
+        };
+        takes_inputs && self.usual.len() == inputs
+    }
+}

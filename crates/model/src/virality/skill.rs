@@ -1,0 +1,127 @@
+//! How good one contender's rankings were over the steps of a backtest.
+
+use groundswell_core::seconds;
+use serde::{Deserialize, Serialize};
+
+use crate::virality::forecaster::mean;
+use crate::virality::history::Case;
+use crate::{
+    Interval, RESAMPLES, average_precision, derive_seed, quantile, quantile_bins, resampled_average_precision,
+};
+
+/// How many of a step's best-ranked hashtags count as its alerts.
+pub(crate) const TOP: usize = 5;
+
+/// One contender's results.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Skill {
+    /// The mean over the steps of the area under the precision-recall curve, from 0 to 1.
+    pub auc: f64,
+    /// Its bootstrap 95% interval.
+    pub interval: Interval,
+    /// The share of its alerts that were positives.
+    pub precision_at_top: f64,
+    /// How early those came, if there were any.
+    pub lead: Option<Lead>,
+}
+
+/// The time from an alert, at a hashtag's nth post, to its Mth post.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Lead {
+    /// The alerts that came true.
+    pub alerts: usize,
+    /// The lower quartile, in seconds.
+    pub low_seconds: f64,
+    /// The median.
+    pub median_seconds: f64,
+    /// The upper quartile.
+    pub high_seconds: f64,
+}
+
+/// Hashtags with about the same forecast.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct CalibrationBin {
+    /// How many.
+    pub rows: usize,
+    /// The mean of their probabilities.
+    pub forecast: f64,
+    /// The share of them that were positives.
+    pub observed: f64,
+}
+
+/// A contender's scores for the hashtags of one step.
+pub(crate) struct Ranked<'a> {
+    cases: &'a [Case<'a>],
+    pub scores: Vec<f64>,
+    pub labels: Vec<bool>,
+}
+
+impl<'a> Ranked<'a> {
+    pub fn new(cases: &'a [Case<'a>], scores: Vec<f64>) -> Self {
+        Self { cases, scores, labels: cases.iter().map(|case| case.took_off).collect() }
+    }
+
+    fn alerts(&self) -> impl Iterator<Item = &Case<'a>> {
+        let mut rows: Vec<usize> = (0..self.cases.len()).collect();
+        rows.sort_by(|&left, &right| self.scores[right].total_cmp(&self.scores[left]));
+        rows.into_iter().take(TOP).map(|row| &self.cases[row])
+    }
+}
+
+impl Skill {
+    /// The skill, and the AUC on each resample. Contenders with one seed get the same resamples.
+    pub(crate) fn of(steps: &[&Ranked], seed: u64) -> (Self, Vec<f64>) {
+        let mut draws = vec![0.0; RESAMPLES];
+        for (step, ranked) in (0..).zip(steps) {
+            let resampled =
+                resampled_average_precision(&ranked.scores, &ranked.labels, derive_seed(seed, step));
+            draws.iter_mut().zip(resampled).for_each(|(draw, auc)| *draw += auc / steps.len() as f64);
+        }
+        let aucs: Vec<f64> = steps.iter().map(|step| average_precision(&step.scores, &step.labels)).collect();
+        let alerts: Vec<&Case> = steps.iter().flat_map(|step| step.alerts()).collect();
+        let hits: Vec<&Case> = alerts.iter().copied().filter(|case| case.took_off).collect();
+        let skill = Self {
+            auc: mean(&aucs),
+            interval: Interval::of(&draws),
+            precision_at_top: hits.len() as f64 / alerts.len() as f64,
+            lead: Lead::of(&hits),
+        };
+        (skill, draws)
+    }
+}
+
+impl Lead {
+    fn of(hits: &[&Case]) -> Option<Self> {
+        let lead = |case: &&Case| Some(seconds(case.row.viral_at?.saturating_sub(case.reached_at)));
+        let mut leads: Vec<f64> = hits.iter().filter_map(lead).collect();
+        leads.sort_by(f64::total_cmp);
+        (!leads.is_empty()).then(|| Self {
+            alerts: leads.len(),
+            low_seconds: quantile(&leads, 0.25),
+            median_seconds: quantile(&leads, 0.5),
+            high_seconds: quantile(&leads, 0.75),
+        })
+    }
+}
+
+/// Bins the probabilities of all steps, with twenty or more hashtags to a bin where there are enough.
+pub(crate) fn calibration(steps: &[&Ranked]) -> Vec<CalibrationBin> {
+    let probabilities: Vec<f64> = steps.iter().flat_map(|step| step.scores.iter().copied()).collect();
+    let labels = steps.iter().flat_map(|step| &step.labels);
+    let count = (probabilities.len() / 20).clamp(2, 10);
+    let mut bins = vec![(Vec::new(), Vec::new()); count];
+    for ((bin, &probability), &label) in
+        quantile_bins(&probabilities, count).into_iter().zip(&probabilities).zip(labels)
+    {
+        bins[bin].0.push(probability);
+        bins[bin].1.push(f64::from(label));
+    }
+    let filled = bins.iter().filter(|(forecasts, _)| !forecasts.is_empty());
+    filled
+        .map(|(forecasts, outcomes)| CalibrationBin {
+            rows: forecasts.len(),
+            forecast: mean(forecasts),
+            observed: mean(outcomes),
+        })
+        .collect()
+}

@@ -1,0 +1,154 @@
+//! The data that the study rests on.
+
+use groundswell_cascade::Counted;
+use groundswell_dataset::Summary;
+use groundswell_graph::FollowerBin;
+use groundswell_study::{DataProfile, Study};
+use maud::{Markup, html};
+
+use super::{Section, first_posts};
+use crate::chart::{Chart, Scale, Series, bar};
+use crate::numbers::{count, counted, date, duration, listed, percent};
+
+const MOST_LISTED: usize = 10;
+
+pub fn section(study: &Study, profile: &DataProfile) -> Section {
+    let summary = study.summary.as_ref();
+    let top_hashtags = summary.map(|summary| &summary.hashtags.top).filter(|top| !top.is_empty());
+    let (title, hashtags) = match top_hashtags {
+        Some(all) => ("Largest hashtags, studied or not", all),
+        None => ("Largest hashtags", &profile.largest),
+    };
+    let body = html! {
+        @if let Some(summary) = summary { (counts(study, summary)) }
+        div.pair {
+            (time_to_threshold(study, profile))
+            @if let Some(chart) = summary.and_then(|summary| followers(&summary.graph.follower_bins)) { (chart) }
+            (top(title, ["Hashtag", "Posts"], "blue", hashtags))
+            @if let Some(summary) = summary.filter(|summary| !summary.geography.top.is_empty()) {
+                (top("Largest geographies", ["Geography", "Users"], "violet", &summary.geography.top))
+            }
+        }
+    };
+    Section { id: "data", topic: "Data", title: "What is in the data?", body }
+}
+
+fn counts(study: &Study, summary: &Summary) -> Markup {
+    let Summary { settings, graph, posts, hashtags, geography, .. } = summary;
+    let tiles = [
+        (graph.users, "users"),
+        (graph.edges, "follows"),
+        (posts.posts, "posts"),
+        (hashtags.seen, "hashtags"),
+        (study.rows as u64, "studied"),
+        (study.viral as u64, "viral"),
+    ];
+    let hashtags_left_out = [
+        (hashtags.too_small, &*format!("with fewer than {}", counted(settings.predict_at, "post"))),
+        (hashtags.persistent.len() as u64, "already in use when the data begins"),
+        (hashtags.excluded, "on request"),
+    ]
+    .map(|(number, why)| (number, format!("{} {why}", count(number))));
+    let rows_dropped = [
+        (graph.repeats, "repeated follow"),
+        (graph.self_follows, "self-follow"),
+        (posts.repeats, "repeated post"),
+        (graph.bad_rows + posts.bad_rows, "malformed row"),
+    ]
+    .map(|(number, noun)| (number, counted(number, noun)));
+    html! {
+        dl.tiles { @for (number, noun) in tiles { div { dt { (noun) } dd { (count(number)) } } } }
+        p {
+            "The posts run from " (date(posts.first_micros)) " to " (date(posts.last_micros))
+            @if posts.reposts > 0 { ", and include " (counted(posts.reposts, "repost")) } ". "
+            "They have " (counted(posts.authors, "author"))
+            @match posts.authors_missing_from_graph {
+                0 => ", all in the graph. ",
+                missing => { ", of whom the graph lacks " (count(missing)) ". " }
+            }
+            (those_that_occur("Hashtags left out", &hashtags_left_out))
+            (those_that_occur("Dropped on reading", &rows_dropped))
+            @if !settings.geographies.is_empty() {
+                "Only users in " bdi { (listed(&settings.geographies)) } " count. "
+            }
+            @if settings.largest_scc { "Only the graph’s largest strongly connected component counts. " }
+            @if let Some(accuracy) = geography.inference_accuracy {
+                "Users without a geography took the commonest among their neighbours, a rule that is right "
+                "for " (percent(accuracy)) " of users whose geography is known."
+            }
+        }
+    }
+}
+
+fn those_that_occur(opening: &str, counts: &[(u64, String)]) -> String {
+    let occurring: Vec<&String> =
+        counts.iter().filter(|(number, _)| *number > 0).map(|(_, words)| words).collect();
+    if occurring.is_empty() { String::new() } else { format!("{opening}: {}. ", listed(&occurring)) }
+}
+
+fn time_to_threshold(study: &Study, profile: &DataProfile) -> Markup {
+    let classes = [
+        ("Viral", "red bold", &profile.viral_seconds_to_threshold),
+        ("Others", "blue bold", &profile.other_seconds_to_threshold),
+    ];
+    let mut series = Vec::new();
+    for (name, style, percentiles) in classes {
+        let Some(&median) = percentiles.get(50) else { continue };
+        let points =
+            percentiles.iter().zip(0..).map(|(&seconds, percent)| (seconds, f64::from(percent) / 100.0));
+        series.push(Series::new(&format!("{name}, median {}", duration(median)), style, points));
+    }
+    // One hashtag that took no time at all must not squeeze the rest into a corner.
+    let bulk = series.iter().flat_map(|series| &series.points[2..]).map(|point| point.0);
+    let chart = Chart {
+        title: &format!("Time taken by the {}", first_posts(study)),
+        x_title: "Time since the first post (log scale)",
+        y_title: "Share of hashtags that got there",
+        x: Scale::durations(bulk),
+        y: Scale::percent([0.0, 1.0]),
+        series,
+    };
+    chart.figure("The further left a curve lies, the faster those hashtags began.")
+}
+
+fn followers(bins: &[FollowerBin]) -> Option<Markup> {
+    let point = |bin: &FollowerBin| {
+        let (from, to) = (bin.from as f64, bin.to as f64);
+        ((from * to).sqrt(), bin.users as f64 / (to - from + 1.0))
+    };
+    let points: Vec<(f64, f64)> = bins.iter().filter(|bin| bin.from > 0).map(point).collect();
+    if points.is_empty() {
+        return None;
+    }
+    let unfollowed: u64 = bins.iter().filter(|bin| bin.to == 0).map(|bin| bin.users).sum();
+    let chart = Chart {
+        title: "Followers",
+        x_title: "Number of followers (log scale)",
+        y_title: "Users with that many (log scale)",
+        x: Scale::log(points.iter().map(|point| point.0)),
+        y: Scale::log(points.iter().map(|point| point.1)),
+        series: vec![Series::new("", "teal dots unjoined", points)],
+    };
+    let not_shown = [(unfollowed, format!("{} with no followers", counted(unfollowed, "user")))];
+    let note = "Each dot is the mean over a range of follower counts. ".to_owned();
+    Some(chart.figure(&(note + &those_that_occur("Not shown", &not_shown))))
+}
+
+fn top(title: &str, [noun, unit]: [&str; 2], style: &str, entries: &[Counted]) -> Markup {
+    let most = entries.iter().map(|entry| entry.count).max().unwrap_or(1).max(1) as f64;
+    html! {
+        figure {
+            h3 { (title) }
+            table.bars {
+                thead { tr { th { (noun) } th.graphic {} th { (unit) } } }
+                @for entry in entries.iter().take(MOST_LISTED) {
+                    tr {
+                        th.name scope="row" { bdi { (entry.name) } }
+                        (bar(style, entry.count as f64 / most, None))
+                        td { (count(entry.count)) }
+                    }
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,57 @@
+//! The study in a terminal.
+
+use groundswell_core::length_in_words;
+use groundswell_model::Backtest;
+use groundswell_study::Study;
+
+use crate::numbers::{count, counted, duration, percent, range, score};
+
+/// The feature-set table, the backtest and the skipped parts. Every line ends in a newline.
+pub fn text(study: &Study) -> String {
+    let skipped =
+        study.skipped.iter().map(|skipped| format!("Skipped {}: {}.\n", skipped.part, skipped.reason));
+    let blocks =
+        [feature_sets(study), study.backtest.as_ref().map(backtest).unwrap_or_default(), skipped.collect()];
+    blocks.into_iter().filter(|block| !block.is_empty()).collect::<Vec<String>>().join("\n")
+}
+
+fn feature_sets(study: &Study) -> String {
+    let hashtags = format!("{}, {} of them viral", counted(study.rows, "hashtag"), count(study.viral));
+    if study.feature_sets.is_empty() {
+        return format!("Studied {hashtags}.\n");
+    }
+    let mut text =
+        format!("The paper's forest, in {}-fold cross-validation on {hashtags}:\n", study.protocol.folds);
+    text += "  Features    AUC  95% interval  Precision  Recall      F  Best F\n";
+    for (name, set) in &study.feature_sets {
+        let [auc, precision, recall, f, best_f] =
+            [set.auc, set.precision, set.recall, set.f_measure, set.best_f_measure].map(score);
+        let interval = range(set.auc_interval);
+        text += &format!("  {name:<8}{auc:>7}{interval:>14}{precision:>11}{recall:>8}{f:>7}{best_f:>8}\n");
+    }
+    text
+}
+
+fn backtest(backtest: &Backtest) -> String {
+    let mut text = format!(
+        "Forward in time, on {}, of which {} reached {} within {}:\n",
+        counted(backtest.rows, "hashtag"),
+        count(backtest.positives),
+        counted(backtest.viral_at, "post"),
+        length_in_words(backtest.horizon_micros)
+    );
+    let top = format!("Top {} right", backtest.top);
+    text += &format!("  Ranking           AUC  95% interval{top:>13}  Median warning\n");
+    let contenders = [
+        ("Forecaster", &backtest.forecaster),
+        ("Recent pace", &backtest.pace),
+        ("Paper's forest", &backtest.paper),
+    ];
+    for (name, skill) in contenders {
+        let (auc, interval, right) =
+            (score(skill.auc), range(skill.interval), percent(skill.precision_at_top));
+        let warning = skill.lead.as_ref().map_or("none".into(), |lead| duration(lead.median_seconds));
+        text += &format!("  {name:<14}{auc:>7}{interval:>14}{right:>13}{warning:>16}\n");
+    }
+    text + &format!("  {:<14}{:>7}\n", "Random", score(backtest.chance))
+}

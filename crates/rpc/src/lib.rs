@@ -1,0 +1,34 @@
+//! What both kinds of server need to speak gRPC: connections with their limits and keepalives, tokens, and
+//! the actor that owns a piece of changing state.
+
+mod actor;
+mod connect;
+pub mod micros;
+mod serve;
+mod token;
+
+pub use actor::Actor;
+pub use connect::{Connection, Dial, Tls, is_loopback};
+pub use serve::{Listener, Server};
+pub use token::{Gate, Role, Token};
+
+/// Files and answers travel in pieces of about this size, well under gRPC's usual limit of 4 MiB.
+pub const PIECE_BYTES: usize = 1 << 20;
+
+/// What each stream, and each connection, may have in flight. The default of 64 KiB throttles transfers.
+const STREAM_WINDOW: u32 = 4 << 20;
+const CONNECTION_WINDOW: u32 = 32 << 20;
+const FRAME_BYTES: u32 = 256 << 10;
+
+/// A file's bytes, a piece at a time.
+pub fn pieces(
+    file: impl tokio::io::AsyncRead,
+) -> impl futures::Stream<Item = std::io::Result<prost::bytes::Bytes>> {
+    tokio_util::io::ReaderStream::with_capacity(file, PIECE_BYTES)
+}
+
+/// A status in words, with the root cause if the connection failed.
+pub fn explain(status: &tonic::Status) -> String {
+    let causes = std::iter::successors(std::error::Error::source(status), |error| error.source());
+    causes.last().map_or_else(|| status.message().to_owned(), ToString::to_string)
+}

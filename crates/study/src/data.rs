@@ -1,0 +1,49 @@
+//! The sizes and speeds of the hashtags studied. The counts of users and posts are in the summary.
+
+use std::cmp::Reverse;
+
+use groundswell_cascade::Counted;
+use groundswell_dataset::{Dataset, Row};
+use groundswell_features::column;
+use groundswell_model::quantile;
+use serde::{Deserialize, Serialize};
+
+const SECONDS_TO_THRESHOLD: usize = column("seconds_to_threshold");
+const LARGEST_SHOWN: usize = 10;
+
+/// What the rows themselves show.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct DataProfile {
+    /// The rows with the most posts, largest first.
+    pub largest: Vec<Counted>,
+    /// Percentiles 0 to 100 of the seconds that viral hashtags took to reach n; empty if there are none.
+    pub viral_seconds_to_threshold: Vec<f64>,
+    /// The same for the other hashtags.
+    pub other_seconds_to_threshold: Vec<f64>,
+}
+
+pub(crate) fn run(dataset: &Dataset) -> DataProfile {
+    let percentiles = |viral: bool| {
+        let rows = dataset.rows.iter().filter(|row| row.viral == viral);
+        let mut seconds: Vec<f64> = rows.map(|row| row.features[SECONDS_TO_THRESHOLD]).collect();
+        if seconds.is_empty() {
+            return seconds;
+        }
+        seconds.sort_unstable_by(f64::total_cmp);
+        (0..=100).map(|percent| quantile(&seconds, f64::from(percent) / 100.0)).collect()
+    };
+    let counted = |row: &Row| Counted { name: row.hashtag.clone(), count: row.posts };
+    DataProfile {
+        largest: largest(dataset, LARGEST_SHOWN).into_iter().map(counted).collect(),
+        viral_seconds_to_threshold: percentiles(true),
+        other_seconds_to_threshold: percentiles(false),
+    }
+}
+
+/// The rows with the most posts, largest first.
+pub(crate) fn largest(dataset: &Dataset, count: usize) -> Vec<&Row> {
+    let mut rows: Vec<&Row> = dataset.rows.iter().collect();
+    rows.sort_by_key(|row| Reverse(row.posts));
+    rows.truncate(count);
+    rows
+}

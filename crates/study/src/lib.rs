@@ -1,0 +1,138 @@
+//! The experiments of the hashtag virality paper, run on one dataset.
+//!
+//! Each [`Part`] is a module with a `run` function and the types of its findings. A part that the data
+//! cannot support fails with bad input, and the study records that as the reason for skipping it.
+
+mod axis;
+mod beyond_speed;
+mod conductance;
+mod correlation;
+mod data;
+mod feature_sets;
+mod information;
+mod options;
+mod thresholds;
+mod validation;
+
+use groundswell_core::{Error, Progress, Result};
+use groundswell_dataset::{Dataset, Summary};
+use groundswell_model::{Backtest, backtest};
+use indexmap::IndexMap;
+use serde::{Deserialize, Serialize};
+
+pub use beyond_speed::BeyondSpeed;
+pub use conductance::{ConductanceCurves, HashtagCurve, Quartiles};
+pub use correlation::{Correlation, Correlations};
+pub use data::DataProfile;
+pub use feature_sets::{FeatureSet, RANDOM};
+pub use groundswell_model::{Interval, Undersample};
+pub use information::{FeatureGain, InformationGain};
+pub use options::{Options, Part};
+pub use thresholds::Thresholds;
+pub use validation::{Estimate, Validation};
+
+const FORMAT_VERSION: u32 = 1;
+
+/// Everything that `evaluate` found. As JSON, it is metrics.json.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Study {
+    /// The version of this layout.
+    pub format_version: u32,
+    /// The paper's table, from Random to the set of all features. Empty if that part was not asked for.
+    pub feature_sets: IndexMap<String, FeatureSet>,
+    /// The hashtags studied.
+    pub rows: usize,
+    /// Those that are viral.
+    pub viral: usize,
+    /// How the forests were trained and tested.
+    pub protocol: Validation,
+    /// The parts that were asked for and could not be run.
+    pub skipped: Vec<Skipped>,
+    /// How forecasts fared forward in time.
+    pub backtest: Option<Backtest>,
+    /// Whether conductance adds anything to recent posting rates.
+    pub beyond_speed: Option<BeyondSpeed>,
+    /// What each feature tells about the label.
+    pub information_gain: Option<InformationGain>,
+    /// How each feature tracks final size as more posts are seen.
+    pub correlation: Option<Correlations>,
+    /// AUC as more posts are seen.
+    pub thresholds: Option<Thresholds>,
+    /// Conductance against post number.
+    pub conductance: Option<ConductanceCurves>,
+    /// The sizes and speeds of the hashtags studied.
+    pub data: Option<DataProfile>,
+    /// The extraction's settings and counts. A lone features.csv has none.
+    pub summary: Option<Summary>,
+}
+
+/// A part that the data could not support.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Skipped {
+    /// The part.
+    pub part: Part,
+    /// The cause, and the way out.
+    pub reason: String,
+}
+
+/// Runs the parts of the study that the options ask for.
+pub fn evaluate(dataset: &Dataset, options: &Options, progress: &Progress) -> Result<Study> {
+    options.check()?;
+    if dataset.rows.is_empty() {
+        return Err(Error::BadInput(
+            "there are no hashtags to study; extract with a lower --predict-at".into(),
+        ));
+    }
+    let protocol = Validation::new(dataset, options);
+    let mut parts = Parts { options, progress, skipped: Vec::new() };
+    // This is the study's core, so data that cannot support it is an error and not a skipped part.
+    let feature_sets = if options.wants(Part::FeatureSets) {
+        feature_sets::run(dataset, &protocol, progress)?
+    } else {
+        IndexMap::new()
+    };
+    Ok(Study {
+        format_version: FORMAT_VERSION,
+        feature_sets,
+        rows: dataset.rows.len(),
+        viral: dataset.rows.iter().filter(|row| row.viral).count(),
+        backtest: parts.run(Part::Backtest, || backtest(dataset, options.seed, progress))?,
+        data: parts.run(Part::Data, || Ok(data::run(dataset)))?,
+        information_gain: parts.run(Part::InformationGain, || information::run(dataset, options.seed))?,
+        correlation: parts.run(Part::Correlation, || correlation::run(dataset))?,
+        thresholds: parts.run(Part::Thresholds, || thresholds::run(dataset, &protocol, progress))?,
+        conductance: parts.run(Part::Conductance, || conductance::run(dataset))?,
+        beyond_speed: parts.run(Part::BeyondSpeed, || beyond_speed::run(dataset, &protocol, progress))?,
+        skipped: parts.skipped,
+        summary: dataset.summary.clone(),
+        protocol,
+    })
+}
+
+struct Parts<'a> {
+    options: &'a Options,
+    progress: &'a Progress,
+    skipped: Vec<Skipped>,
+}
+
+impl Parts<'_> {
+    fn run<Findings>(
+        &mut self,
+        part: Part,
+        run: impl FnOnce() -> Result<Findings>,
+    ) -> Result<Option<Findings>> {
+        self.progress.check()?;
+        match self.options.wants(part).then(run).transpose() {
+            Err(Error::BadInput(reason)) => {
+                self.skipped.push(Skipped { part, reason });
+                Ok(None)
+            }
+            outcome => outcome,
+        }
+    }
+}
+
+/// Why a part that needs the side files cannot run.
+fn lacks_series() -> Error {
+    Error::BadInput("it needs summary.json and series.bin; give the folder that `extract` wrote".into())
+}

@@ -1,0 +1,183 @@
+//! Cross-validation of the paper's forest.
+//!
+//! Folds, undersampling and bootstrap resamples depend on the labels and the seed alone. Two sets of
+//! features for the same rows therefore meet the same luck, and their difference can be paired.
+
+use groundswell_core::{Error, Progress, Result};
+use groundswell_dataset::{Dataset, Row};
+use groundswell_model::{
+    Cut, Interval, Matrix, PaperForest, Protocol, Undersample, average_precision, derive_seed,
+    resampled_average_precision, stratified_folds,
+};
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use crate::Options;
+
+const PAPER_FOLDS: u32 = 10;
+
+/// The independent streams of randomness under the study's seed.
+pub(crate) enum Stream {
+    Folds,
+    Forests,
+    Bootstrap,
+    Shuffles,
+}
+
+impl Stream {
+    pub fn under(self, seed: u64) -> u64 {
+        derive_seed(seed, self as u64)
+    }
+}
+
+/// How forests are trained and tested, with every default filled in.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Validation {
+    /// The number of stratified folds.
+    pub folds: u32,
+    /// The trees in a forest.
+    pub trees: u32,
+    /// How many non-viral rows a training fold keeps.
+    pub undersample: Undersample,
+    /// The seed of every random choice.
+    pub seed: u64,
+}
+
+/// A figure and its 95% interval.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Estimate {
+    /// The figure, on the data as it is.
+    pub value: f64,
+    /// Its interval.
+    pub interval: Interval,
+}
+
+/// For each row, the verdict of the forest that did not see it.
+pub(crate) struct OutOfFold {
+    pub scores: Vec<f64>,
+    pub called_viral: Vec<bool>,
+}
+
+/// An AUC, and its value on each bootstrap resample.
+pub(crate) struct Resampled {
+    auc: f64,
+    draws: Vec<f64>,
+}
+
+impl Validation {
+    pub(crate) fn new(dataset: &Dataset, options: &Options) -> Self {
+        let paper = Protocol::default();
+        let is_weng = dataset.summary.as_ref().is_some_and(|summary| summary.settings.weng_protocol);
+        Self {
+            folds: options.folds.unwrap_or(PAPER_FOLDS),
+            trees: options.trees.unwrap_or(paper.trees),
+            undersample: options.undersample.unwrap_or(if is_weng {
+                Undersample::None
+            } else {
+                paper.undersample
+            }),
+            seed: options.seed,
+        }
+    }
+
+    /// Whether every fold can have a row of each label.
+    pub(crate) fn suits(&self, viral: usize, rows: usize) -> bool {
+        viral.min(rows - viral) >= self.folds as usize
+    }
+
+    /// The dataset's labels, or what to change so that they suit the folds.
+    pub(crate) fn labels(&self, dataset: &Dataset) -> Result<Vec<bool>> {
+        let labels: Vec<bool> = dataset.rows.iter().map(|row| row.viral).collect();
+        let (rows, viral) = (labels.len(), labels.iter().filter(|&&viral| viral).count());
+        if self.suits(viral, rows) {
+            return Ok(labels);
+        }
+        let way_out = match self.suitable_viral_at(&dataset.rows) {
+            Some((viral_at, viral)) => {
+                format!("extract with --viral-at {viral_at}, which makes {viral} viral")
+            }
+            None => {
+                "no --viral-at would do, so extract with a lower --predict-at to get more hashtags".into()
+            }
+        };
+        let scarcer = viral.min(rows - viral);
+        let fewer_folds = if scarcer >= 2 { format!(", or give --folds {scarcer}") } else { String::new() };
+        let (folds, kind) = (self.folds, if scarcer == viral { "viral" } else { "non-viral" });
+        Err(Error::BadInput(format!(
+            "too few {kind} hashtags for {folds} folds: {scarcer} of {rows}, where each fold needs one; \
+             {way_out}{fewer_folds}"
+        )))
+    }
+
+    /// The M that suits the folds and comes nearest to making a tenth of the rows viral, and how many it does.
+    fn suitable_viral_at(&self, rows: &[Row]) -> Option<(u64, usize)> {
+        let mut posts: Vec<u64> = rows.iter().map(|row| row.posts).collect();
+        posts.sort_unstable_by(|left, right| right.cmp(left));
+        let choices = (1..posts.len()).filter(|&viral| posts[viral - 1] > posts[viral]);
+        let viral = choices
+            .filter(|&viral| self.suits(viral, rows.len()))
+            .min_by_key(|viral| viral.abs_diff(rows.len() / 10))?;
+        Some((posts[viral - 1], viral))
+    }
+
+    /// Scores every row. It advances `progress` once for each fold.
+    pub(crate) fn run(&self, features: &Matrix, labels: &[bool], progress: &Progress) -> Result<OutOfFold> {
+        let fold_of = stratified_folds(labels, self.folds, Stream::Folds.under(self.seed));
+        let test_fold = |fold: u32| {
+            let (test, train): (Vec<usize>, Vec<usize>) =
+                (0..labels.len()).partition(|&row| fold_of[row] == fold);
+            let train_labels: Vec<bool> = train.iter().map(|&row| labels[row]).collect();
+            let seed = derive_seed(Stream::Forests.under(self.seed), fold.into());
+            let protocol = Protocol { trees: self.trees, undersample: self.undersample, seed };
+            let model = PaperForest::fit(&features.select_rows(&train), &train_labels, &protocol, progress)?;
+            let scores = model.forest.predict_all(&features.select_rows(&test));
+            progress.advance(1)?;
+            Ok((test, scores, model.cutoff))
+        };
+        let folds: Vec<_> = (0..self.folds).into_par_iter().map(test_fold).collect::<Result<_>>()?;
+
+        let mut pooled =
+            OutOfFold { scores: vec![0.0; labels.len()], called_viral: vec![false; labels.len()] };
+        for (test, scores, cutoff) in folds {
+            for (row, score) in test.into_iter().zip(scores) {
+                (pooled.scores[row], pooled.called_viral[row]) = (score, score >= cutoff);
+            }
+        }
+        Ok(pooled)
+    }
+
+    pub(crate) fn resample(&self, scores: &[f64], labels: &[bool]) -> Resampled {
+        let draws = resampled_average_precision(scores, labels, Stream::Bootstrap.under(self.seed));
+        Resampled { auc: average_precision(scores, labels), draws }
+    }
+}
+
+impl OutOfFold {
+    /// The precision and recall of the verdicts.
+    pub fn verdicts(&self, labels: &[bool]) -> Cut {
+        let count = |flags: &[bool]| flags.iter().filter(|&&flag| flag).count().max(1) as f64;
+        let hits =
+            self.called_viral.iter().zip(labels).filter(|&(&called, &viral)| called && viral).count() as f64;
+        Cut { score: 1.0, precision: hits / count(&self.called_viral), recall: hits / count(labels) }
+    }
+}
+
+impl Resampled {
+    pub fn estimate(&self) -> Estimate {
+        Estimate { value: self.auc, interval: Interval::of(&self.draws) }
+    }
+
+    pub fn gain_over(&self, other: &Self) -> Estimate {
+        Estimate { value: self.auc - other.auc, interval: Interval::of_difference(&self.draws, &other.draws) }
+    }
+}
+
+/// Some columns of some rows' features.
+pub(crate) fn matrix(rows: &[&[f64]], columns: &[usize]) -> Matrix {
+    Matrix::from_fn(rows.len(), columns.len(), |row, column| rows[row][columns[column]])
+}
+
+/// Each row's features at the prediction threshold.
+pub(crate) fn features_of(dataset: &Dataset) -> Vec<&[f64]> {
+    dataset.rows.iter().map(|row| row.features.as_slice()).collect()
+}

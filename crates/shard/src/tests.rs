@@ -1,5 +1,6 @@
 use std::collections::BTreeSet;
 
+use groundswell_core::{NO_GEOGRAPHY, UserId, UserSet};
 use rand::rngs::StdRng;
 use rand::seq::index;
 use rand::{RngExt, SeedableRng};

@@ -4,10 +4,10 @@ use std::cmp::Reverse;
 use std::collections::{BinaryHeap, HashSet};
 
 use crate::World;
-use crate::dice::{Dice, Purpose};
 use crate::names::Hashtag;
 use crate::network::{Network, User};
 use crate::posts::{HOUR, MENTION_SHARE, Moment, Post, SPAN};
+use crate::rng::{Purpose, Rng};
 
 /// How likely a tempted user is to use a hashtag that they have used before.
 const REPEAT_CHANCE: f64 = 0.15;
@@ -40,33 +40,33 @@ struct Traits {
 }
 
 impl Traits {
-    fn draw(world: &World, dice: &mut Dice) -> Traits {
-        let delay = dice.between(0.4, 2.5) * HOUR as f64;
-        let breadth = dice.between(0.02, 1.0);
+    fn draw(world: &World, rng: &mut Rng) -> Traits {
+        let delay = rng.between(0.4, 2.5) * HOUR as f64;
+        let breadth = rng.between(0.02, 1.0);
         Traits {
-            outsiders: (world.notable_posts() * dice.between(0.05, 0.2)).ceil() as u32,
+            outsiders: (world.notable_posts() * rng.between(0.05, 0.2)).ceil() as u32,
             // An in-joke is the catchier for being one, which makes a fast start a poor guide.
-            catchiness: dice.between(1.8, 3.35) * 2.0 / (1.0 + breadth),
+            catchiness: rng.between(1.8, 3.35) * 2.0 / (1.0 + breadth),
             delay,
-            shelf_life: delay * dice.between(3.0, 10.0),
+            shelf_life: delay * rng.between(3.0, 10.0),
             breadth,
-            repost_share: dice.between(0.3, 0.8),
+            repost_share: rng.between(0.3, 0.8),
         }
     }
 }
 
 /// All posts of hashtag `number`, in time order.
 pub fn spread(world: &World, network: &Network, number: u64, birth: Moment) -> Vec<Post> {
-    let dice = &mut Dice::new(world.seed, Purpose::Contagion).of(number);
-    let traits = Traits::draw(world, dice);
-    let founder = dice.below(network.users);
+    let rng = &mut Rng::new(world.seed, Purpose::Contagion).of(number);
+    let traits = Traits::draw(world, rng);
+    let founder = rng.below(network.users);
 
     // Who is about to post, when, and after seeing whose post.
     let mut tempted: BinaryHeap<Reverse<(Moment, User, Option<User>)>> = BinaryHeap::new();
     for _ in 0..traits.outsiders {
-        let from_afar = dice.chance(traits.breadth);
-        let user = if from_afar { dice.below(network.users) } else { network.neighbour(founder, dice) };
-        tempted.push(Reverse((birth + dice.wait(traits.shelf_life / 2.0) as Moment, user, None)));
+        let from_afar = rng.chance(traits.breadth);
+        let user = if from_afar { rng.below(network.users) } else { network.neighbour(founder, rng) };
+        tempted.push(Reverse((birth + rng.wait(traits.shelf_life / 2.0) as Moment, user, None)));
     }
 
     let mut adopters = HashSet::new();
@@ -74,12 +74,12 @@ pub fn spread(world: &World, network: &Network, number: u64, birth: Moment) -> V
     while let Some(Reverse((time, user, source))) = tempted.pop()
         && time < SPAN
     {
-        if !adopters.insert(user) && !dice.chance(REPEAT_CHANCE) {
+        if !adopters.insert(user) && !rng.chance(REPEAT_CHANCE) {
             continue;
         }
-        let repost_of = source.filter(|_| dice.chance(traits.repost_share));
-        let mention = (repost_of.is_none() && dice.chance(MENTION_SHARE))
-            .then(|| source.unwrap_or_else(|| network.any_follower(user, dice)));
+        let repost_of = source.filter(|_| rng.chance(traits.repost_share));
+        let mention = (repost_of.is_none() && rng.chance(MENTION_SHARE))
+            .then(|| source.unwrap_or_else(|| network.any_follower(user, rng)));
         posts.push(Post {
             time,
             user,
@@ -91,10 +91,10 @@ pub fn spread(world: &World, network: &Network, number: u64, birth: Moment) -> V
         let novelty = (-((time - birth) as f64) / traits.shelf_life).exp();
         // Large audiences are less attentive.
         let reach = (f64::from(network.followers(user)) / world.mean_followers()).sqrt();
-        for _ in 0..dice.round(traits.catchiness * novelty * reach) {
-            let follower = network.any_follower(user, dice);
-            if network.community(follower) == network.community(user) || dice.chance(traits.breadth) {
-                tempted.push(Reverse((time + dice.wait(traits.delay) as Moment, follower, Some(user))));
+        for _ in 0..rng.round(traits.catchiness * novelty * reach) {
+            let follower = network.any_follower(user, rng);
+            if network.community(follower) == network.community(user) || rng.chance(traits.breadth) {
+                tempted.push(Reverse((time + rng.wait(traits.delay) as Moment, follower, Some(user))));
             }
         }
     }

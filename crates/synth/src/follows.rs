@@ -8,10 +8,10 @@ use std::io::Write;
 use groundswell_core::{Progress, Result};
 
 use crate::World;
-use crate::dice::{Dice, Purpose};
 use crate::ids::Ids;
 use crate::network::{Network, User, without_repeats};
 use crate::output::{Output, PIECE_ROWS};
+use crate::rng::{Purpose, Rng};
 
 /// A prime above any number of pieces: multiplying by it reorders them. Pieces that start at adjacent rows
 /// have nearly the same followees, and side by side they would flatter a reader's caches.
@@ -24,9 +24,9 @@ pub fn write(world: &World, out: &mut (dyn Write + Send), progress: &Progress) -
     output.add(pieces, |piece, text| {
         let first_row = (u128::from(piece) * PIECE_MIXER % u128::from(pieces)) as u64;
         let mut follows = sample(&network, first_row, pieces);
-        let mut dice = Dice::new(world.seed, Purpose::RowOrder).of(piece);
+        let mut rng = Rng::new(world.seed, Purpose::RowOrder).of(piece);
         for last in 1..follows.len() {
-            follows.swap(last, dice.below(last as u32 + 1) as usize);
+            follows.swap(last, rng.below(last as u32 + 1) as usize);
         }
         for &(follower, followee) in &follows {
             ids.push(follower, text);

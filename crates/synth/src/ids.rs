@@ -6,9 +6,9 @@ use std::str::FromStr;
 use groundswell_core::{Error, Result};
 
 use crate::World;
-use crate::dice::{Dice, Purpose};
 use crate::network::User;
 use crate::output::push_number;
+use crate::rng::{Purpose, Rng};
 use crate::world::position_of;
 
 /// What user ids look like.
@@ -50,7 +50,7 @@ pub struct Ids {
 
 impl Ids {
     pub fn new(world: &World) -> Ids {
-        Ids { style: world.ids, key: Dice::new(world.seed, Purpose::Ids).bits() }
+        Ids { style: world.ids, key: Rng::new(world.seed, Purpose::Ids).bits() }
     }
 
     #[inline]

@@ -32,7 +32,6 @@
 
 mod chatter;
 mod contagion;
-mod dice;
 mod follows;
 mod ids;
 mod names;
@@ -40,6 +39,7 @@ mod network;
 mod output;
 mod popularity;
 mod posts;
+mod rng;
 mod users;
 mod world;
 

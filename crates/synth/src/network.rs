@@ -5,9 +5,9 @@
 //! drawn from three nested bands: their column, their geography and the whole grid.
 
 use crate::World;
-use crate::dice::{Dice, Purpose};
 use crate::names::GEOGRAPHIES;
 use crate::popularity::{self, Tier};
+use crate::rng::{Purpose, Rng};
 
 /// A user's rank by followers, from 0.
 pub type User = u32;
@@ -27,7 +27,7 @@ pub struct Network {
     community_size: u32,
     /// Each community's geography: its number and its band.
     geographies: Vec<(usize, Band)>,
-    dice: Dice,
+    rng: Rng,
 }
 
 impl Network {
@@ -48,7 +48,7 @@ impl Network {
             communities,
             community_size: users / communities,
             geographies,
-            dice: Dice::new(world.seed, Purpose::Followers),
+            rng: Rng::new(world.seed, Purpose::Followers),
         }
     }
 
@@ -62,8 +62,8 @@ impl Network {
     }
 
     /// Someone of the same community.
-    pub fn neighbour(&self, user: User, dice: &mut Dice) -> User {
-        dice.below(self.community_size) * self.communities + self.community(user)
+    pub fn neighbour(&self, user: User, rng: &mut Rng) -> User {
+        rng.below(self.community_size) * self.communities + self.community(user)
     }
 
     pub fn followers(&self, user: User) -> u32 {
@@ -71,9 +71,9 @@ impl Network {
         without_repeats(self.tiers[tier].rows_each)
     }
 
-    pub fn any_follower(&self, user: User, dice: &mut Dice) -> User {
+    pub fn any_follower(&self, user: User, rng: &mut Rng) -> User {
         let followers = self.followers(user);
-        self.follower(user, dice.below(followers), followers)
+        self.follower(user, rng.below(followers), followers)
     }
 
     /// The user's follower number `index` of `followers`.
@@ -94,7 +94,7 @@ impl Network {
         let stretch = f64::from(band.width * self.community_size) / f64::from(drawn);
         let start = (f64::from(index - skipped) * stretch) as u32;
         let end = (f64::from(index - skipped + 1) * stretch) as u32;
-        let place = start + self.dice.of(u64::from(user) << 32 | u64::from(index)).below(end - start);
+        let place = start + self.rng.of(u64::from(user) << 32 | u64::from(index)).below(end - start);
         let follower = place / band.width * self.communities + band.first + place % band.width;
         if follower == user { (user + 1) % self.users } else { follower }
     }

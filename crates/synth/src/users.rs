@@ -4,10 +4,10 @@ use std::io::Write;
 
 use groundswell_core::{Progress, Result};
 
-use crate::dice::{Dice, Purpose};
 use crate::ids::Ids;
 use crate::network::{Network, User};
 use crate::output::{Output, PIECE_ROWS};
+use crate::rng::{Purpose, Rng};
 use crate::{World, names};
 
 const SHARE_WITHOUT_GEOGRAPHY: f64 = 1.0 / 12.0;
@@ -16,12 +16,12 @@ pub fn write(world: &World, out: &mut (dyn Write + Send), progress: &Progress) -
     let (network, ids) = (Network::new(world), Ids::new(world));
     let mut output = Output::begin("writing users", "user,geography", world.users, out, progress);
     output.add(world.users.div_ceil(PIECE_ROWS), |piece, text| {
-        let mut dice = Dice::new(world.seed, Purpose::Profiles).of(piece);
+        let mut rng = Rng::new(world.seed, Purpose::Profiles).of(piece);
         let users = (piece * PIECE_ROWS) as User..world.users.min((piece + 1) * PIECE_ROWS) as User;
         for user in users.clone() {
             ids.push(user, text);
             text.push(b',');
-            if !dice.chance(SHARE_WITHOUT_GEOGRAPHY) {
+            if !rng.chance(SHARE_WITHOUT_GEOGRAPHY) {
                 names::push_geography(network.geography(user), text);
             }
             text.push(b'\n');

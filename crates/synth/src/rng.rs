@@ -1,12 +1,12 @@
 //! Random numbers that can be entered anywhere.
 //!
-//! Every follower, hashtag and post has dice of its own, keyed by the seed and its number, so it can be
-//! made on any thread and in any order. They are SplitMix64, which costs nothing to start, and whose
+//! Every follower, hashtag and post has a generator of its own, keyed by the seed and its number, so it can be
+//! made on any thread and in any order. It is SplitMix64, which costs nothing to start, and whose
 //! sequence no library upgrade can change.
 
 const GOLDEN_STEP: u64 = 0x9e37_79b9_7f4a_7c15;
 
-/// What dice are for. Each purpose has numbers of its own.
+/// What a generator is for. Each purpose has numbers of its own.
 #[derive(Clone, Copy)]
 pub enum Purpose {
     Ids,
@@ -18,17 +18,17 @@ pub enum Purpose {
 }
 
 #[derive(Clone, Copy)]
-pub struct Dice(u64);
+pub struct Rng(u64);
 
-impl Dice {
-    pub fn new(seed: u64, purpose: Purpose) -> Dice {
-        Dice(scramble(seed)).of(purpose as u64)
+impl Rng {
+    pub fn new(seed: u64, purpose: Purpose) -> Rng {
+        Rng(scramble(seed)).of(purpose as u64)
     }
 
-    /// The dice of one numbered thing.
+    /// The generator of one numbered thing.
     #[inline]
-    pub fn of(self, number: u64) -> Dice {
-        Dice(scramble(self.0 ^ number.wrapping_mul(GOLDEN_STEP)))
+    pub fn of(self, number: u64) -> Rng {
+        Rng(scramble(self.0 ^ number.wrapping_mul(GOLDEN_STEP)))
     }
 
     #[inline]

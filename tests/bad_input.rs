@@ -80,6 +80,35 @@ fn with_too_few_viral_rows_run_still_keeps_the_features() {
 }
 
 #[test]
+fn train_falls_back_only_for_a_lone_csv_or_too_few_outcomes() {
+    let sandbox = Sandbox::with_world();
+    let features = sandbox.features(&format!("{GRAPH} {POSTS} --horizon 1d"));
+    assert!(sandbox.ok("train extracted --out good").contains("Trained a forecaster"));
+    let rows = Vec::from_iter(features.lines().map(|line| Vec::from_iter(line.split(','))));
+    for name in ["pace", "reach_16", "reached_at"] {
+        let column = rows[0].iter().position(|it| *it == name).unwrap();
+        for is_removed in [false, true] {
+            let mut rows = rows.clone();
+            rows[1..].iter_mut().for_each(|row| row[column] = "");
+            if is_removed {
+                rows.iter_mut().for_each(|row| _ = row.remove(column));
+            }
+            sandbox.write(
+                "extracted/features.csv",
+                String::from_iter(rows.iter().map(|it| it.join(",") + "\n")),
+            );
+            sandbox.refused("train extracted --out bad", &[name]);
+            assert!(!sandbox.path("bad").exists());
+        }
+    }
+
+    sandbox.write("lone/features.csv", features);
+    assert!(sandbox.ok("train lone --out out").contains("It is not the forecaster: a lone CSV"));
+    sandbox.ok(&format!("extract {GRAPH} {POSTS} --horizon 50w --out few"));
+    assert!(sandbox.ok("train few --out out").contains("too few to train a forecaster"));
+}
+
+#[test]
 fn settings_past_their_limits_are_refused() {
     let sandbox = Sandbox::with_world();
     for flag in [

@@ -4,6 +4,7 @@ use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
 
+use groundswell_core::envelope::{Refusal, for_version};
 use groundswell_core::{Error, IoContext, Result};
 
 use crate::Config;
@@ -45,16 +46,15 @@ impl Store {
             ))
         })?;
         let store = Self { db, folder: folder.to_owned(), is_lasting };
-        match store.get(FORMAT_KEY)? {
-            None => store.write([(FORMAT_KEY.into(), Some(FORMAT_VERSION.to_string().into()))])?,
-            Some(version) if version == FORMAT_VERSION.to_string().as_bytes() => {}
-            Some(_) => {
-                let folder = folder.display();
-                return Err(Error::BadInput(format!(
-                    "{folder} was written by a later release; upgrade Groundswell"
-                )));
-            }
-        }
+        let Some(version) = store.get(FORMAT_KEY)? else {
+            store.write([(FORMAT_KEY.into(), Some(FORMAT_VERSION.to_string().into()))])?;
+            return Ok(store);
+        };
+        let version = String::from_utf8_lossy(&version).parse().map_err(|_| Refusal::Malformed("journal"));
+        // Version 1 holds protobuf and JSON, which may gain fields, so it is read as it is.
+        version
+            .and_then(|version| for_version("journal", version, &[(1, ())]))
+            .map_err(|refusal| Error::BadInput(format!("{}: {refusal}", folder.display())))?;
         Ok(store)
     }
 

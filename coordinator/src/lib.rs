@@ -6,58 +6,52 @@
 //! without `--coordinator` runs all of this too, inside its own process.
 
 mod api;
+mod blocking;
 mod catalog;
 mod cluster;
 mod config;
 mod disk;
+mod handles;
 mod inputs;
 mod jobs;
+mod spec;
 mod stages;
 
 use std::sync::Arc;
 
-use groundswell_core::{Error, Result};
+use groundswell_core::Result;
 use groundswell_rpc::{Actor, Server};
 use tokio_util::sync::CancellationToken;
 
 pub use api::{code_of, status_of};
 pub use config::{Config, Mode, Workers};
 
+use blocking::blocking;
 use catalog::GraphCatalog;
 use cluster::Roster;
+use handles::Core;
 use inputs::Inputs;
 use jobs::Jobs;
 
 /// A coordinator that has read its journal and taken up its unfinished jobs.
 pub struct Coordinator(Arc<Core>);
 
-/// The handles that the API and the running jobs share.
-struct Core {
-    config: Config,
-    catalog: Actor<GraphCatalog>,
-    roster: Roster,
-    inputs: Inputs,
-    jobs: Jobs,
-    /// Cancelled when no more jobs may start.
-    draining: CancellationToken,
-}
-
 impl Coordinator {
     /// Opens the stores, starts looking after the workers, and resumes what the journal holds.
     pub async fn open(config: Config, workers: Workers) -> Result<Self> {
         let opening = config.clone();
-        let (library, inputs, jobs) = blocking(move || {
-            let (catalog, journal) = disk::open_stores(&opening)?;
-            let mut library = GraphCatalog::open(&opening, catalog)?;
+        let (catalog, inputs, jobs) = blocking(move || {
+            let (catalog_store, journal) = disk::open_stores(&opening)?;
+            let mut catalog = GraphCatalog::open(&opening, catalog_store)?;
             let inputs = Inputs::open(&opening)?;
-            let jobs = Jobs::open(&opening, journal, inputs.uploads.clone(), &mut library)?;
-            library.sweep();
-            Ok((library, inputs, jobs))
+            let jobs = Jobs::open(&opening, journal, inputs.uploads.clone(), &mut catalog)?;
+            catalog.sweep();
+            Ok((catalog, inputs, jobs))
         })
         .await?;
-        let roster = Roster::start(workers, &config, library.in_use());
+        let roster = Roster::start(workers, &config, catalog.in_use());
         let draining = CancellationToken::new();
-        let core = Arc::new(Core { config, catalog: Actor::spawn(library), roster, inputs, jobs, draining });
+        let core = Arc::new(Core { config, catalog: Actor::spawn(catalog), roster, inputs, jobs, draining });
         jobs::start_running(&core);
         Ok(Self(core))
     }
@@ -77,11 +71,4 @@ impl Coordinator {
             error = core.jobs.journal_failure() => Err(error),
         }
     }
-}
-
-/// Runs work that blocks, off the async threads. A panic in it fails only that work.
-async fn blocking<T: Send + 'static>(work: impl FnOnce() -> Result<T> + Send + 'static) -> Result<T> {
-    let span = tracing::Span::current();
-    let done = tokio::task::spawn_blocking(move || span.in_scope(work)).await;
-    done.map_err(|panic| Error::Internal(format!("this is a bug in Groundswell: {panic}")))?
 }

@@ -1,31 +1,9 @@
-//! What each kind of job is made of: its name, stages, inputs and graph.
+//! The inputs and the graph that each kind of job's spec names.
 
 use groundswell_proto::v1::graph_choice::Source;
 use groundswell_proto::v1::input::Location;
 use groundswell_proto::v1::job_spec::Kind;
 use groundswell_proto::v1::*;
-
-use crate::stages::Stage;
-
-/// The command of the one kind of job that changes graphs.
-pub(crate) const LOAD_GRAPH: &str = "graph load";
-
-/// A job's command, and its stages.
-pub(super) fn plan(kind: &Kind, publish_to: &str) -> (&'static str, Vec<Stage>) {
-    let (name, stages): (_, &[Stage]) = match kind {
-        Kind::LoadGraph(_) => (LOAD_GRAPH, &[Stage::Graph, Stage::Naming]),
-        Kind::Extract(_) => ("extract", &[Stage::Features]),
-        Kind::Evaluate(_) => ("evaluate", &[Stage::Study]),
-        Kind::Train(_) => ("train", &[Stage::Model]),
-        Kind::Run(_) => ("run", &[Stage::Features, Stage::Study, Stage::Model]),
-        Kind::Predict(_) => ("predict", &[Stage::Forecast]),
-        Kind::Inspect(_) => ("inspect", &[Stage::Inspection]),
-    };
-    let loads_its_own = matches!(graph_source(kind), Some(Source::Files(_)));
-    let (first, last) =
-        (loads_its_own.then_some(Stage::Graph), (!publish_to.is_empty()).then_some(Stage::Publishing));
-    (name, first.into_iter().chain(stages.iter().copied()).chain(last).collect())
-}
 
 /// The graph that a job works on.
 pub(crate) fn graph_source(kind: &Kind) -> Option<&Source> {
@@ -69,7 +47,7 @@ pub(crate) fn inputs(kind: &mut Kind) -> Vec<&mut Vec<Input>> {
 }
 
 /// A copy of every input in a spec.
-pub(super) fn all_inputs(kind: &Kind) -> Vec<Input> {
+pub(crate) fn all_inputs(kind: &Kind) -> Vec<Input> {
     inputs(&mut kind.clone()).into_iter().flat_map(std::mem::take).collect()
 }
 

@@ -9,6 +9,9 @@ use std::path::Path;
 
 use common::{Cluster, GRAPH, Sandbox};
 use groundswell_core::Key;
+use groundswell_core::envelope::{Format, HEADER_BYTES};
+use groundswell_proto::journal::JobRecord;
+use prost::Message;
 
 const FINGERPRINT: &str = "3080e12904bb96cbf5b696199616d477";
 const ENDED_JOB: &str = "01a2e0a24561";
@@ -65,6 +68,78 @@ fn a_journal_keeps_its_ended_job_and_its_graph_and_resumes_the_other_job() {
     cluster
         .ok("extract --graph world --posts posts.csv --predict-at 10 --viral-at 40 --horizon 3d --out again");
     sandbox.table("again/features.csv").assert_begins_with(&expected, "the stored graph");
+}
+
+/// Changes one value in the golden journal.
+fn edit_journal(sandbox: &Sandbox, key: &str, edit: impl FnOnce(&[u8]) -> Vec<u8>) {
+    let journal = sled::Config::new().path(sandbox.path("coordinator/journal")).flush_every_ms(None);
+    let journal = journal.open().unwrap();
+    journal.insert(key, edit(&journal.get(key).unwrap().unwrap())).unwrap();
+    journal.flush().unwrap();
+    drop(journal);
+    // sled's threads let go of its lock a little later.
+    let file = std::fs::File::open(sandbox.path("coordinator/journal/db")).unwrap();
+    common::until("the journal to be closed", || file.try_lock().is_ok());
+    file.unlock().unwrap();
+}
+
+/// The golden files, as if the release had planned these stages for the unfinished job.
+fn with_stages(stages: &[&str]) -> Sandbox {
+    let sandbox = golden("v1");
+    edit_journal(&sandbox, &format!("job/{UNFINISHED_JOB}"), |record| {
+        let mut record = JobRecord::decode(record).unwrap();
+        let job = record.job.as_mut().unwrap();
+        job.stages.truncate(job.stages_done as usize);
+        job.stages.extend(stages.iter().map(ToString::to_string));
+        record.encode_to_vec()
+    });
+    sandbox
+}
+
+#[test]
+fn a_job_resumes_with_the_stages_that_were_journalled() {
+    let fetch = format!("fetch {UNFINISHED_JOB} --out out");
+    let sandbox = with_stages(&["features", "model"]);
+    Cluster::start(&sandbox, 1, "--keep-jobs 5000w").ok(&fetch);
+    assert!(sandbox.path("out/model.gsm").exists() && !sandbox.path("out/report.html").exists());
+
+    let sandbox = with_stages(&["features", "polishing"]);
+    let ran = Cluster::start(&sandbox, 1, "--keep-jobs 5000w").run(&fetch);
+    ran.assert_failed(1, &["no stage called \"polishing\""]);
+}
+
+/// Gives a file another format version, and the checksum that goes with it.
+fn set_version(sandbox: &Sandbox, name: &str, version: u64) {
+    let file = std::fs::read(sandbox.path(name)).unwrap();
+    let format = Format { name: "", magic: *file.first_chunk().unwrap(), version };
+    let body = &file[HEADER_BYTES..file.len() - size_of::<u64>()];
+    format.write(std::fs::File::create(sandbox.path(name)).unwrap(), &[body]).unwrap();
+}
+
+#[test]
+fn an_unknown_version_of_any_stored_format_is_refused_by_name() {
+    let extract = "extract --graph world --posts posts.csv --predict-at 10 --viral-at 40 --out out";
+    for version in [0, 99] {
+        let refusal = |name: &str| format!("this {name} has format version {version}");
+        for (file, name) in [("users.gsu", "table of users"), ("000.gss", "shard")] {
+            let sandbox = golden("v1");
+            set_version(&sandbox, &format!("coordinator/graphs/{FINGERPRINT}/{file}"), version);
+            let ran = sandbox.run(&format!("{extract} --data coordinator"));
+            ran.assert_failed(1, &[&refusal(name)]);
+        }
+
+        let sandbox = golden("v1");
+        set_version(&sandbox, "extracted/series.bin", version);
+        sandbox.refused("train extracted --out out", &["series.bin", &refusal("series file")]);
+
+        let mut summary = sandbox.json("extracted/summary.json");
+        summary["format_version"] = version.into();
+        sandbox.write("extracted/summary.json", summary.to_string());
+        sandbox.refused("train extracted --out out", &["summary.json", &refusal("summary")]);
+
+        edit_journal(&sandbox, "format", |_| version.to_string().into());
+        sandbox.refused(&format!("{extract} --data coordinator"), &[&refusal("journal")]);
+    }
 }
 
 #[test]

@@ -13,10 +13,10 @@ const NEWEST_JOBS: usize = 20;
 impl ClusterService for Api {
     async fn get_status(&self, _: Request<GetStatusRequest>) -> Reply<GetStatusResponse> {
         let (graphs, core) = (self.graphs().await, &self.0);
-        let board = core.jobs.board();
+        let queue = core.jobs.status();
         let (running, queued) = {
-            let board = board.borrow();
-            (Vec::from_iter(board.running.keys().rev().cloned()), board.waiting.len())
+            let queue = queue.borrow();
+            (Vec::from_iter(queue.running.keys().rev().cloned()), queue.waiting.len())
         };
         let mut jobs = core.jobs.list(None, NEWEST_JOBS).map_err(status_of)?;
         let oldest = jobs.last().map(|job| job.id.clone()).unwrap_or_default();

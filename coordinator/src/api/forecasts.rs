@@ -17,7 +17,7 @@ use tonic::{Request, Response, Status, Streaming};
 use tracing::Instrument;
 
 use super::{Replies, Reply, status_of};
-use crate::jobs::{graph_source, inputs, uploads};
+use crate::spec::{graph_source, inputs, uploads};
 use crate::stages::{Context, watch};
 use crate::{Core, blocking};
 

@@ -11,7 +11,8 @@ use groundswell_rpc::pieces;
 use tonic::{Request, Response, Status};
 
 use super::{Api, Replies, Reply, reply, require_admin, status_of};
-use crate::jobs::{LOAD_GRAPH, admit};
+use crate::jobs::admit;
+use crate::stages::LOAD_GRAPH;
 
 const DEFAULT_PAGE: u32 = 50;
 const LARGEST_PAGE: u32 = 500;
@@ -54,15 +55,15 @@ impl JobService for Api {
     }
 
     async fn watch_job(&self, request: Request<WatchJobRequest>) -> Reply<Self::WatchJobStream> {
-        let start = (self.0.clone(), self.0.jobs.board(), request.into_inner().id, None::<Job>);
-        let changes = stream::try_unfold(start, async |(core, mut board, id, told)| {
+        let start = (self.0.clone(), self.0.jobs.status(), request.into_inner().id, None::<Job>);
+        let changes = stream::try_unfold(start, async |(core, mut queue, id, told)| {
             while !told.as_ref().is_some_and(Job::has_ended) {
                 if told.is_some() {
-                    tokio::time::timeout(PROGRESS_EVERY, board.changed()).await.ok();
+                    tokio::time::timeout(PROGRESS_EVERY, queue.changed()).await.ok();
                 }
                 let job = Some(core.jobs.get(&id)?);
                 if job != told {
-                    return Ok(Some((WatchJobResponse { job: job.clone() }, (core, board, id, job))));
+                    return Ok(Some((WatchJobResponse { job: job.clone() }, (core, queue, id, job))));
                 }
                 if core.draining.is_cancelled() && job.is_some_and(|job| job.state() == JobState::Queued) {
                     return Err(Error::Unavailable(

@@ -10,9 +10,8 @@ use groundswell_proto::v1::job_spec::Kind;
 use groundswell_proto::v1::{Job, JobSpec};
 use prost::Message;
 
-use super::spec;
 use crate::inputs::Uploads;
-use crate::{Core, blocking, stages};
+use crate::{Core, blocking, spec, stages};
 
 const LONGEST_REQUEST_ID: usize = 200;
 
@@ -53,7 +52,7 @@ pub(crate) async fn admit(
         _ => None,
     };
 
-    let (name, stages) = spec::plan(&kind, &publish_to);
+    let (name, stages) = stages::plan(&kind, &publish_to);
     let stages = stages.iter().map(|stage| stage.name().into()).collect();
     let record = JobRecord {
         job: Some(Job { request_id, kind: name.into(), stages, publish_to, ..Job::default() }),

@@ -11,20 +11,19 @@ use groundswell_proto::v1::{Job, JobFailure, JobState};
 use tokio::sync::watch;
 
 use super::journal::Journal;
-use super::{Board, spec};
+use super::status::QueueStatus;
 use crate::catalog::{GraphCatalog, StoredGraph};
 use crate::inputs::Uploads;
-use crate::stages::Finished;
-use crate::{Config, code_of, disk};
+use crate::{Config, code_of, disk, spec};
 
 pub(super) struct Queue {
     journal: Journal,
     uploads: Uploads,
-    board: watch::Sender<Board>,
+    status: watch::Sender<QueueStatus>,
     /// What each unfinished job needs to be kept.
     claims: BTreeMap<String, Claim>,
     last_id: u64,
-    longest: usize,
+    capacity: usize,
     keep_jobs: Duration,
 }
 
@@ -33,8 +32,8 @@ struct Claim {
     uploads: Vec<String>,
 }
 
-/// A job whose turn has come.
-pub(super) struct Turn {
+/// A job that has left the queue to run.
+pub(super) struct StartedJob {
     pub(super) record: JobRecord,
     pub(super) graph: Option<Arc<StoredGraph>>,
     pub(super) progress: Progress,
@@ -45,18 +44,18 @@ impl Queue {
         config: &Config,
         journal: Journal,
         uploads: Uploads,
-        board: watch::Sender<Board>,
-        library: &mut GraphCatalog,
+        status: watch::Sender<QueueStatus>,
+        catalog: &mut GraphCatalog,
     ) -> Result<Self> {
         fs::create_dir_all(&journal.folder).at(&journal.folder)?;
-        let (longest, keep_jobs) = (config.queued_jobs, config.keep_jobs);
+        let (capacity, keep_jobs) = (config.queued_jobs, config.keep_jobs);
         let mut queue = Self {
             journal: journal.clone(),
             uploads,
-            board,
+            status,
             claims: BTreeMap::new(),
             last_id: 0,
-            longest,
+            capacity,
             keep_jobs,
         };
         for record in journal.before(None) {
@@ -66,12 +65,12 @@ impl Queue {
             if !job.has_ended() {
                 tracing::info!(job = job.id, stages_done = job.stages_done, "resuming");
                 // A job whose graph is gone fails, with that cause, when its turn comes.
-                queue.enqueue(&job.id, &record, library.lease(&record.graph).ok());
+                queue.enqueue(&job.id, &record, catalog.lease(&record.graph).ok());
             }
         }
         // A death between forgetting or cancelling a job and removing its files leaves them behind.
         for id in disk::names_in(&journal.folder)?.iter().filter(|id| u64::from_str_radix(id, 16).is_ok()) {
-            queue.tidy(id);
+            queue.remove_unwanted_files(id);
         }
         Ok(queue)
     }
@@ -81,8 +80,11 @@ impl Queue {
         if let Some(job) = self.journal.repeat_of(&job.request_id, &record.request_digest)? {
             return Ok(job);
         }
-        if self.board.borrow().waiting.len() >= self.longest {
-            return Err(Error::Full(format!("the queue is full, at {} jobs; try again later", self.longest)));
+        if self.status.borrow().waiting.len() >= self.capacity {
+            return Err(Error::Full(format!(
+                "the queue is full, at {} jobs; try again later",
+                self.capacity
+            )));
         }
         self.journal.store.check_room()?;
 
@@ -100,32 +102,38 @@ impl Queue {
         Ok(job)
     }
 
-    /// Starts the job that has waited longest.
-    pub(super) fn next(&mut self) -> Result<Option<Turn>> {
-        let Some(id) = self.board.borrow().waiting.first().map(ToString::to_string) else { return Ok(None) };
+    /// Starts the job that has waited capacity.
+    pub(super) fn next(&mut self) -> Result<Option<StartedJob>> {
+        let Some(id) = self.status.borrow().waiting.first().map(ToString::to_string) else { return Ok(None) };
         let mut record = self.journal.get(&id)?;
         record.job.get_or_insert_default().set_state(JobState::Running);
         record.starts += 1;
         self.put(&record)?;
         let progress = Progress::default();
-        self.post(|board| {
-            board.waiting.remove(0);
-            board.running.insert(id.clone(), progress.clone());
+        self.publish(|status| {
+            status.waiting.remove(0);
+            status.running.insert(id.clone(), progress.clone());
         });
-        Ok(Some(Turn { record, graph: self.claims[&id].graph.clone(), progress }))
+        Ok(Some(StartedJob { record, graph: self.claims[&id].graph.clone(), progress }))
     }
 
     /// Records a stage whose files are in place.
-    pub(super) fn finish_stage(&mut self, id: &str, stage: Finished, files: Vec<String>) -> Result<()> {
+    pub(super) fn finish_stage(
+        &mut self,
+        id: &str,
+        loaded: Option<Arc<StoredGraph>>,
+        output: &str,
+        files: Vec<String>,
+    ) -> Result<()> {
         let mut record = self.unfinished(id)?.ok_or(Error::Cancelled)?;
-        if let Some((graph, claim)) = stage.graph.zip(self.claims.get_mut(id)) {
+        if let Some((graph, claim)) = loaded.zip(self.claims.get_mut(id)) {
             record.graph = graph.fingerprint().into();
             claim.graph = Some(graph);
         }
         record.starts = 1;
         let job = record.job.get_or_insert_default();
         job.stages_done += 1;
-        job.output += &stage.output;
+        job.output += output;
         job.files.extend(files);
         self.put(&record)
     }
@@ -133,18 +141,18 @@ impl Queue {
     /// Records how a job's thread ended, and frees its place.
     pub(super) fn finish(&mut self, id: &str, outcome: Result<()>) -> Result<()> {
         let ended = self.end(id, outcome);
-        self.post(|board| _ = board.running.remove(id));
+        self.publish(|status| _ = status.running.remove(id));
         self.release(id);
         ended
     }
 
     pub(super) fn cancel(&mut self, id: &str) -> Result<Job> {
         self.end(id, Err(Error::Cancelled))?;
-        let running = self.board.borrow().running.get(id).cloned();
+        let running = self.status.borrow().running.get(id).cloned();
         match running {
             Some(progress) => progress.cancel(),
             None if self.claims.contains_key(id) => {
-                self.post(|board| board.waiting.retain(|waiting| **waiting != *id));
+                self.publish(|status| status.waiting.retain(|waiting| **waiting != *id));
                 self.release(id);
             }
             None => {}
@@ -157,7 +165,7 @@ impl Queue {
             return Err(Error::NotReady(format!("job {id} has not ended; cancel it first")));
         }
         self.journal.remove(&self.journal.get(id)?)?;
-        self.tidy(id);
+        self.remove_unwanted_files(id);
         Ok(())
     }
 
@@ -188,7 +196,7 @@ impl Queue {
     fn enqueue(&mut self, id: &str, record: &JobRecord, graph: Option<Arc<StoredGraph>>) {
         let kind = record.spec.as_ref().and_then(|spec| spec.kind.as_ref());
         self.claims.insert(id.into(), Claim { graph, uploads: kind.map(spec::uploads).unwrap_or_default() });
-        self.post(|board| board.waiting.push(id.into()));
+        self.publish(|status| status.waiting.push(id.into()));
     }
 
     /// Journals the end of a job, unless it has ended already.
@@ -215,16 +223,16 @@ impl Queue {
         self.put(&record)
     }
 
-    /// Lets go of what an ended job was holding.
+    /// Releases what an ended job was holding.
     fn release(&mut self, id: &str) {
         if let Some(claim) = self.claims.remove(id) {
             self.release_uploads(&claim.uploads);
         }
-        self.tidy(id);
+        self.remove_unwanted_files(id);
     }
 
     /// Removes the folder of a job that was cancelled or forgotten.
-    fn tidy(&self, id: &str) {
+    fn remove_unwanted_files(&self, id: &str) {
         let state = self.journal.get(id).map(|record| record.job.unwrap_or_default().state());
         if matches!(state, Ok(JobState::Cancelled) | Err(Error::NotFound(_))) {
             disk::remove_folder(&self.journal.home(id));
@@ -241,15 +249,15 @@ impl Queue {
 
     fn put(&self, record: &JobRecord) -> Result<()> {
         let written = self.journal.put(record);
-        self.post(|board| board.broken = board.broken.take().or(written.clone().err()));
+        self.publish(|status| status.broken = status.broken.take().or(written.clone().err()));
         written
     }
 
-    fn post(&self, change: impl FnOnce(&mut Board)) {
-        self.board.send_modify(|board| {
-            change(board);
-            metrics::gauge!("groundswell_jobs", "state" => "queued").set(board.waiting.len() as f64);
-            metrics::gauge!("groundswell_jobs", "state" => "running").set(board.running.len() as f64);
+    fn publish(&self, change: impl FnOnce(&mut QueueStatus)) {
+        self.status.send_modify(|status| {
+            change(status);
+            metrics::gauge!("groundswell_jobs", "state" => "queued").set(status.waiting.len() as f64);
+            metrics::gauge!("groundswell_jobs", "state" => "running").set(status.running.len() as f64);
         });
     }
 }

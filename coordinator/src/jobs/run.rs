@@ -1,4 +1,4 @@
-//! The tasks that take jobs from the queue and run their stages, and the one that clears up.
+//! The tasks that take jobs from the queue and run their stages, and the one that cleans up.
 
 use std::fs;
 use std::sync::Arc;
@@ -8,34 +8,34 @@ use groundswell_core::{Error, IoContext, Result};
 use groundswell_proto::v1::job_spec::Kind;
 use tracing::Instrument;
 
-use super::queue::{Queue, Turn};
-use super::spec;
+use super::queue::{Queue, StartedJob};
 use crate::catalog::GraphCatalog;
 use crate::stages::{Context, Finished, Stage, publish};
-use crate::{Core, blocking, disk};
+use crate::{Core, blocking, disk, spec};
 
 /// A stage that was cut short this often is taken to be what kills the coordinator.
 const MOST_STARTS: u32 = 10;
 
-const CLEAR_UP_EVERY: Duration = Duration::from_secs(2);
+const CLEAN_UP_EVERY: Duration = Duration::from_secs(2);
 
 pub(crate) fn start_running(core: &Arc<Core>) {
     for _ in 0..core.config.running_jobs {
-        tokio::spawn(take_turns(core.clone()));
+        tokio::spawn(run_jobs(core.clone()));
     }
-    tokio::spawn(clear_up(core.clone()));
+    tokio::spawn(clean_up(core.clone()));
 }
 
-async fn take_turns(core: Arc<Core>) {
-    let mut board = core.jobs.board();
-    while board.wait_for(|board| !board.waiting.is_empty()).await.is_ok() && !core.draining.is_cancelled() {
-        let turn = match core.jobs.queue.call(Queue::next).await {
-            Ok(Some(turn)) => turn,
+async fn run_jobs(core: Arc<Core>) {
+    let mut status = core.jobs.status();
+    while status.wait_for(|status| !status.waiting.is_empty()).await.is_ok() && !core.draining.is_cancelled()
+    {
+        let started = match core.jobs.queue.call(Queue::next).await {
+            Ok(Some(started)) => started,
             Ok(None) => continue,
             Err(error) => return tracing::error!(%error, "cannot start a job"),
         };
-        let id = turn.record.job.as_ref().map(|job| job.id.clone()).unwrap_or_default();
-        let outcome = run(&core, &id, turn).instrument(tracing::info_span!("job", job = id)).await;
+        let id = started.record.job.as_ref().map(|job| job.id.clone()).unwrap_or_default();
+        let outcome = run(&core, &id, started).instrument(tracing::info_span!("job", job = id)).await;
         if let Err(error) = core.jobs.queue.call(move |queue| queue.finish(&id, outcome)).await {
             tracing::error!(%error, "cannot record the end of a job");
         }
@@ -43,7 +43,11 @@ async fn take_turns(core: Arc<Core>) {
     }
 }
 
-async fn run(core: &Arc<Core>, id: &str, Turn { record, mut graph, progress }: Turn) -> Result<()> {
+async fn run(
+    core: &Arc<Core>,
+    id: &str,
+    StartedJob { record, mut graph, progress }: StartedJob,
+) -> Result<()> {
     if record.starts > MOST_STARTS {
         return Err(Error::Internal(format!(
             "the coordinator stopped {MOST_STARTS} times during one stage of this job; if it ran out of memory, \
@@ -54,7 +58,9 @@ async fn run(core: &Arc<Core>, id: &str, Turn { record, mut graph, progress }: T
     let kind =
         Arc::new(kind.ok_or_else(|| Error::Internal("this release does not know the job's kind".into()))?);
     let job = record.job.unwrap_or_default();
-    for stage in spec::plan(&kind, &job.publish_to).1.into_iter().skip(job.stages_done as usize) {
+    // The journalled names count, since the release that planned the job may have had other stages.
+    let remaining = job.stages.iter().skip(job.stages_done as usize).map(|name| Stage::named(name));
+    for stage in remaining.collect::<Result<Vec<_>>>()? {
         let home = core.jobs.journal.home(id);
         let context = Context {
             core: core.clone(),
@@ -69,8 +75,9 @@ async fn run(core: &Arc<Core>, id: &str, Turn { record, mut graph, progress }: T
         };
         let (kind, id) = (kind.clone(), id.to_owned());
         let (finished, files) = blocking(move || run_stage(&context, stage, &kind)).await?;
-        graph = finished.graph.clone().or(graph);
-        core.jobs.queue.call(move |queue| queue.finish_stage(&id, finished, files)).await?;
+        let Finished { output, graph: loaded } = finished;
+        graph = loaded.clone().or(graph);
+        core.jobs.queue.call(move |queue| queue.finish_stage(&id, loaded, &output, files)).await?;
     }
     Ok(())
 }
@@ -95,9 +102,9 @@ fn run_stage(context: &Context, stage: Stage, kind: &Kind) -> Result<(Finished, 
     outcome
 }
 
-async fn clear_up(core: Arc<Core>) {
+async fn clean_up(core: Arc<Core>) {
     loop {
-        tokio::time::sleep(CLEAR_UP_EVERY).await;
+        tokio::time::sleep(CLEAN_UP_EVERY).await;
         if let Err(error) = core.jobs.queue.call(Queue::expire).await {
             tracing::warn!(%error, "cannot expire jobs");
         }

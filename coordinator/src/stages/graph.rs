@@ -11,7 +11,7 @@ use groundswell_proto::v1::{GraphFiles, LoadGraphSpec, PredictSpec, ReadOptions,
 use super::{Context, require, words};
 use crate::catalog::{GraphCatalog, StoredGraph};
 use crate::disk;
-use crate::jobs::graph_source;
+use crate::spec::graph_source;
 
 pub(super) fn check(files: Option<&GraphFiles>) -> Result<()> {
     require(files.map_or(&[], |files| &files.follows), "follows")

@@ -5,6 +5,10 @@
 //! ```
 //!
 //! Numbers are little-endian. The body starts at byte 16, so the arrays of a mapped file are aligned.
+//!
+//! A body is reached only through a [`Reader`] that is listed for its version, so no loader can take one
+//! version for another. postcard stores no field names: a type that it stores is frozen for its version.
+//! To change one, keep the old type and its reader, and add a version with a reader of its own.
 
 use std::io::{self, Write};
 
@@ -20,17 +24,18 @@ pub struct Format {
     pub name: &'static str,
     /// The file's first bytes.
     pub magic: [u8; 8],
-    /// The version written, and the newest one read.
+    /// The version written.
     pub version: u64,
 }
 
-/// The contents of a file that passed its checks.
+/// Decodes the body of one version, or gives nothing if it does not have that version's layout.
+pub type Reader<T> = fn(&[u8]) -> Option<T>;
+
+/// A file that passed its checks.
 #[derive(Debug)]
-pub struct Opened<'a> {
-    /// The version that it was written in.
-    pub version: u64,
-    /// What was wrapped.
-    pub body: &'a [u8],
+pub struct Opened<T> {
+    /// What its reader made of it.
+    pub contents: T,
     /// The checksum of the whole file.
     pub checksum: u64,
 }
@@ -44,9 +49,25 @@ pub enum Refusal {
     /// A later release wrote it.
     #[error("this {0} has format version {1}, from a later release; upgrade Groundswell")]
     TooNew(&'static str, u64),
+    /// No release wrote that version.
+    #[error("this {0} has format version {1}, which Groundswell does not know")]
+    UnknownVersion(&'static str, u64),
+    /// It matches its checksum, but not the layout of its version.
+    #[error("this {0} is damaged: its parts do not fit together")]
+    Malformed(&'static str),
     /// It was cut short or changed.
     #[error("this {0} is damaged: it does not match its checksum")]
     Damaged(&'static str),
+}
+
+/// Picks what is listed for a stored version, or refuses that version. Stored data without an envelope,
+/// such as JSON, calls this itself. `name` is what a message calls the data.
+pub fn for_version<T: Copy>(name: &'static str, version: u64, known: &[(u64, T)]) -> Result<T, Refusal> {
+    match known.iter().find(|(known, _)| *known == version) {
+        Some(&(_, found)) => Ok(found),
+        None if known.iter().all(|(known, _)| *known < version) => Err(Refusal::TooNew(name, version)),
+        None => Err(Refusal::UnknownVersion(name, version)),
+    }
 }
 
 /// A file that is being written, to wherever each call is told.
@@ -81,8 +102,8 @@ impl Format {
         file.append(out, &self.version.to_le_bytes()).map(|()| file)
     }
 
-    /// Checks a file's magic, checksum and version.
-    pub fn open<'a>(&self, file: &'a [u8]) -> Result<Opened<'a>, Refusal> {
+    /// Checks a file's magic and checksum, and decodes its body with the reader for its version.
+    pub fn open<T>(&self, file: &[u8], readers: &[(u64, Reader<T>)]) -> Result<Opened<T>, Refusal> {
         if !file.starts_with(&self.magic) {
             return Err(Refusal::Foreign(self.name));
         }
@@ -91,10 +112,8 @@ impl Format {
         let checksum = u64::from_le_bytes(*checksum);
         let after_magic = covered.get(self.magic.len()..).filter(|_| xxh3_64(covered) == checksum);
         let (version, body) = after_magic.and_then(<[u8]>::split_first_chunk).ok_or_else(damaged)?;
-        match u64::from_le_bytes(*version) {
-            version if version > self.version => Err(Refusal::TooNew(self.name, version)),
-            version => Ok(Opened { version, body, checksum }),
-        }
+        let read = for_version(self.name, u64::from_le_bytes(*version), readers)?;
+        Ok(Opened { contents: read(body).ok_or(Refusal::Malformed(self.name))?, checksum })
     }
 }
 
@@ -104,6 +123,12 @@ mod tests {
 
     const NOTE: Format = Format { name: "note", magic: *b"GSW-NOTE", version: 1 };
 
+    fn open(file: &[u8]) -> Result<Vec<u8>, Refusal> {
+        let readers: [(u64, Reader<Vec<u8>>); 3] =
+            [(1, |body| Some(body.to_vec())), (3, |body| Some(body.to_ascii_uppercase())), (4, |_| None)];
+        NOTE.open(file, &readers).map(|opened| opened.contents)
+    }
+
     fn written(format: Format) -> Vec<u8> {
         let mut file = Vec::new();
         format.write(&mut file, &[b"two ", b"parts"]).unwrap();
@@ -112,7 +137,7 @@ mod tests {
 
     #[test]
     fn the_body_comes_back_whole() {
-        assert_eq!(NOTE.open(&written(NOTE)).unwrap().body, b"two parts");
+        assert_eq!(open(&written(NOTE)).unwrap(), b"two parts");
     }
 
     #[test]
@@ -121,14 +146,18 @@ mod tests {
         for at in 0..file.len() {
             let mut flipped = file.clone();
             flipped[at] ^= 1;
-            assert!(NOTE.open(&flipped).is_err());
-            assert!(NOTE.open(&file[..at]).is_err());
+            assert!(open(&flipped).is_err());
+            assert!(open(&file[..at]).is_err());
         }
     }
 
     #[test]
-    fn a_later_version_is_named() {
-        let later = written(Format { version: 2, ..NOTE });
-        assert_eq!(NOTE.open(&later).unwrap_err(), Refusal::TooNew("note", 2));
+    fn each_version_goes_to_its_own_reader_or_is_refused() {
+        let opened = |version| open(&written(Format { version, ..NOTE }));
+        assert_eq!(opened(0), Err(Refusal::UnknownVersion("note", 0)));
+        assert_eq!(opened(2), Err(Refusal::UnknownVersion("note", 2)));
+        assert_eq!(opened(3).unwrap(), b"TWO PARTS");
+        assert_eq!(opened(4), Err(Refusal::Malformed("note")));
+        assert_eq!(opened(5), Err(Refusal::TooNew("note", 5)));
     }
 }

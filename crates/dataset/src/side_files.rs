@@ -10,7 +10,7 @@ use std::fs::{self, File};
 use std::io::ErrorKind;
 use std::path::Path;
 
-use groundswell_core::envelope::Format;
+use groundswell_core::envelope::{Format, for_version};
 use groundswell_core::{Error, IoContext, Micros, Result, seconds};
 use groundswell_features::{PAPER_COLUMNS, column};
 use serde::{Deserialize, Serialize};
@@ -39,7 +39,7 @@ struct SummaryFile<'a> {
     summary: &'a Summary,
 }
 
-/// What series.bin holds for one row.
+/// What series.bin holds for one row. Version 1 is this type in postcard, so its fields are frozen.
 #[derive(Serialize, Deserialize)]
 struct Series<'a> {
     mark: u64,
@@ -146,21 +146,17 @@ fn read_summary(path: &Path) -> Result<Option<(Stamp, Summary)>> {
         tracing::warn!("{} is not a summary that `extract` wrote, and is ignored", path.display());
         return Ok(None);
     };
-    if stamp.format_version > SUMMARY_VERSION {
-        return Err(Error::BadInput(format!(
-            "{} has format version {}, from a later release; upgrade Groundswell",
-            path.display(),
-            stamp.format_version
-        )));
-    }
-    Ok(Some((stamp, serde_json::from_slice(json).map_err(|error| unusable(path, &error))?)))
+    let read_v1: fn(&[u8]) -> serde_json::Result<Summary> = |json| serde_json::from_slice(json);
+    let read = for_version("summary", stamp.format_version, &[(1, read_v1)])
+        .map_err(|refusal| unusable(path, &refusal))?;
+    Ok(Some((stamp, read(json).map_err(|error| unusable(path, &error))?)))
 }
 
 /// The names of the features, and each row's series.
 fn read_series(path: &Path) -> Result<Option<(Vec<String>, Vec<Series<'static>>)>> {
     let Some(file) = read_if_there(path)? else { return Ok(None) };
-    let opened = SERIES.open(&file).map_err(|refusal| unusable(path, &refusal))?;
-    postcard::from_bytes(opened.body).map(Some).map_err(|error| unusable(path, &error))
+    let opened = SERIES.open(&file, &[(1, |body| postcard::from_bytes(body).ok())]);
+    Ok(Some(opened.map_err(|refusal| unusable(path, &refusal))?.contents))
 }
 
 fn read_if_there(path: &Path) -> Result<Option<Vec<u8>>> {

@@ -67,8 +67,8 @@ impl Graph {
     pub fn open(folder: &Path, manifest: Manifest) -> Result<Self> {
         let path = folder.join(USERS_FILE);
         let file = fs::read(&path).at(&path)?;
-        let body = USERS_FORMAT.open(&file).map_err(|error| damaged(&path, error))?.body;
-        Ok(Self { manifest, users: postcard::from_bytes(body).map_err(|error| damaged(&path, error))? })
+        let opened = USERS_FORMAT.open(&file, &[(1, |body| postcard::from_bytes(body).ok())]);
+        Ok(Self { manifest, users: opened.map_err(|error| damaged(&path, error))?.contents })
     }
 
     /// The hash of the stored users and shards, which names this version of the graph.

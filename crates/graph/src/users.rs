@@ -10,6 +10,8 @@ use serde::{Deserialize, Serialize};
 use crate::partition::{PARTITION_BITS, PARTITIONS};
 
 /// Everyone whom the follows or the users file name, numbered by partition and then by key.
+///
+/// Version 1 of users.gsu is this type in postcard, so its fields are frozen, and so are those of [`Key`].
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Users {
     /// Each user's key.

@@ -8,7 +8,7 @@ use std::time::SystemTime;
 
 use bitpacking::{BitPacker, BitPacker4x};
 use bytemuck::cast_slice;
-use groundswell_core::envelope::{HEADER_BYTES, Refusal};
+use groundswell_core::envelope::{HEADER_BYTES, Opened, Refusal};
 use groundswell_core::{CACHE_LINE, UserId, prefetch};
 use memmap2::Mmap;
 
@@ -43,31 +43,45 @@ pub struct Shard {
     block_starts: Range<usize>,
 }
 
+/// What a shard's header tells of the fields of [`Shard`].
+struct Layout {
+    users: Range<UserId>,
+    graph_users: u32,
+    list_starts: Range<usize>,
+    block_before: Range<usize>,
+    block_starts: Range<usize>,
+}
+
+impl Layout {
+    fn read_v1(body: &[u8]) -> Option<Self> {
+        let header = body.first_chunk::<16>()?;
+        let [first_user, owned, graph_users, blocks]: [u32; 4] = bytemuck::cast(*header);
+        let words_after = |start: usize, words: usize| start..start + words * 4;
+        let list_starts = words_after(HEADER_BYTES + header.len(), owned as usize + 1);
+        let block_before = words_after(list_starts.end, blocks as usize);
+        let block_starts = words_after(block_before.end, blocks as usize + 1);
+        let users = first_user..first_user.checked_add(owned)?;
+        let fits = block_starts.end <= HEADER_BYTES + body.len() && users.end <= graph_users;
+        fits.then_some(Self { users, graph_users, list_starts, block_before, block_starts })
+    }
+}
+
 impl Shard {
     /// Maps the file and checks all of it.
     pub fn open(path: &Path) -> Result<Self, OpenError> {
         let file = File::open(path)?;
         let modified = file.metadata()?.modified()?;
         let map = crate::map::map(&file)?;
-        let opened = FORMAT.open(&map)?;
-        let damaged = Refusal::Damaged(FORMAT.name);
-        let Some(header) = opened.body.first_chunk::<16>() else { return Err(damaged.into()) };
-        let [first_user, owned, graph_users, blocks]: [u32; 4] = bytemuck::cast(*header);
-
-        let words_after = |start: usize, words: usize| start..start + words * 4;
-        let list_starts = words_after(HEADER_BYTES + header.len(), owned as usize + 1);
-        let block_before = words_after(list_starts.end, blocks as usize);
-        let block_starts = words_after(block_before.end, blocks as usize + 1);
-        if block_starts.end > map.len() || first_user.saturating_add(owned) > graph_users {
-            return Err(damaged.into());
-        }
+        let Opened { contents: layout, checksum } = FORMAT.open(&map, &[(1, Layout::read_v1)])?;
+        let Layout { users, graph_users, list_starts, block_before, block_starts } = layout;
+        let (path, packer) = (path.to_owned(), BitPacker4x::new());
         Ok(Self {
-            path: path.to_owned(),
+            path,
             modified,
-            checksum: opened.checksum,
             map,
-            packer: BitPacker4x::new(),
-            users: first_user..first_user + owned,
+            checksum,
+            packer,
+            users,
             graph_users,
             list_starts,
             block_before,

@@ -58,13 +58,14 @@ impl Checkpoint {
     pub fn from_bytes(file: &[u8], name: &str) -> Result<Self> {
         let refuse =
             |cause: String| Error::BadInput(format!("{name}: {cause}; remove it to start counting anew"));
-        let body = FORMAT.open(file).map_err(|refusal| refuse(refusal.to_string()))?.body;
-        let checkpoint = postcard::take_from_bytes(body).and_then(|(mut checkpoint, rest): (Self, _)| {
-            checkpoint.counts.hashtags = Hashtags::from_bytes(rest)?;
-            Ok(checkpoint)
-        });
-        let checkpoint = checkpoint.ok().filter(|it| it.clues.is_sound());
-        checkpoint.ok_or_else(|| refuse("this checkpoint is damaged: its parts do not fit together".into()))
+        let opened = FORMAT.open(file, &[(1, Self::read_v1)]);
+        Ok(opened.map_err(|refusal| refuse(refusal.to_string()))?.contents)
+    }
+
+    fn read_v1(body: &[u8]) -> Option<Self> {
+        let (mut checkpoint, rest): (Self, _) = postcard::take_from_bytes(body).ok()?;
+        checkpoint.counts.hashtags = Hashtags::from_bytes(rest).ok()?;
+        checkpoint.clues.is_sound().then_some(checkpoint)
     }
 }
 

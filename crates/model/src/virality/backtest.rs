@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::virality::forecaster::{Forecaster, mean};
-use crate::virality::history::{Case, History, Split, positives};
+use crate::virality::history::{Case, History, Split, Unfit, positives};
 use crate::virality::inputs::{Inputs, column};
 use crate::virality::skill::{CalibrationBin, Ranked, Skill, TOP, calibration};
 use crate::virality::train::protocol;
@@ -78,8 +78,8 @@ struct Played<'a> {
 
 /// Runs the backtest. Data that cannot bear one is bad input, and the message suggests settings that would.
 pub fn backtest(dataset: &Dataset, seed: u64, progress: &Progress) -> Result<Backtest> {
-    let history = History::of(dataset)?;
-    let splits = history.splits()?;
+    let history = History::of(dataset).map_err(Unfit::into_error)?;
+    let splits = history.splits().map_err(Unfit::into_error)?;
     progress.begin("walking forward in time", Unit::Items, Some(splits.len() as u64));
     let played: Vec<Played> =
         splits.par_iter().map(|split| play(&history, split, seed, progress)).collect::<Result<_>>()?;

@@ -15,6 +15,30 @@ const MOST_TRAINING_ROWS: usize = 20_000;
 /// The percentiles of the nth post's time at which a backtest trains anew.
 const CUTS: [usize; 4] = [40, 55, 70, 85];
 
+/// Why a forecaster was not trained.
+pub(crate) enum Unfit {
+    /// The input is sound, but it is a lone CSV or has too few outcomes. The paper's forest needs neither.
+    TooLittleData(String),
+    /// Bad input, or any other failure. No other model may take the forecaster's place.
+    Failed(Error),
+}
+
+impl From<Error> for Unfit {
+    fn from(error: Error) -> Self {
+        Self::Failed(error)
+    }
+}
+
+impl Unfit {
+    /// The failure, for a caller that has nothing to fall back on.
+    pub fn into_error(self) -> Error {
+        match self {
+            Self::TooLittleData(cause) => Error::BadInput(cause),
+            Self::Failed(error) => error,
+        }
+    }
+}
+
 /// A hashtag and its outcome.
 #[derive(Clone, Copy)]
 pub(crate) struct Case<'a> {
@@ -40,13 +64,20 @@ pub(crate) struct Split {
 }
 
 impl<'a> History<'a> {
-    pub fn of(dataset: &'a Dataset) -> Result<Self> {
+    /// The history of a dataset, unless it is a lone CSV.
+    pub fn of(dataset: &'a Dataset) -> Result<Self, Unfit> {
         let summary = dataset.summary.as_ref().ok_or_else(|| {
-            Error::BadInput(
+            Unfit::TooLittleData(
                 "a lone CSV does not tell n, M or the horizon; give the folder that `extract` wrote, with the \
                  counts and labels in its features.csv as they were".into(),
             )
         })?;
+        if let Some(row) = dataset.rows.iter().find(|row| row.reached_at.is_none()) {
+            return Err(Unfit::Failed(Error::BadInput(format!(
+                "`reached_at` is empty or missing for {:?}; give the features.csv that `extract` wrote",
+                row.hashtag
+            ))));
+        }
         let settings = &summary.settings;
         let case = |row: &'a Row| {
             let (reached_at, posts_at_horizon) = (row.reached_at?, row.posts_at_horizon?);
@@ -58,18 +89,22 @@ impl<'a> History<'a> {
     }
 
     /// The cases that a final model learns from.
-    pub fn training(&self) -> Result<&[Case<'a>]> {
-        let cases = &self.cases[latest(self.cases.len())];
-        if has_both(cases) { Ok(cases) } else { Err(self.too_few("to train a forecaster")) }
+    pub fn training(&self) -> &[Case<'a>] {
+        &self.cases[latest(self.cases.len())]
+    }
+
+    /// Fails unless those cases have enough of both outcomes.
+    pub fn check_trainable(&self) -> Result<(), Unfit> {
+        if has_both(self.training()) { Ok(()) } else { Err(self.too_few("to train a forecaster")) }
     }
 
     /// The steps of a backtest.
-    pub fn splits(&self) -> Result<Vec<Split>> {
+    pub fn splits(&self) -> Result<Vec<Split>, Unfit> {
         splits(&self.cases, self.settings.horizon_micros).ok_or_else(|| self.too_few("for a backtest"))
     }
 
-    fn too_few(&self, purpose: &str) -> Error {
-        Error::BadInput(format!(
+    fn too_few(&self, purpose: &str) -> Unfit {
+        Unfit::TooLittleData(format!(
             "of {} hashtags with a whole horizon ({}) in the data, {} reach {} posts within it and {} do not, \
              which is too few {purpose}; {}",
             self.cases.len(),

@@ -7,13 +7,16 @@ mod backtest;
 mod forecaster;
 mod history;
 mod inputs;
+mod kind;
 mod model;
 mod paper;
+mod quantiles;
 mod skill;
 mod train;
 mod words;
 
 pub use backtest::{Backtest, BacktestStep, backtest};
+pub use kind::ModelKind;
 pub use model::{Forecast, Model};
 pub use skill::{CalibrationBin, Lead, Skill};
-pub use train::{ModelKind, TrainOptions, train};
+pub use train::{TrainOptions, train};

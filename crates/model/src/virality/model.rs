@@ -15,9 +15,6 @@ use crate::virality::{ModelKind, words};
 
 const FORMAT: Format = Format { name: "model", magic: *b"GSWMODEL", version: 1 };
 
-/// The low end, the middle and the high end of a forecast of size.
-pub(crate) const QUANTILES: [f64; 3] = [0.1, 0.5, 0.9];
-
 /// A trained model, with all that it takes to use it on new posts.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Model {
@@ -178,10 +175,9 @@ impl Model {
     pub fn from_bytes(file: &[u8], name: &str) -> Result<Self> {
         let refuse =
             |cause: String| Error::BadInput(format!("{name}: {cause}; `groundswell train` makes a model"));
-        let opened = FORMAT.open(file).map_err(|refusal| refuse(refusal.to_string()))?;
-        let model = postcard::from_bytes(opened.body).ok().filter(Self::is_sound);
-        let model = model.map(|model| Self { checksum: opened.checksum, ..model });
-        model.ok_or_else(|| refuse("this model is damaged: its parts do not fit together".into()))
+        let opened = FORMAT.open(file, &[(1, |body| postcard::from_bytes(body).ok().filter(Self::is_sound))]);
+        let opened = opened.map_err(|refusal| refuse(refusal.to_string()))?;
+        Ok(Self { checksum: opened.checksum, ..opened.contents })
     }
 
     fn is_sound(&self) -> bool {

@@ -4,7 +4,7 @@ use groundswell_core::{Error, Progress, Result};
 use groundswell_dataset::Row;
 use serde::{Deserialize, Serialize};
 
-use crate::virality::model::QUANTILES;
+use crate::virality::quantiles::QUANTILES;
 use crate::{Matrix, PaperForest, Protocol, quantile};
 
 /// Sizes are kept at every 5th percentile.

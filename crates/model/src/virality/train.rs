@@ -1,52 +1,21 @@
 //! Training a model on all of a dataset.
 
-use std::fmt;
-use std::str::FromStr;
-
-use groundswell_core::{Error, Progress, Result, Unit};
+use groundswell_core::{Progress, Result, Unit};
 use groundswell_dataset::Dataset;
 use serde::{Deserialize, Serialize};
 
-use crate::virality::Model;
 use crate::virality::forecaster::{Forecaster, mean};
-use crate::virality::history::{History, positives};
+use crate::virality::history::{History, Unfit, positives};
 use crate::virality::inputs::{Inputs, column};
 use crate::virality::model::Learner;
 use crate::virality::paper::Paper;
+use crate::virality::{Model, ModelKind};
 use crate::{Matrix, Protocol, Undersample};
-
-/// The kinds of model.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum ModelKind {
-    /// Pace and a learned correction, for the chance of reaching M within the horizon.
-    Forecaster,
-    /// The paper's random forest, for the chance of ever reaching M.
-    Paper,
-}
-
-impl FromStr for ModelKind {
-    type Err = Error;
-
-    fn from_str(text: &str) -> Result<Self> {
-        [Self::Forecaster, Self::Paper].into_iter().find(|kind| kind.to_string() == text).ok_or_else(|| {
-            Error::BadInput(format!("there is no model called {text:?}; choose `forecaster` or `paper`"))
-        })
-    }
-}
-
-impl fmt::Display for ModelKind {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.write_str(match self {
-            Self::Forecaster => "forecaster",
-            Self::Paper => "paper",
-        })
-    }
-}
 
 /// How to train.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct TrainOptions {
-    /// The kind of model. By default the forecaster, or the paper's forest where the data cannot train one.
+    /// The kind of model. By default the forecaster, or the paper's forest for a lone CSV or too few outcomes.
     pub model: Option<ModelKind>,
     /// For the paper's forest. By default the paper's ratio, or none under Weng et al.'s protocol.
     pub undersample: Option<Undersample>,
@@ -58,21 +27,23 @@ pub struct TrainOptions {
 pub fn train(dataset: &Dataset, options: &TrainOptions, progress: &Progress) -> Result<Model> {
     progress.begin("training the model", Unit::Items, None);
     match options.model {
-        Some(ModelKind::Forecaster) => forecaster(dataset, options.seed, progress),
+        Some(ModelKind::Forecaster) => forecaster(dataset, options.seed, progress).map_err(Unfit::into_error),
         Some(ModelKind::Paper) => paper(dataset, options, progress),
         None => match forecaster(dataset, options.seed, progress) {
-            Err(Error::BadInput(why)) => {
+            Err(Unfit::TooLittleData(why)) => {
                 Ok(Model { fallback: Some(why), ..paper(dataset, options, progress)? })
             }
-            trained => trained,
+            trained => trained.map_err(Unfit::into_error),
         },
     }
 }
 
-fn forecaster(dataset: &Dataset, seed: u64, progress: &Progress) -> Result<Model> {
+fn forecaster(dataset: &Dataset, seed: u64, progress: &Progress) -> Result<Model, Unfit> {
     let history = History::of(dataset)?;
-    let (cases, inputs) = (history.training()?, Inputs::of_forecaster(history.settings));
+    let (cases, inputs) = (history.training(), Inputs::of_forecaster(history.settings));
+    // The inputs are checked first, so that too few outcomes do not hide a bad column.
     let matrix = inputs.matrix(dataset, cases.iter().map(|case| case.row))?;
+    history.check_trainable()?;
     let forecaster = Forecaster::fit(&matrix, cases, history.settings.predict_at, seed, progress)?;
     Ok(assemble(dataset, inputs, &matrix, positives(cases), Learner::Forecaster(forecaster)))
 }

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::series::{centred, dot, mean};
 use crate::quantile;
-use crate::virality::model::QUANTILES;
+use crate::virality::quantiles::QUANTILES;
 
 /// The least that the log-odds rise over one standard deviation of the score.
 const FLATTEST: f64 = 0.05;

@@ -1,0 +1,12 @@
+//! The way from async code to work that blocks.
+
+use groundswell_core::{Error, Result};
+
+/// Runs work that blocks, off the async threads. A panic in it fails only that work.
+pub(crate) async fn blocking<T: Send + 'static>(
+    work: impl FnOnce() -> Result<T> + Send + 'static,
+) -> Result<T> {
+    let span = tracing::Span::current();
+    let done = tokio::task::spawn_blocking(move || span.in_scope(work)).await;
+    done.map_err(|panic| Error::Internal(format!("this is a bug in Groundswell: {panic}")))?
+}

@@ -1,0 +1,118 @@
+//! How the rest of the coordinator reads and changes jobs.
+
+use std::path::PathBuf;
+
+use groundswell_core::{Error, Result, Unit};
+use groundswell_proto::v1::{Job, JobProgress, JobState};
+use groundswell_rpc::Actor;
+use tokio::sync::watch;
+
+use super::journal::Journal;
+use super::queue::Queue;
+use super::status::QueueStatus;
+use crate::Config;
+use crate::catalog::GraphCatalog;
+use crate::disk::Store;
+use crate::inputs::Uploads;
+
+/// A handle to the queue and its journal.
+pub(crate) struct Jobs {
+    pub(super) queue: Actor<Queue>,
+    pub(super) journal: Journal,
+    status: watch::Receiver<QueueStatus>,
+}
+
+impl Jobs {
+    /// Queues the journal's unfinished jobs again, each with the graph that it had.
+    pub(crate) fn open(
+        config: &Config,
+        store: Store,
+        uploads: Uploads,
+        catalog: &mut GraphCatalog,
+    ) -> Result<Self> {
+        let journal = Journal { store, folder: config.data.join("jobs") };
+        let (sender, status) = watch::channel(QueueStatus::default());
+        let queue = Queue::open(config, journal.clone(), uploads, sender, catalog)?;
+        Ok(Self { queue: Actor::spawn(queue), journal, status })
+    }
+
+    pub(crate) fn get(&self, id: &str) -> Result<Job> {
+        Ok(self.with_progress(self.journal.get(id)?.job.unwrap_or_default()))
+    }
+
+    /// Up to `count` jobs older than `before`, or the newest, without their output.
+    pub(crate) fn list(&self, before: Option<&str>, count: usize) -> Result<Vec<Job>> {
+        let records = self.journal.before(before).rev().take(count);
+        records
+            .map(|it| Ok(self.with_progress(Job { output: String::new(), ..it?.job.unwrap_or_default() })))
+            .collect()
+    }
+
+    pub(crate) async fn cancel(&self, id: String) -> Result<Job> {
+        self.queue.call(move |queue| queue.cancel(&id)).await
+    }
+
+    pub(crate) async fn delete(&self, id: String) -> Result<()> {
+        self.queue.call(move |queue| queue.delete(&id)).await
+    }
+
+    /// Removes those of some uploads that no job names.
+    pub(crate) async fn release_uploads(&self, ids: Vec<String>) {
+        self.queue.call(move |queue| queue.release_uploads(&ids)).await;
+    }
+
+    /// The folder of a job's finished files.
+    pub(crate) fn results(&self, job: &Job) -> PathBuf {
+        self.journal.results(&job.id)
+    }
+
+    pub(crate) fn status(&self) -> watch::Receiver<QueueStatus> {
+        self.status.clone()
+    }
+
+    pub(crate) fn store(&self) -> &Store {
+        &self.journal.store
+    }
+
+    /// Completes when no job is running.
+    pub(crate) async fn idle(&self) {
+        self.status().wait_for(|status| status.running.is_empty()).await.ok();
+    }
+
+    /// Completes if the journal breaks, after which only a restart can keep the coordinator's promises.
+    pub(crate) async fn journal_failure(&self) -> Error {
+        let mut status = self.status();
+        let broken =
+            status.wait_for(|status| status.broken.is_some()).await.ok().and_then(|it| it.broken.clone());
+        broken.unwrap_or_else(|| Error::Internal("the queue has stopped".into()))
+    }
+
+    pub(super) fn with_progress(&self, mut job: Job) -> Job {
+        let status = self.status.borrow();
+        if let Some(ahead) = status.waiting.iter().position(|id| **id == job.id).filter(|_| !job.has_ended())
+        {
+            job.set_state(JobState::Queued);
+            if ahead + status.running.len() > 0 {
+                job.waiting_for =
+                    format!("its turn ({} running, {ahead} ahead in the queue)", status.running.len());
+            }
+        } else if let Some(progress) = status.running.get(&job.id).filter(|_| !job.has_ended()) {
+            let step = progress.step();
+            let total = step.total.filter(|&total| total >= step.done);
+            let left =
+                total.filter(|_| step.done > 0).map(|total| (total - step.done) as f64 / step.done as f64);
+            job.waiting_for = step.waiting_for.unwrap_or_default();
+            job.progress = Some(JobProgress {
+                step: step.name.into(),
+                done: step.done,
+                total,
+                counts_bytes: step.unit == Unit::Bytes,
+                time_left: left.map(|left| prost_types::Duration {
+                    seconds: (step.elapsed.as_secs_f64() * left).ceil() as i64,
+                    nanos: 0,
+                }),
+            });
+        }
+        job
+    }
+}

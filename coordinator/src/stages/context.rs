@@ -1,0 +1,65 @@
+//! What every stage is given: its job's graph, folders and progress, and the way to its inputs.
+
+use std::io::Read;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use groundswell_core::{Error, IoContext, Progress, Result};
+use groundswell_input::Source;
+use groundswell_proto::v1::Input;
+
+use crate::Core;
+use crate::catalog::StoredGraph;
+use crate::cluster::Asker;
+
+/// What a stage has to work with.
+pub(crate) struct Context {
+    pub(crate) core: Arc<Core>,
+    pub(crate) job_id: String,
+    pub(crate) progress: Progress,
+    /// The job's graph, once it has one.
+    pub(crate) graph: Option<Arc<StoredGraph>>,
+    /// An empty folder, removed after the stage.
+    pub(crate) scratch: PathBuf,
+    /// Where to write the files that are results.
+    pub(crate) out: PathBuf,
+    /// The results of the earlier stages.
+    pub(crate) results: PathBuf,
+    /// The folder in a bucket that they go to in the end, or nothing.
+    pub(crate) publish_to: String,
+    pub(crate) runtime: tokio::runtime::Handle,
+}
+
+impl Context {
+    pub(super) fn stored_graph(&self) -> Result<&Arc<StoredGraph>> {
+        self.graph
+            .as_ref()
+            .ok_or_else(|| Error::NotFound("the job's graph is no longer stored; submit it again".into()))
+    }
+
+    pub(super) fn asker(&self) -> Result<Asker> {
+        Ok(Asker {
+            roster: self.core.roster.clone(),
+            version: self.stored_graph()?.clone(),
+            job_id: self.job_id.clone(),
+            progress: self.progress.clone(),
+            patience: self.core.config.worker_wait,
+        })
+    }
+
+    pub(super) fn whole_file(&self, input: &Input) -> Result<Vec<u8>> {
+        let mut bytes = Vec::new();
+        self.core.inputs.reader(input, &self.progress)?.read_to_end(&mut bytes).reading(&input.name)?;
+        Ok(bytes)
+    }
+
+    /// Begins the step that reads some files.
+    pub(super) fn read(&self, step: &'static str, inputs: &[Input]) -> Result<Vec<Source>> {
+        self.core.inputs.read(step, inputs, &self.progress)
+    }
+}
+
+/// Refuses an empty list of inputs.
+pub(super) fn require(inputs: &[Input], what: &str) -> Result<()> {
+    if inputs.is_empty() { Err(Error::BadInput(format!("the job names no {what}"))) } else { Ok(()) }
+}

@@ -1,0 +1,132 @@
+//! The stages that each kind of job has, and what runs and checks each.
+
+use std::sync::Arc;
+
+use groundswell_core::{Error, Result};
+use groundswell_proto::v1::job_spec::Kind;
+use groundswell_proto::v1::{RunSpec, graph_choice};
+use strum::{EnumIter, IntoEnumIterator, IntoStaticStr};
+
+use super::{Context, extract, graph, inspect, learn, live, publish, read_options, require};
+use crate::Core;
+use crate::catalog::StoredGraph;
+use crate::spec::graph_source;
+
+/// A part of a job that is not done again once it is journalled.
+#[derive(Clone, Copy, Debug, EnumIter, IntoStaticStr)]
+#[strum(serialize_all = "snake_case")]
+pub(crate) enum Stage {
+    /// Loads follows and users into shards.
+    Graph,
+    /// Gives the graph its name, once the workers hold it.
+    Naming,
+    /// Reads the posts and replays the hashtags.
+    Features,
+    /// Runs the experiments and writes the report.
+    Study,
+    /// Trains a model.
+    Model,
+    /// Ranks the hashtags that are under way.
+    Forecast,
+    /// Describes files.
+    Inspection,
+    /// Copies the results to a bucket.
+    Publishing,
+}
+
+/// What a stage leaves besides its files.
+#[derive(Default)]
+pub(crate) struct Finished {
+    /// Lines for a person.
+    pub(crate) output: String,
+    /// The graph that it loaded.
+    pub(crate) graph: Option<Arc<StoredGraph>>,
+}
+
+impl Stage {
+    /// The stage that [`Self::name`] calls so.
+    pub(crate) fn named(name: &str) -> Result<Self> {
+        Self::iter().find(|stage| stage.name() == name).ok_or_else(|| {
+            Error::Internal(format!(
+                "this release has no stage called {name:?}; submit the job again, or upgrade Groundswell"
+            ))
+        })
+    }
+
+    /// The journal stores this, so a released name never changes.
+    pub(crate) fn name(self) -> &'static str {
+        self.into()
+    }
+
+    pub(crate) fn run(self, context: &Context, kind: &Kind) -> Result<Finished> {
+        let output = match (self, kind) {
+            (Self::Graph, _) => {
+                return Ok(Finished { graph: Some(graph::load(context, kind)?), ..Finished::default() });
+            }
+            (Self::Naming, Kind::LoadGraph(spec)) => graph::name(context, spec)?,
+            (Self::Features, Kind::Extract(spec)) => extract::run(context, spec, false)?,
+            (Self::Features, Kind::Run(RunSpec { extract: Some(spec), .. })) => {
+                extract::run(context, spec, true)?
+            }
+            (Self::Study, Kind::Evaluate(spec)) => {
+                learn::study(context, spec.features.as_ref(), &spec.learn, &spec.study)?
+            }
+            (Self::Study, Kind::Run(spec)) => learn::study(context, None, &spec.learn, &spec.study)?,
+            (Self::Model, Kind::Train(spec)) => {
+                learn::model(context, spec.features.as_ref(), &spec.learn, &spec.model)?
+            }
+            (Self::Model, Kind::Run(spec)) => learn::model(context, None, &spec.learn, &spec.model)?,
+            (Self::Forecast, Kind::Predict(spec)) => live::predict::run(context, spec)?,
+            (Self::Inspection, Kind::Inspect(spec)) => inspect::run(context, spec)?,
+            (Self::Publishing, _) => publish::run(context)?,
+            _ => return Err(Error::Internal(format!("this kind of job has no stage {}", self.name()))),
+        };
+        Ok(Finished { output, graph: None })
+    }
+}
+
+/// Refuses a spec that its stages would refuse, without reading any input.
+pub(crate) fn check(core: &Core, kind: &Kind) -> Result<()> {
+    if let Some(graph_choice::Source::Files(files)) = graph_source(kind) {
+        graph::check(Some(files))?;
+    }
+    match kind {
+        Kind::LoadGraph(spec) => {
+            graph::check(spec.files.as_ref()).and(read_options::parse(&spec.read).map(drop))
+        }
+        Kind::Extract(spec) => extract::check(spec),
+        Kind::Evaluate(spec) => learn::check_features(core, &spec.features)
+            .and(learn::study_options(&spec.learn, &spec.study).map(drop)),
+        Kind::Train(spec) => learn::check_features(core, &spec.features)
+            .and(learn::train_options(&spec.learn, &spec.model).map(drop)),
+        Kind::Run(spec) => {
+            extract::check(&spec.extract.clone().unwrap_or_default())?;
+            learn::study_options(&spec.learn, &spec.study)?;
+            learn::train_options(&spec.learn, &spec.model).map(drop)
+        }
+        Kind::Predict(spec) => live::predict::check(spec),
+        Kind::Inspect(spec) => {
+            require(&spec.files, "files to inspect").and(read_options::parse(&spec.read).map(drop))
+        }
+    }
+}
+
+/// The command of the one kind of job that changes graphs.
+pub(crate) const LOAD_GRAPH: &str = "graph load";
+
+/// A job's command, and the stages that it gets when it is submitted.
+pub(crate) fn plan(kind: &Kind, publish_to: &str) -> (&'static str, Vec<Stage>) {
+    let (name, stages): (_, &[Stage]) = match kind {
+        Kind::LoadGraph(_) => (LOAD_GRAPH, &[Stage::Graph, Stage::Naming]),
+        Kind::Extract(_) => ("extract", &[Stage::Features]),
+        Kind::Evaluate(_) => ("evaluate", &[Stage::Study]),
+        Kind::Train(_) => ("train", &[Stage::Model]),
+        Kind::Run(_) => ("run", &[Stage::Features, Stage::Study, Stage::Model]),
+        Kind::Predict(_) => ("predict", &[Stage::Forecast]),
+        Kind::Inspect(_) => ("inspect", &[Stage::Inspection]),
+    };
+    let loads_its_own = matches!(graph_source(kind), Some(graph_choice::Source::Files(_)));
+    let (first, last) =
+        (loads_its_own.then_some(Stage::Graph), (!publish_to.is_empty()).then_some(Stage::Publishing));
+    (name, first.into_iter().chain(stages.iter().copied()).chain(last).collect())
+}

@@ -1,8 +1,8 @@
 //! summary.json and series.bin, and whether they belong to the features.csv beside them.
 //!
-//! People sort, filter and re-save features.csv, so its bytes cannot be the test. Each row has a mark
-//! instead: a hash of its hashtag and of some whole-number cells, which survive a spreadsheet but change
-//! with the posts, the graph, n, M or the horizon. The side files belong if they know every row's mark.
+//! People sort, filter and re-save features.csv, so its bytes cannot be the test. Each row is identified
+//! instead by a hash of its hashtag and of some whole-number cells, which survive a spreadsheet but change
+//! with the posts, the graph, n, M or the horizon. The side files belong if they know every row's hash.
 
 use std::borrow::Cow;
 use std::collections::HashMap;
@@ -16,13 +16,14 @@ use groundswell_features::{PAPER_COLUMNS, column};
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
+use crate::file_names::{SERIES_FILE, SUMMARY_FILE};
 use crate::rounding::{half_step, is_rounded};
-use crate::{Dataset, Row, SERIES_FILE, SUMMARY_FILE, Summary};
+use crate::{Dataset, Row, Summary};
 
 const SUMMARY_VERSION: u64 = 1;
 const SERIES: Format = Format { name: "series file", magic: *b"GSW-SERS", version: 1 };
 
-const MARKED_FEATURES: [usize; 3] = [column("adopters"), column("adopter_followers"), column("edges")];
+const HASHED_FEATURES: [usize; 3] = [column("adopters"), column("adopter_followers"), column("edges")];
 
 /// The keys of summary.json that say what it is and whose.
 #[derive(Serialize, Deserialize)]
@@ -42,7 +43,7 @@ struct SummaryFile<'a> {
 /// What series.bin holds for one row. Version 1 is this type in postcard, so its fields are frozen.
 #[derive(Serialize, Deserialize)]
 struct Series<'a> {
-    mark: u64,
+    row_hash: u64,
     /// Its features and times, exactly.
     features: Cow<'a, [f64]>,
     times: [Option<Micros>; 2],
@@ -54,14 +55,14 @@ pub(crate) fn write(dataset: &Dataset, folder: &Path) -> Result<()> {
     let Some(summary) = &dataset.summary else { return Ok(()) };
     let series: Vec<Series> = (dataset.rows.iter())
         .map(|row| Series {
-            mark: mark(row),
+            row_hash: row_hash(row),
             features: (&row.features).into(),
             times: [row.reached_at, row.viral_at],
             conductance: (&row.conductance).into(),
             sweep: (&row.sweep).into(),
         })
         .collect();
-    let rows_fingerprint = fingerprint(series.iter().map(|series| series.mark));
+    let rows_fingerprint = fingerprint(series.iter().map(|series| series.row_hash));
     let file = SummaryFile { stamp: Stamp { format_version: SUMMARY_VERSION, rows_fingerprint }, summary };
 
     let path = folder.join(SUMMARY_FILE);
@@ -78,21 +79,27 @@ pub(crate) fn write(dataset: &Dataset, folder: &Path) -> Result<()> {
 pub(crate) fn attach(dataset: &mut Dataset, table: &Path) -> Result<()> {
     let summary_path = table.with_file_name(SUMMARY_FILE);
     let Some((stamp, summary)) = read_summary(&summary_path)? else { return Ok(()) };
-    let marks: Vec<u64> = dataset.rows.iter().map(mark).collect();
+    let row_hashes: Vec<u64> = dataset.rows.iter().map(row_hash).collect();
     let (columns, series) = read_series(&table.with_file_name(SERIES_FILE))?
-        .filter(|(_, series)| fingerprint(series.iter().map(|series| series.mark)) == stamp.rows_fingerprint)
+        .filter(|(_, series)| {
+            fingerprint(series.iter().map(|series| series.row_hash)) == stamp.rows_fingerprint
+        })
         .unwrap_or_default();
-    let mut series: HashMap<u64, Series> = series.into_iter().map(|series| (series.mark, series)).collect();
+    let mut series: HashMap<u64, Series> =
+        series.into_iter().map(|series| (series.row_hash, series)).collect();
 
-    let same_rows = fingerprint(marks.iter().copied()) == stamp.rows_fingerprint;
-    if !same_rows && !marks.iter().all(|mark| series.contains_key(mark)) {
+    let same_rows = fingerprint(row_hashes.iter().copied()) == stamp.rows_fingerprint;
+    if !same_rows && !row_hashes.iter().all(|row_hash| series.contains_key(row_hash)) {
         tracing::warn!("{SUMMARY_FILE} is ignored: the table beside it has other rows, counts or labels");
         return Ok(());
     }
     let places: Vec<_> =
         dataset.column_names().map(|name| columns.iter().position(|it| it == name)).collect();
-    let known =
-        dataset.rows.iter_mut().zip(&marks).filter_map(|(row, mark)| Some((row, series.remove(mark)?)));
+    let known = dataset
+        .rows
+        .iter_mut()
+        .zip(&row_hashes)
+        .filter_map(|(row, row_hash)| Some((row, series.remove(row_hash)?)));
     let mut known: Vec<_> = known.collect();
     unround(&mut known, &places);
     for (row, series) in known {
@@ -173,15 +180,15 @@ fn unusable(path: &Path, cause: &dyn std::error::Error) -> Error {
     ))
 }
 
-fn mark(row: &Row) -> u64 {
+fn row_hash(row: &Row) -> u64 {
     let labels = [row.posts, row.viral.into(), row.posts_at_horizon.unwrap_or(u64::MAX)];
-    let counts = labels.into_iter().chain(MARKED_FEATURES.map(|feature| row.features[feature] as u64));
+    let counts = labels.into_iter().chain(HASHED_FEATURES.map(|feature| row.features[feature] as u64));
     counts.fold(xxh3_64_with_seed(row.hashtag.as_bytes(), 0), |hash, count| {
         xxh3_64_with_seed(&count.to_le_bytes(), hash)
     })
 }
 
-/// One hash of many marks, whatever their order.
-fn fingerprint(marks: impl Iterator<Item = u64>) -> String {
-    format!("{:016x}", marks.fold(0, u64::wrapping_add))
+/// One hash of many hashes, whatever their order.
+fn fingerprint(row_hashes: impl Iterator<Item = u64>) -> String {
+    format!("{:016x}", row_hashes.fold(0, u64::wrapping_add))
 }

@@ -140,7 +140,7 @@ fn a_bad_cell_is_named_with_its_file_and_line() {
         }
     }
     let latin1 = |text: String| text.chars().map(|letter| letter as u8).collect::<Vec<u8>>();
-    assert!(complaint(read_after(latin1)).contains("line 4: this is not UTF-8"));
+    assert!(complaint(read_after(latin1)).contains("line 4: \"#caf\u{fffd}\" is not UTF-8"));
     assert!(complaint(read_after(|_| "")).contains("the header lacks hashtag"));
 }
 

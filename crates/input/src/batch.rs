@@ -2,8 +2,11 @@
 
 use std::ops::Range;
 
-use groundswell_core::{Key, Micros, Texts};
+use groundswell_core::{Key, Micros, Result, Texts};
 use serde::{Deserialize, Serialize};
+
+/// Takes batches from many threads, in any order.
+pub type Sink<'a, Batch> = &'a (dyn Fn(&Batch) -> Result<()> + Sync);
 
 /// Where a batch stands in the input. Batches arrive in any order; this sorts them back.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]

@@ -7,7 +7,7 @@ use crate::source::{Reader, read_some};
 /// Small enough for a chunk and its batch to stay in a core's cache.
 const CHUNK_BYTES: usize = 128 << 10;
 const FIRST_HEAD_BYTES: usize = 16 << 10;
-const LONGEST_RECORD: usize = 64 << 20;
+const MAX_RECORD_BYTES: usize = 64 << 20;
 
 /// Whole records.
 #[derive(Default)]
@@ -47,7 +47,7 @@ impl<'a> Head<'a> {
 
     /// Whether it is worth waiting for more to settle how times are written.
     pub fn can_grow(&self) -> bool {
-        !self.is_all && !self.is_live && self.text.len() < LONGEST_RECORD / 2
+        !self.is_all && !self.is_live && self.text.len() < MAX_RECORD_BYTES / 2
     }
 }
 
@@ -61,7 +61,7 @@ pub(crate) struct Chunks {
     /// Whether to hand out records as they arrive, rather than wait for a full chunk.
     is_live: bool,
     /// Whether lines end in a carriage return alone.
-    has_old_line_ends: bool,
+    has_cr_line_ends: bool,
     number: u64,
     lines: u64,
     /// The last byte handed out that is not white space.
@@ -77,7 +77,7 @@ impl Chunks {
             handed_out: 0,
             ended: false,
             is_live,
-            has_old_line_ends: false,
+            has_cr_line_ends: false,
             number: 0,
             lines: 0,
             last_byte: 0,
@@ -104,8 +104,8 @@ impl Chunks {
         }
         head.truncate(filled);
         if memchr::memchr(b'\n', &head).is_none() && head[..filled.saturating_sub(1)].contains(&b'\r') {
-            self.has_old_line_ends = true;
-            renew_line_ends(&mut head);
+            self.has_cr_line_ends = true;
+            convert_line_ends(&mut head);
         }
         self.pending = head;
         Ok(())
@@ -186,26 +186,26 @@ impl Chunks {
     fn read(&mut self, buffer: &mut [u8]) -> Result<usize> {
         let length = if self.ended { 0 } else { read_some(&mut self.reader, buffer, &self.name)? };
         self.ended = length == 0;
-        if self.has_old_line_ends {
-            renew_line_ends(&mut buffer[..length]);
+        if self.has_cr_line_ends {
+            convert_line_ends(&mut buffer[..length]);
         }
         Ok(length)
     }
 
     fn check_length(&self, length: usize) -> Result<()> {
-        if length < LONGEST_RECORD {
+        if length < MAX_RECORD_BYTES {
             return Ok(());
         }
         Err(Error::BadInput(format!(
             "{}, line {}: a record is longer than the limit of {} MiB; look there for a quote or a brace that is never closed",
             self.name,
             self.lines + 1,
-            LONGEST_RECORD >> 20
+            MAX_RECORD_BYTES >> 20
         )))
     }
 }
 
-fn renew_line_ends(text: &mut [u8]) {
+fn convert_line_ends(text: &mut [u8]) {
     text.iter_mut().for_each(|byte| *byte = if *byte == b'\r' { b'\n' } else { *byte });
 }
 

@@ -99,6 +99,27 @@ const USERS: &[(Column, &str)] = &[
 /// Beside a follower or a followee, a column with one of these names is the other.
 const OTHER_END_NAMES: &str = "user user_id account account_id";
 
+/// Why a file cannot be read as some kind.
+#[derive(Debug)]
+pub(crate) enum Refusal {
+    /// It lacks a column, so it may be of another kind.
+    MissingColumn(String),
+    Other(String),
+}
+
+impl From<String> for Refusal {
+    fn from(cause: String) -> Self {
+        Self::Other(cause)
+    }
+}
+
+impl fmt::Display for Refusal {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (Self::MissingColumn(cause) | Self::Other(cause)) = self;
+        formatter.write_str(cause)
+    }
+}
+
 /// Which of a file's columns is read as which of ours.
 #[derive(Clone, Debug)]
 pub(crate) struct Mapping {
@@ -182,7 +203,7 @@ impl Mapping {
         self.required().iter().all(|&column| self.has(column))
     }
 
-    pub fn check(&self, options: &Options) -> Parsed<()> {
+    pub fn check(&self, options: &Options) -> Result<(), Refusal> {
         for &(column, usual) in self.kind.columns() {
             let ours = our_name(usual);
             let asked_for = self.kind == Kind::Posts
@@ -192,14 +213,16 @@ impl Mapping {
                 None if asked_for || self.required().contains(&column) => {
                     let names: Vec<_> =
                         self.names.iter().take(20).map(|name| shown(name.as_bytes())).collect();
-                    return Err(format!(
+                    return Err(Refusal::MissingColumn(format!(
                         "{} need a column \"{ours}\", and the file has {}; add a header that names it, or pass --column {ours}=NAME",
                         self.kind,
                         names.join(", ")
-                    ));
+                    )));
                 }
                 Some(theirs) if self.names.iter().filter(|name| *name == theirs).count() > 1 => {
-                    return Err(format!("two columns are named {}; rename one", shown(theirs.as_bytes())));
+                    return Err(
+                        format!("two columns are named {}; rename one", shown(theirs.as_bytes())).into()
+                    );
                 }
                 _ => {}
             }

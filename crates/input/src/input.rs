@@ -6,10 +6,11 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use groundswell_core::{Error, Progress, Result};
 
 use crate::chunks::{Chunk, Chunks};
+use crate::columns::Refusal;
 use crate::formats::parquet::Parquet;
 use crate::formats::{Layout, has_only_follow_events};
+use crate::lock::lock;
 use crate::output::{BadRow, Output};
-use crate::read::lock;
 use crate::source::{Content, Opened};
 use crate::table::Table;
 use crate::{Format, Kind, Options, Position, Tally};
@@ -111,7 +112,7 @@ impl Input {
         consumer: Consumer<'_>,
     ) -> Result<Tally, Failure> {
         let mut tally = Tally::default();
-        let mut hand_on = |output: &mut Output| {
+        let mut emit = |output: &mut Output| {
             if self.table().is_some_and(|table| table.mutual) {
                 output.make_mutual();
             }
@@ -123,7 +124,7 @@ impl Input {
         };
         let drained = match &self.body {
             Body::Text { layout, chunks } => {
-                self.drain_text(layout, chunks, file, workspace, &mut hand_on).map_err(|error| {
+                self.drain_text(layout, chunks, file, workspace, &mut emit).map_err(|error| {
                     lock(chunks).stop();
                     (workspace.chunk.number, error)
                 })
@@ -132,7 +133,7 @@ impl Input {
                 let groups = std::iter::repeat_with(|| next_group.fetch_add(1, Relaxed));
                 groups.take_while(|&group| group < parquet.group_count()).try_for_each(|group| {
                     let bytes = if *counted { 0 } else { parquet.group_bytes(group) };
-                    let drained = self.drain_group(parquet, group, file, &mut workspace.output, &mut hand_on);
+                    let drained = self.drain_group(parquet, group, file, &mut workspace.output, &mut emit);
                     drained.and_then(|()| progress.advance(bytes)).map_err(|error| {
                         next_group.store(parquet.group_count(), Relaxed);
                         (group as u64, error)
@@ -206,7 +207,7 @@ impl Input {
 /// What `open` gives for the first kind that it accepts. If it accepts none, the refusal that says most.
 fn first_fit<T>(
     kinds: &[Kind],
-    mut open: impl FnMut(Kind) -> Result<T, String>,
+    mut open: impl FnMut(Kind) -> Result<T, Refusal>,
 ) -> Result<(T, Kind), String> {
     let mut refusals = Vec::new();
     for &kind in kinds {
@@ -215,6 +216,6 @@ fn first_fit<T>(
             Err(cause) => refusals.push(cause),
         }
     }
-    let names_no_column = |cause: &&String| !cause.contains("--column");
-    Err(refusals.iter().find(names_no_column).or(refusals.first()).cloned().unwrap_or_default())
+    let is_specific = |refusal: &&Refusal| matches!(refusal, Refusal::Other(_));
+    Err(refusals.iter().find(is_specific).or(refusals.first()).map(Refusal::to_string).unwrap_or_default())
 }

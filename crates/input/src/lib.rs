@@ -1,6 +1,6 @@
 //! Reads follows, posts and users for Groundswell, from the files that people really have.
 //!
-//! A [`Source`] is unpacked, its first lines tell its format, and the rest is cut into chunks of whole
+//! A [`Source`] is decompressed, its first lines tell its format, and the rest is cut into chunks of whole
 //! records that threads parse side by side. Every format ends in the same batches.
 
 mod batch;
@@ -8,23 +8,28 @@ mod chunks;
 mod columns;
 mod describe;
 mod formats;
+mod hashtag_list;
 mod input;
 mod joins;
+mod lock;
 mod options;
 mod output;
 mod read;
+mod recent_posts;
 mod scan;
 mod source;
 mod table;
 mod tally;
 mod values;
 
-pub use batch::{Clue, ClueKind, FollowBatch, Position, Post, PostBatch, Repost, UserBatch};
+pub use batch::{Clue, ClueKind, FollowBatch, Position, Post, PostBatch, Repost, Sink, UserBatch};
 pub use columns::Kind;
 pub use describe::{Description, describe};
-pub use joins::bluesky::RecentPosts;
+pub use formats::{TextRow, TextTable};
+pub use hashtag_list::read_hashtag_list;
 pub use options::{DateOrder, EdgeOrder, Format, Options, TimeUnit};
-pub use read::{Sink, follow_posts, read_follows, read_posts, read_users};
+pub use read::{follow_posts, read_follows, read_posts, read_users};
+pub use recent_posts::RecentPosts;
 pub use source::{Source, files_under, permitted_files_under};
 pub use tally::Tally;
-pub use values::{case_folded, normalise_hashtag, parse_time, read_hashtag_list, user_key};
+pub use values::{case_folded, normalise_hashtag, parse_time, user_key};

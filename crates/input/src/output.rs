@@ -4,17 +4,17 @@
 //! whatever was pushed since the post before.
 
 use std::collections::HashMap;
+use std::ops::Range;
 
 use groundswell_core::{Key, Micros};
 
-use crate::formats::weng::Resume;
-use crate::joins::Links;
+use crate::joins::links::Links;
 use crate::scan::is_plain_word;
 use crate::values::{Parsed, case_folded, hashtag, id, is_missing, list, normalise_hashtag, utf8};
 use crate::{Clue, ClueKind, FollowBatch, Position, Post, PostBatch, Repost, Tally, UserBatch};
 
 /// The most hashtags, and the most mentions, in one post.
-const LONGEST_LIST: usize = 1_000;
+const MAX_LIST_ITEMS: usize = 1_000;
 
 /// A row that cannot be read.
 #[derive(Debug)]
@@ -22,6 +22,13 @@ pub(crate) struct BadRow {
     /// Where it starts in its chunk.
     pub offset: usize,
     pub cause: String,
+}
+
+/// Where a chunk's next batch starts.
+pub(crate) struct Resume {
+    pub line: Range<usize>,
+    /// The place in that line.
+    pub entry: usize,
 }
 
 #[derive(Default)]
@@ -125,7 +132,7 @@ impl Output {
         if earlier.all(|index| hashtags.get(index) != hashtag) {
             hashtags.push_bytes(hashtag);
         }
-        if hashtags.len() - self.first_hashtag > LONGEST_LIST {
+        if hashtags.len() - self.first_hashtag > MAX_LIST_ITEMS {
             return Err(too_many("hashtags"));
         }
         Ok(())
@@ -159,7 +166,7 @@ impl Output {
     #[inline(always)]
     pub fn push_mention(&mut self, user: Key) -> Parsed<()> {
         let earlier = &self.posts.mentions[self.first_mention..];
-        if earlier.len() >= LONGEST_LIST {
+        if earlier.len() >= MAX_LIST_ITEMS {
             return Err(too_many("mentions"));
         }
         if !earlier.contains(&user) {
@@ -200,5 +207,5 @@ fn note_spelling(spellings: &mut HashMap<Key, String>, key: Key, text: &[u8]) {
 
 #[cold]
 fn too_many(what: &str) -> String {
-    format!("the post has more {what} than the limit of {LONGEST_LIST}")
+    format!("the post has more {what} than the limit of {MAX_LIST_ITEMS}")
 }

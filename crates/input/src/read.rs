@@ -1,20 +1,18 @@
 //! Drives the reading. Threads take a file each, and join another's once no file is left.
 
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use groundswell_core::{Error, Progress, Result};
 use rayon::prelude::*;
 
 use crate::columns::check_given_names;
-use crate::formats::weng::remark_kind;
+use crate::formats::weng::interaction_kind;
 use crate::input::{Failure, Input, Workspace};
 use crate::joins::{bluesky, weng};
+use crate::lock::lock;
 use crate::output::Output;
-use crate::{FollowBatch, Format, Kind, Options, PostBatch, Source, Tally, UserBatch};
-
-/// Takes batches from many threads, in any order.
-pub type Sink<'a, Batch> = &'a (dyn Fn(&Batch) -> Result<()> + Sync);
+use crate::{FollowBatch, Format, Kind, Options, PostBatch, Sink, Source, Tally, UserBatch};
 
 /// Reads follows. `sink` is called from many threads, in any order.
 pub fn read_follows(
@@ -40,26 +38,26 @@ pub fn read_posts(
     progress: &Progress,
     sink: Sink<'_, PostBatch>,
 ) -> Result<Tally> {
-    let (events, remarks) = (bluesky::Posts::default(), Mutex::new(Vec::new()));
+    let (events, interactions) = (bluesky::Posts::default(), Mutex::new(Vec::new()));
     let consume = |format, output: &mut Output| match format {
         Format::Bluesky => events.hold(output, options),
         _ => sink(&output.posts),
     };
     // Weng's retweets and mentions come first, so that each post can be completed as it is read.
-    let (remarking, others) =
-        numbered(sources).into_iter().partition(|(_, source)| remark_kind(source.name()).is_some());
-    let mut tally = read(remarking, Kind::Posts, options, progress, &|format, output| {
-        lock(&remarks).append(&mut output.links.remarks);
+    let (with_interactions, others) =
+        numbered(sources).into_iter().partition(|(_, source)| interaction_kind(source.name()).is_some());
+    let mut tally = read(with_interactions, Kind::Posts, options, progress, &|format, output| {
+        lock(&interactions).append(&mut output.links.interactions);
         consume(format, output)
     })?;
-    let remarks = weng::Remarks::new(std::mem::take(&mut lock(&remarks)));
+    let interactions = weng::Interactions::new(std::mem::take(&mut lock(&interactions)));
     tally += read(others, Kind::Posts, options, progress, &|format, output| {
         if format == Format::Weng {
-            remarks.apply(&mut output.posts);
+            interactions.apply(&mut output.posts);
         }
         consume(format, output)
     })?;
-    tally.unmatched += remarks.unmatched();
+    tally.unmatched += interactions.unmatched();
     tally.unresolved_reposts += events.release(options, progress, sink)?;
     Ok(tally)
 }
@@ -88,7 +86,7 @@ pub fn follow_posts(
     workspace.output.skip_bad_rows = options.skip_bad_rows;
     let drained = input.drain(0, &mut workspace, progress, &mut |output| {
         if input.format() == Format::Bluesky {
-            output.tally.unresolved_reposts += recent.resolve(output);
+            output.tally.unresolved_reposts += recent.resolve(&mut output.posts, &output.links.originals);
         }
         sink(&output.posts, output.tally)
     });
@@ -173,9 +171,4 @@ fn on_every_thread(work: impl Fn() -> Result<Tally, Failure> + Sync) -> Result<T
         sum += tally?;
         Ok(sum)
     })
-}
-
-/// A thread that panics takes the whole reading with it, so poisoning tells nothing more.
-pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -1,4 +1,4 @@
-//! Where bytes come from, and how they are unpacked into UTF-8.
+//! Where bytes come from, and how they are decompressed into UTF-8.
 
 use std::fs::{self, File};
 use std::io::{self, Cursor, Read, Write};
@@ -100,7 +100,7 @@ fn unpack(magic: &[u8], packed: Counted) -> io::Result<(Option<&'static str>, Re
         [0x1f, 0x8b, ..] => Ok((Some("gzip"), Box::new(MultiGzDecoder::new(packed)))),
         [0x28, 0xb5, 0x2f, 0xfd] | [0x50..=0x5f, 0x2a, 0x4d, 0x18] => {
             let mut decoder = zstd::Decoder::new(packed)?;
-            // Public dumps are often packed with --long=31.
+            // Public dumps are often compressed with --long=31.
             decoder.window_log_max(31)?;
             Ok((Some("zstd"), Box::new(decoder)))
         }

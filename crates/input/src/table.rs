@@ -2,7 +2,7 @@
 
 use groundswell_core::{Key, Micros};
 
-use crate::columns::{COLUMN_COUNT, Column, Kind, Mapping};
+use crate::columns::{COLUMN_COUNT, Column, Kind, Mapping, Refusal};
 use crate::output::Output;
 use crate::values::time::TimeRules;
 use crate::values::{Parsed, is_missing, place, shown, tidy};
@@ -45,11 +45,11 @@ pub(crate) struct Table {
 }
 
 impl Table {
-    pub fn new(mut mapping: Mapping, options: &Options) -> Parsed<Self> {
+    pub fn new(mut mapping: Mapping, options: &Options) -> Result<Self, Refusal> {
         if mapping.kind == Kind::Follows && !mapping.has(Column::Follower) && !mapping.has(Column::Followee) {
             claim_ends(&mut mapping);
             if mapping.is_complete() {
-                return Self::of_edge_list(mapping, options);
+                return Ok(Self::of_edge_list(mapping, options)?);
             }
             mapping.places.fill(None);
         }

@@ -5,7 +5,7 @@ use std::ops::AddAssign;
 /// What a reading met.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Tally {
-    /// Follows, posts or users handed on. A mutual edge is two.
+    /// Follows, posts or users emitted. A mutual edge is two.
     pub rows: u64,
     /// Malformed rows skipped under `--skip-bad-rows`.
     pub bad_rows: u64,

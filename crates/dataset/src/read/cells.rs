@@ -1,16 +1,16 @@
 //! The cells of one line, as numbers and labels. A failure is its cause, without file and line.
 
 use groundswell_core::{Micros, SECOND};
+use groundswell_input::{TextRow, TextTable};
 
 pub(super) struct Cells<'a> {
-    pub names: &'a [String],
-    pub record: &'a csv::StringRecord,
-    pub decimal_comma: bool,
+    pub table: &'a TextTable,
+    pub row: &'a TextRow,
 }
 
 impl Cells<'_> {
     pub fn text(&self, column: usize) -> &str {
-        self.record[column].trim()
+        self.row.cell(column)
     }
 
     /// A finite number, or nothing for an empty cell as Groundswell, R and NumPy write it.
@@ -19,16 +19,8 @@ impl Cells<'_> {
         if matches!(text, "" | "NA" | "NaN" | "nan") {
             return Ok(None);
         }
-        // Beside decimal commas a point sets thousands apart, and must not pass for a decimal mark.
-        let parsed = if self.decimal_comma {
-            text.replace('.', " ").replace(',', ".").parse()
-        } else {
-            text.parse::<f64>()
-        };
-        match parsed {
-            Ok(number) if number.is_finite() => Ok(Some(number)),
-            _ => Err(self.wrong(column, "a plain number, without units or thousands separators")),
-        }
+        let wrong = || self.wrong(column, "a plain number, without units or thousands separators");
+        self.table.number(text).map(Some).ok_or_else(wrong)
     }
 
     pub fn count(&self, column: usize) -> Result<Option<u64>, String> {
@@ -42,11 +34,9 @@ impl Cells<'_> {
 
     pub fn time(&self, column: usize) -> Result<Option<Micros>, String> {
         // Past the year 9999, it is a time in another unit.
-        const MOST_SECONDS: f64 = 2.6e11;
+        const MAX_SECONDS: f64 = 2.6e11;
         match self.number(column)? {
-            Some(seconds) if seconds.abs() > MOST_SECONDS => {
-                Err(self.wrong(column, "a time in Unix seconds"))
-            }
+            Some(seconds) if seconds.abs() > MAX_SECONDS => Err(self.wrong(column, "a time in Unix seconds")),
             seconds => Ok(seconds.map(|seconds| (seconds * SECOND as f64).round() as Micros)),
         }
     }
@@ -64,7 +54,7 @@ impl Cells<'_> {
     }
 
     pub fn wrong(&self, column: usize, wanted: &str) -> String {
-        let name = self.names[column].escape_debug();
+        let name = self.table.header.cell(column).escape_debug();
         match self.text(column).chars().take(40).collect::<String>() {
             found if found.is_empty() => format!("`{name}` is empty; it must be {wanted}"),
             found => format!("`{name}` is {found:?}; it must be {wanted}"),

@@ -3,15 +3,17 @@
 use std::collections::HashMap;
 
 use groundswell_features::{Group, PAPER_COLUMNS};
+use groundswell_input::{TextRow, TextTable};
 
-use super::Fault;
 use super::cells::Cells;
 use crate::Row;
 use crate::columns::{LEADING_COLUMNS, TRAILING_COLUMNS};
 
-pub(super) struct Layout {
-    names: Vec<String>,
-    decimal_comma: bool,
+/// A line's number, and what is wrong with it.
+pub(super) type LineError = (u64, String);
+
+pub(super) struct Layout<'a> {
+    table: &'a TextTable,
     /// The leading columns, then the paper's.
     required: Vec<usize>,
     trailing: [Option<usize>; 3],
@@ -23,15 +25,14 @@ struct Extra {
     column: usize,
     has_number: bool,
     /// Its first cell that is no number.
-    first_text: Option<Fault>,
+    first_text: Option<LineError>,
 }
 
-impl Layout {
-    pub fn of(header: &csv::StringRecord, decimal_comma: bool) -> Result<Self, String> {
-        let names: Vec<String> = header.iter().map(|name| name.trim().to_owned()).collect();
+impl<'a> Layout<'a> {
+    pub fn of(table: &'a TextTable) -> Result<Self, String> {
         let mut columns = HashMap::new();
         // A column without a name is a data frame's row numbers, or a spreadsheet's margin.
-        for (column, name) in names.iter().enumerate().filter(|(_, name)| !name.is_empty()) {
+        for (column, name) in table.header.cells().enumerate().filter(|(_, name)| !name.is_empty()) {
             if columns.insert(name.to_lowercase(), column).is_some() {
                 return Err(format!("two columns are named {name:?}; rename or delete one"));
             }
@@ -53,15 +54,15 @@ impl Layout {
             .map(|column| Extra { column, has_number: false, first_text: None })
             .collect();
         extras.sort_by_key(|extra| extra.column);
-        Ok(Self { names, decimal_comma, required, trailing, extras })
+        Ok(Self { table, required, trailing, extras })
     }
 
-    pub fn row(&mut self, record: &csv::StringRecord, offset: u64) -> Result<Row, String> {
-        if record.len() != self.names.len() {
-            let (found, wanted) = (record.len(), self.names.len());
+    pub fn row(&mut self, row: &TextRow) -> Result<Row, String> {
+        let (found, wanted) = (row.cells().len(), self.table.header.cells().len());
+        if found != wanted {
             return Err(format!("{found} cells where the header has {wanted}; mend or delete the line"));
         }
-        let cells = Cells { names: &self.names, record, decimal_comma: self.decimal_comma };
+        let cells = Cells { table: self.table, row };
         let (hashtag, posts, viral) = (self.required[0], self.required[1], self.required[2]);
         if cells.text(hashtag).is_empty() {
             return Err(cells.wrong(hashtag, "a hashtag"));
@@ -74,7 +75,7 @@ impl Layout {
         }
         for extra in &mut self.extras {
             let number = cells.number(extra.column).unwrap_or_else(|cause| {
-                extra.first_text.get_or_insert((offset, cause));
+                extra.first_text.get_or_insert((row.line, cause));
                 None
             });
             extra.has_number |= number.is_some();
@@ -95,11 +96,11 @@ impl Layout {
     }
 
     /// Drops the columns of notes from the rows, and names the extra features that remain.
-    pub fn finish(self, rows: &mut [Row]) -> Result<Vec<String>, Fault> {
+    pub fn finish(self, rows: &mut [Row]) -> Result<Vec<String>, LineError> {
         let mut names = Vec::new();
         for extra in self.extras {
             match extra.first_text {
-                None => names.push(self.names[extra.column].to_lowercase()),
+                None => names.push(self.table.header.cell(extra.column).to_lowercase()),
                 Some(fault) if extra.has_number => return Err(fault),
                 Some(_) => {
                     for row in rows.iter_mut() {

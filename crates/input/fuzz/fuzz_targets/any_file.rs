@@ -29,8 +29,8 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
         3 => follow_posts(source, &options, &progress, &mut |batch, _| check(batch)).map(drop),
         4 => read_hashtag_list(source).map(drop),
         5 => {
-            let (posts, remarks) = file.split_at(file.len() / 3);
-            let sources = vec![named("tag", posts), named("tag_rt", remarks), named("tag_men", remarks)];
+            let (posts, interactions) = file.split_at(file.len() / 3);
+            let sources = vec![named("tag", posts), named("tag_rt", interactions), named("tag_men", interactions)];
             read_posts(sources, &options, &progress, &check).map(drop)
         }
         _ => read_posts(vec![source], &options, &progress, &check).map(drop),

@@ -1,4 +1,4 @@
-//! Any rows under a good header give the same posts whether they come at once, through the fast lanes,
+//! Any rows under a good header give the same posts whether they come at once, through the fast paths,
 //! or a few bytes at a time, cut into many chunks.
 #![no_main]
 
@@ -20,7 +20,7 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
         return;
     }
     let options = Options { skip_bad_rows: true, ..Options::default() };
-    // The fast lanes stop short of a chunk's end.
+    // The fast paths stop short of a chunk's end.
     let file = |header: &str| Cursor::new([header.as_bytes(), rows, &[b'\n'; 300]].concat());
     let source = |reader| Source::stream("rows".to_owned(), reader);
     let posts = |reader| {

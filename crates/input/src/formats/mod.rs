@@ -6,11 +6,12 @@ pub(crate) mod parquet;
 pub(crate) mod weng;
 
 use crate::chunks::{Head, after_last_line};
+use crate::columns::Refusal;
 use crate::output::{BadRow, Output};
 use crate::table::Table;
-use crate::values::Parsed;
 use crate::{EdgeOrder, Format, Kind, Options};
 use delimited::Delimited;
+pub use delimited::{TextRow, TextTable};
 use json::Json;
 pub(crate) use json::has_only_follow_events;
 
@@ -24,15 +25,22 @@ pub(crate) enum Layout {
 
 impl Layout {
     /// Tells the layout from the head, or `None` if it must be longer.
-    pub fn recognise(head: Head<'_>, name: &str, kind: Kind, options: &Options) -> Parsed<Option<Self>> {
+    pub fn recognise(
+        head: Head<'_>,
+        name: &str,
+        kind: Kind,
+        options: &Options,
+    ) -> Result<Option<Self>, Refusal> {
         if head.text.trim_ascii().is_empty() {
             return Ok(head.is_all.then_some(Self::Empty));
         }
         if head.text.get(257..262) == Some(b"ustar") && head.text.contains(&0) {
-            return Err("it is a tar archive; unpack it and pass the folder".to_owned());
+            return Err("it is a tar archive; unpack it and pass the folder".to_owned().into());
         }
         if head.text.iter().take(16).filter(|&&byte| byte == 0).count() > 1 {
-            return Err("it is binary, or UTF-16 without a byte-order mark; save it as UTF-8 text".to_owned());
+            return Err("it is binary, or UTF-16 without a byte-order mark; save it as UTF-8 text"
+                .to_owned()
+                .into());
         }
         if json::is_json(head.text, kind, options) {
             return Ok(Json::recognise(head, kind, options)?.map(Self::Json));

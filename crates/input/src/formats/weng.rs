@@ -3,29 +3,20 @@
 //! Each line is a hashtag and its timeline. The retweet and mention files describe posts that the
 //! first file lists too, so they are read before it and joined to it.
 
-use std::ops::Range;
-
 use groundswell_core::Key;
 
 use crate::chunks::{Head, lines};
-use crate::joins::weng::{Remark, RemarkKind, post_key};
-use crate::output::{BadRow, Output};
+use crate::joins::weng::{Interaction, InteractionKind, post_key};
+use crate::output::{BadRow, Output, Resume};
 use crate::values::time::TimeRules;
 use crate::values::{Parsed, normalise_hashtag, shown, utf8};
 use crate::{Format, Options, Repost, scan};
 
 const BATCH_POSTS: usize = 4_096;
 
-/// Where a chunk's next batch starts.
-pub(crate) struct Resume {
-    line: Range<usize>,
-    /// The place in that line.
-    entry: usize,
-}
-
 pub(crate) struct Timeline {
     /// `None` for the posts themselves: `hashtag time,user …`. The others are `hashtag time,actor,target …`.
-    remarks: Option<RemarkKind>,
+    interactions: Option<InteractionKind>,
     times: TimeRules,
 }
 
@@ -35,8 +26,8 @@ pub(super) fn is_graph(name: &str) -> bool {
 }
 
 /// What a timeline of this name says about posts, if it does not list the posts themselves.
-pub(crate) fn remark_kind(name: &str) -> Option<RemarkKind> {
-    let kinds = [("tag_rt", RemarkKind::Retweet), ("tag_men", RemarkKind::Mention)];
+pub(crate) fn interaction_kind(name: &str) -> Option<InteractionKind> {
+    let kinds = [("tag_rt", InteractionKind::Retweet), ("tag_men", InteractionKind::Mention)];
     kinds.into_iter().find(|(part, _)| file_name(name).contains(part)).map(|(_, kind)| kind)
 }
 
@@ -58,11 +49,11 @@ impl Timeline {
             Some(Format::Csv | Format::Unquoted) => false,
             _ => is_timeline,
         };
-        let remarks = remark_kind(name);
+        let interactions = interaction_kind(name);
         if !fits || !matches!(parts.len(), 2 | 3) {
             return Ok(None);
         }
-        if parts.len() == 3 && remarks.is_none() {
+        if parts.len() == 3 && interactions.is_none() {
             return Err("only its name tells whether this timeline holds retweets or mentions; name it \
                         timeline_tag_rt.anony.dat or timeline_tag_men.anony.dat"
                 .to_owned());
@@ -70,7 +61,7 @@ impl Timeline {
         if head.is_live {
             return Err("timelines are sorted by hashtag, so they cannot be watched; use predict".to_owned());
         }
-        Ok(Some(Self { remarks, times: TimeRules::new(options) }))
+        Ok(Some(Self { interactions, times: TimeRules::new(options) }))
     }
 
     /// One line can hold millions of posts, so this may stop within it and set `output.resume`.
@@ -108,7 +99,7 @@ impl Timeline {
     }
 
     fn push(&self, hashtag: &str, hashtag_key: Key, entry: &[u8], output: &mut Output) -> Parsed<()> {
-        match (halves(entry).map(|(time, rest)| (time, rest, halves(rest))), self.remarks) {
+        match (halves(entry).map(|(time, rest)| (time, rest, halves(rest))), self.interactions) {
             (Some((time, user, None)), None) => {
                 let (time, user) = (self.times.parse(time)?, output.id(user)?);
                 output.push_normalised(hashtag.as_bytes())?;
@@ -117,7 +108,7 @@ impl Timeline {
             (Some((time, _, Some((actor, target)))), Some(kind)) if !target.contains(&b',') => {
                 let post = post_key(hashtag_key, self.times.parse(time)?, output.id(actor)?);
                 let target = output.id(target)?;
-                output.links.remarks.push(Remark { post, kind, target });
+                output.links.interactions.push(Interaction { post, kind, target });
             }
             (_, None) => return Err(format!("{} is not time,user", shown(entry))),
             (_, Some(_)) => return Err(format!("{} is not time,actor,target", shown(entry))),

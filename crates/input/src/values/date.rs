@@ -5,7 +5,7 @@ use jiff::civil::DateTime;
 use jiff::fmt::temporal::Pieces;
 use jiff::tz::Offset;
 
-use super::{Parsed, shown};
+use super::cell::{Parsed, shown};
 use crate::{DateOrder, scan};
 
 const MONTHS: [&str; 12] = [

@@ -1,39 +1,14 @@
 //! Hashtags: how they are compared, and how they are found in running text.
 
-use std::io::read_to_string;
-
-use groundswell_core::{Error, IoContext, Progress, Result};
 use unicode_normalization::char::is_combining_mark;
 
-use super::{Parsed, case_folded, list, utf8};
-use crate::source::Content;
-use crate::{Options, Source};
+use super::cell::{Parsed, case_folded, utf8};
 
 /// A hashtag as it is compared: NFKC, case-folded, without its `#`. `None` if nothing is left.
 pub fn normalise_hashtag(text: &str) -> Option<String> {
     let mut hashtag = case_folded(text.trim());
     hashtag.drain(..hashtag.len() - hashtag.trim_start_matches('#').len());
     Some(hashtag).filter(|hashtag| !hashtag.is_empty())
-}
-
-/// The normalised hashtags of a file that has one on each line, or in its first column.
-pub fn read_hashtag_list(source: Source) -> Result<Vec<String>> {
-    let opened = source.open(&Options::default(), &Progress::default())?;
-    let refusal = |cause| Error::BadInput(format!("{}: {cause}", opened.name));
-    let Content::Text(reader) = opened.content else {
-        return Err(refusal("a list of hashtags is a text file with one on each line".to_owned()));
-    };
-    let text = read_to_string(reader).reading(&opened.name)?;
-    let mut hashtags = Vec::new();
-    for (index, line) in text.split(['\n', '\r']).enumerate() {
-        let cell = line.split([',', ';', '\t']).next().unwrap_or(line).trim().trim_matches('"');
-        if index == 0 && ["hashtag", "hashtags", "tag", "tags"].contains(&&*cell.to_ascii_lowercase()) {
-            continue;
-        }
-        let add = |item: &[u8]| utf8(item).map(|item| hashtags.extend(normalise_hashtag(item)));
-        list::for_each_item(cell.as_bytes(), add).map_err(refusal)?;
-    }
-    Ok(hashtags)
 }
 
 /// Calls `each` with the hashtags of a text in any script, as they are spelt there.
@@ -71,12 +46,12 @@ fn is_in_word(letter: char) -> bool {
 
 /// Whether a `#` after this text starts a hashtag, being no part of a word, an entity or a link.
 fn may_precede(before: &str) -> bool {
-    const LONGEST_LINK: usize = 300;
+    const MAX_LINK_BYTES: usize = 300;
     // Exports that keep a post on one line write its line breaks as \n.
     if before.ends_with(' ') || before.ends_with("\\n") {
         return true;
     }
-    let recent = &before.as_bytes()[before.len().saturating_sub(LONGEST_LINK)..];
+    let recent = &before.as_bytes()[before.len().saturating_sub(MAX_LINK_BYTES)..];
     let word = recent.rsplit(|byte| !byte.is_ascii_graphic()).next().unwrap_or(recent);
     let ends_an_emoji = |letter| matches!(letter, '\u{fe0e}' | '\u{fe0f}' | '\u{20e3}');
     !before.ends_with(|letter| letter == '&' || is_in_word(letter) && !ends_an_emoji(letter))

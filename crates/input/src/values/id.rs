@@ -3,8 +3,8 @@
 use groundswell_core::{Error, Key, Result};
 use unicode_normalization::UnicodeNormalization;
 
+use super::cell::{Parsed, is_missing, is_spreadsheet_error, shown, tidy};
 use super::decimal::{Decimal, is_grouped};
-use super::{Parsed, is_missing, is_spreadsheet_error, shown, tidy};
 use crate::scan;
 
 /// Above this, a number that has passed through a float has lost digits.
@@ -75,7 +75,7 @@ fn unusual_key(cell: &[u8]) -> Parsed<Key> {
     Ok(Key::text(text.as_bytes()))
 }
 
-/// The whole number that a program has rewritten as `text`, unless that has spoilt it.
+/// The whole number that a program has rewritten as `text`, unless that has lost digits.
 fn rewritten_number(text: &str) -> Result<Option<u64>, &'static str> {
     if is_grouped(text) {
         return Err("has thousands separators; export the ids again as text");

@@ -1,6 +1,6 @@
 //! Lists in a cell: `a b`, `a,b`, `#a #b`, `#a#b`, `['a', 'b']`, `{a,b}` or `c("a", "b")`.
 
-use super::{Parsed, is_missing, shown, utf8};
+use super::cell::{Parsed, is_missing, shown, utf8};
 
 /// Calls `each` with the items of a list.
 pub(crate) fn for_each_item(cell: &[u8], mut each: impl FnMut(&[u8]) -> Parsed<()>) -> Parsed<()> {

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use tzf_rs::EmbeddedFinder;
 
-use super::{Parsed, shown};
+use super::cell::{Parsed, shown};
 
 /// Its 4 MB of borders stay untouched in the binary until a post has coordinates.
 static FINDER: LazyLock<EmbeddedFinder> = LazyLock::new(EmbeddedFinder::new);

@@ -2,16 +2,16 @@
 
 use groundswell_core::{Error, Micros, Result, SECOND};
 
+use super::cell::{Parsed, shown, tidy};
 use super::date::{self, Written};
 use super::decimal::{Decimal, is_grouped};
-use super::{Parsed, shown, tidy};
 use crate::{DateOrder, Options, TimeUnit, scan};
 
 const DAY: Micros = 86_400 * SECOND;
 /// Spreadsheets count days from this far before 1970.
 const SPREADSHEET_EPOCH: Micros = -25_569 * DAY;
 /// About 7,900 years either side of 1970, so that the difference of two times never overflows.
-const FURTHEST: i128 = 250_000_000_000 * SECOND as i128;
+const MAX_TIME: i128 = 250_000_000_000 * SECOND as i128;
 /// As seconds this is the year 5138, and as milliseconds 1973.
 const FIRST_MILLISECOND: u64 = 100_000_000_000;
 
@@ -77,7 +77,7 @@ impl TimeRules {
     pub fn parse(&self, text: &[u8]) -> Parsed<Micros> {
         match scan::number(text) {
             Some(number) => self.of_number(number),
-            None => self.parse_spelt(text),
+            None => self.parse_written(text),
         }
     }
 
@@ -85,12 +85,12 @@ impl TimeRules {
     pub fn of_number(&self, number: u64) -> Parsed<Micros> {
         match self.unit {
             None if number < FIRST_MILLISECOND && !self.compact => Ok(number as Micros * SECOND),
-            Some(TimeUnit::Microseconds) if i128::from(number) < FURTHEST => Ok(number as Micros),
+            Some(TimeUnit::Microseconds) if i128::from(number) < MAX_TIME => Ok(number as Micros),
             _ => self.scale(1, number, ""),
         }
     }
 
-    fn parse_spelt(&self, cell: &[u8]) -> Parsed<Micros> {
+    fn parse_written(&self, cell: &[u8]) -> Parsed<Micros> {
         let refusal = || {
             format!(
                 "{} is not a time; write Unix seconds or ISO 8601, as in 2024-01-31T12:00:00Z",
@@ -157,7 +157,7 @@ impl TimeRules {
                     in_steps(86_400) * i128::from(SECOND) + i128::from(SPREADSHEET_EPOCH)
                 }
             };
-        if time.abs() >= FURTHEST {
+        if time.abs() >= MAX_TIME {
             return Err(format!("the time {whole} is too large to be in {unit}; check --time-unit"));
         }
         Ok(time as Micros)

@@ -42,7 +42,7 @@ fn numbers_of_every_length_are_read_exactly_across_chunks() {
 }
 
 #[test]
-fn posts_are_the_same_with_quotes_as_in_the_fast_lane() {
+fn posts_are_the_same_with_quotes_as_in_the_fast_path() {
     let ids =
         ["7", "0", "007", "1234567890123456", "12345678901234567", "ann", "@ann", "7.0", " 7", "NA", ""];
     let lists = ["", "abc", "abcd_1234", "#Abc #abc b", "null", " é ", "7 8", "a_hashtag_of_some_length"];

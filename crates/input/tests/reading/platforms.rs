@@ -77,7 +77,7 @@ fn bluesky_follows_stand_as_they_did_at_the_time_given() {
 }
 
 #[test]
-fn wengs_remarks_are_used_once_and_counted_if_they_match_nothing() {
+fn wengs_interactions_are_used_once_and_counted_if_they_match_nothing() {
     let sources = vec![
         named("timeline_tag.anony.dat", "a 5,1 5,1 6,2\nb 5,1\n"),
         named("timeline_tag_rt.anony.dat", "a 5,1,9 7,1,9\n"),

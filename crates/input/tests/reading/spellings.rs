@@ -38,7 +38,7 @@ fn an_id_is_a_number_only_if_it_is_spelt_as_one() {
 }
 
 #[test]
-fn a_spoilt_id_is_refused() {
+fn a_damaged_id_is_refused() {
     for text in ["9.06e+17", "9,06E+17", "1.23457E+11", "906000000000000000.0", "9.060000000000000000e+17"] {
         assert_refused(user_key(text), "lost digits");
     }

@@ -9,10 +9,10 @@ use crate::{Kind, Options};
 
 /// How many lines from the top the header may be.
 pub(super) const SEARCHED_LINES: usize = 40;
-const MOST_COLUMNS: usize = 10_000;
+const MAX_COLUMNS: usize = 10_000;
 
 /// Spaces come last, since titles have them too.
-const DIALECTS: [Dialect; 5] = [
+pub(super) const DIALECTS: [Dialect; 5] = [
     Dialect { separator: b',', blanks: false },
     Dialect { separator: b'\t', blanks: false },
     Dialect { separator: b';', blanks: false },
@@ -42,15 +42,15 @@ impl Header {
                 continue;
             }
             let mut names = dialect.first_row(line.strip_prefix(b"# ").unwrap_or(line));
-            names.truncate(MOST_COLUMNS);
+            names.truncate(MAX_COLUMNS);
             let mapping = Mapping::new(kind, names, options);
             let end = memchr::memchr(b'\n', &text[start..]).map_or(text.len(), |length| start + length + 1);
             let header = Self { dialect, mapping, line: line.to_vec(), end };
             if header.mapping.is_complete() {
                 return Some(header);
             }
-            let is_remark = dialect.blanks || is_comment(line);
-            if best.as_ref().is_none_or(|best| !is_remark && header.rank() > best.rank()) {
+            let is_unlikely = dialect.blanks || is_comment(line);
+            if best.as_ref().is_none_or(|best| !is_unlikely && header.rank() > best.rank()) {
                 best = Some(header);
             }
         }

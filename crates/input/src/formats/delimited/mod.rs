@@ -4,12 +4,14 @@ mod header;
 mod pairs;
 mod plain_posts;
 mod split;
-mod stray_quotes;
+mod text_table;
 
 use std::ops::Range;
 
+use groundswell_core::SECOND;
+
 use crate::chunks::{Head, after_last_line, count_lines, lines};
-use crate::columns::{COLUMN_COUNT, Column};
+use crate::columns::{COLUMN_COUNT, Column, Refusal};
 use crate::output::{BadRow, Output};
 use crate::table::{Row, Table};
 use crate::values::{Parsed, shown};
@@ -17,11 +19,12 @@ use crate::{Format, Kind, Options};
 pub(super) use header::is_header;
 use header::{Header, SEARCHED_LINES, is_comment};
 use pairs::Pairs;
-use plain_posts::{MOST_CELLS, PlainPosts};
+use plain_posts::{MAX_CELLS, PlainPosts};
 use split::{Cells, Dialect, bare, unescaped};
+pub use text_table::{TextRow, TextTable};
 
 /// A stream never ends, so a quote that is still open after this many lines is taken as never closed.
-const MOST_LINES_OF_A_LIVE_ROW: u64 = 1_000;
+const MAX_LIVE_ROW_LINES: u64 = 1_000;
 
 pub(crate) struct Delimited {
     pub table: Table,
@@ -42,7 +45,7 @@ pub(crate) struct Delimited {
 }
 
 impl Delimited {
-    pub fn recognise(head: Head<'_>, kind: Kind, options: &Options) -> Parsed<Option<Self>> {
+    pub fn recognise(head: Head<'_>, kind: Kind, options: &Options) -> Result<Option<Self>, Refusal> {
         let text = head.whole_lines();
         let Some(header) = Header::likeliest(text, kind, options) else { return Ok(None) };
         let is_named = header.mapping.has(Column::Follower) || header.mapping.has(Column::Followee);
@@ -68,7 +71,7 @@ impl Delimited {
         }
         match delimited.table.learn_times(&mut times) {
             Err(_) if head.can_grow() => Ok(None),
-            learnt => learnt.map(|()| Some(delimited)),
+            learnt => Ok(learnt.map(|()| Some(delimited))?),
         }
     }
 
@@ -111,12 +114,12 @@ impl Delimited {
         if self.is_unquoted() {
             return after_last_line(text);
         }
-        let has_waited_enough = || self.is_live && count_lines(text) > MOST_LINES_OF_A_LIVE_ROW;
+        let has_waited_enough = || self.is_live && count_lines(text) > MAX_LIVE_ROW_LINES;
         self.dialect.cut(text).or_else(|| after_last_line(text).filter(|_| has_waited_enough()))
     }
 
     pub fn parse(&self, text: &[u8], output: &mut Output) -> Result<(), BadRow> {
-        let (pairs, plain_posts) = self.fast_lanes(text, output);
+        let (pairs, plain_posts) = self.fast_paths(text, output);
         let (mut cells, mut start) = (Cells::default(), 0);
         while start < text.len() {
             if let Some(pairs) = &pairs {
@@ -130,7 +133,7 @@ impl Delimited {
             }
             let end = self.dialect.split(text, start, &mut cells);
             if cells.spans_lines || cells.fault.is_some() {
-                self.push_doubtful(text, start..end, &cells, output)?;
+                self.push_multiline(text, start..end, &cells, output)?;
             } else {
                 self.push_or_reject(text, start..end, &cells, output)?;
             }
@@ -153,8 +156,8 @@ impl Delimited {
         }
     }
 
-    /// The fast lane, if any, that a chunk's first rows suggest. It changes no result.
-    fn fast_lanes<'a>(
+    /// The fast path, if any, that a chunk's first rows suggest. It changes no result.
+    fn fast_paths<'a>(
         &'a self,
         text: &'a [u8],
         output: &Output,
@@ -167,9 +170,8 @@ impl Delimited {
         let has_pairs = self.table.is_bare_follows()
             && matches!(ends, [0, 1] | [1, 0])
             && !is_common(u8::is_ascii_alphabetic);
-        let has_plain_posts = self.table.is_bare_posts()
-            && !self.dialect.blanks
-            && self.table.mapping.names.len() <= MOST_CELLS;
+        let has_plain_posts =
+            self.table.is_bare_posts() && !self.dialect.blanks && self.table.mapping.names.len() <= MAX_CELLS;
         let separator = self.dialect.separator;
         (
             has_pairs.then(|| Pairs::new(text, separator, ends[0] == 1)),
@@ -196,14 +198,14 @@ impl Delimited {
                 return Err("it is a row of totals".to_owned());
             }
         }
-        if cells.has_escapes && self.minds_escapes(text, cells) {
+        if cells.has_escapes && self.needs_unescaping(text, cells) {
             return self.push_with_escapes(text, cells, output);
         }
         self.table.push(&SplitRow { text, spans: &cells.spans, places: &self.places }, output)
     }
 
     /// Quotes in running text, or in a column that is not read, change nothing.
-    fn minds_escapes(&self, text: &[u8], cells: &Cells) -> bool {
+    fn needs_unescaping(&self, text: &[u8], cells: &Cells) -> bool {
         let places = self.places.iter().filter(|&&place| place != self.places[Column::Text as usize]);
         places
             .filter_map(|&place| cells.spans.get(place))
@@ -259,5 +261,95 @@ impl Row for SplitRow<'_> {
             Some(span) => bare(&self.text[span.start..span.end]),
             None => &[],
         }
+    }
+}
+
+/// A number in a post's text is not taken for the time of a row if it is further than this from the post's.
+const NEARBY: u64 = 10 * 365 * 86_400 * SECOND as u64;
+
+impl Delimited {
+    /// Pushes a row that spans lines, or whose quotes are at fault.
+    #[inline(never)]
+    fn push_multiline(
+        &self,
+        text: &[u8],
+        row: Range<usize>,
+        cells: &Cells,
+        output: &mut Output,
+    ) -> Result<(), BadRow> {
+        if cells.fault.is_some() {
+            return self.push_each_line(text, row, output);
+        }
+        // A doubled quote shows that the file's writer knew about quoting.
+        let is_believed = cells.has_escapes || self.format == Some(Format::Csv);
+        let swallowed = if is_believed { None } else { self.swallowed_rows(&text[row.clone()]) };
+        let Some(rows) = swallowed else {
+            return self.push_or_reject(text, row, cells, output);
+        };
+        output.tally.bad_rows += rows as u64;
+        let cause = format!(
+            "a quoted cell holds lines that look like rows ({rows}); pass --format unquoted if the quotes are part of \
+             the text, or --format csv if it is one cell"
+        );
+        output.reject(row.start, cause)
+    }
+
+    /// How many of a row's later lines have a time and ids like those of its first, if most do.
+    fn swallowed_rows(&self, row: &[u8]) -> Option<usize> {
+        let cells_of = |line| <[u8]>::split(line, |&byte| byte == self.dialect.separator);
+        let cell = |line, column: Column| cells_of(line).nth(self.places[column as usize]).map(bare);
+        let time_of = |line| self.table.times.parse(cell(line, Column::Time)?).ok();
+        let shape = |id: &[u8]| (id.iter().all(u8::is_ascii_digit), id.contains(&b' '));
+        let shapes =
+            |line| [Column::User, Column::Follower, Column::Followee].map(|it| cell(line, it).map(shape));
+
+        let mut lines = lines(row).map(|(_, line)| line);
+        let first = lines.next()?;
+        let has_times = self.table.mapping.has(Column::Time);
+        let is_alike = |&line: &_| {
+            let is_whole = match has_times {
+                true => {
+                    time_of(first).zip(time_of(line)).is_some_and(|(one, other)| one.abs_diff(other) < NEARBY)
+                }
+                false => cells_of(line).count() >= self.table.mapping.names.len(),
+            };
+            is_whole && shapes(line) == shapes(first)
+        };
+        let (alike, unlike): (Vec<_>, Vec<_>) = lines.partition(is_alike);
+        // Without a time, one line says too little.
+        (alike.len() >= unlike.len().max(if has_times { 1 } else { 2 })).then_some(alike.len())
+    }
+
+    /// Pushes the line at `start`, taking quotes as text, and tells where the next starts.
+    fn push_unquoted(
+        &self,
+        text: &[u8],
+        start: usize,
+        cells: &mut Cells,
+        output: &mut Output,
+    ) -> Result<usize, BadRow> {
+        let end = memchr::memchr(b'\n', &text[start..]).map_or(text.len(), |length| start + length + 1);
+        self.dialect.split_unquoted(text, start..end, cells);
+        self.push_or_reject(text, start..end, cells, output).map(|()| end)
+    }
+
+    /// Reads each line of `row` by itself. In free text between tabs, a quote that is not closed is text.
+    /// Elsewhere it makes a bad row.
+    #[cold]
+    fn push_each_line(&self, text: &[u8], row: Range<usize>, output: &mut Output) -> Result<(), BadRow> {
+        let mut cells = Cells::default();
+        let starts: Vec<usize> = lines(&text[row.clone()]).map(|(start, _)| row.start + start).collect();
+        for start in starts {
+            let end = memchr::memchr(b'\n', &text[start..row.end]).map_or(row.end, |length| start + length);
+            self.dialect.split(&text[..end], start, &mut cells);
+            let open_cell = self.table.mapping.column_at(cells.spans.len());
+            let is_free_text = matches!(open_cell, None | Some(Column::Text | Column::Location));
+            if cells.fault.is_some() && self.dialect.separator == b'\t' && is_free_text {
+                self.push_unquoted(text, start, &mut cells, output)?;
+            } else {
+                self.push_or_reject(text, start..end, &cells, output)?;
+            }
+        }
+        Ok(())
     }
 }

@@ -1,4 +1,4 @@
-//! The fast lane for rows that are two plain numbers, which is what most large graphs are.
+//! The fast path for rows that are two plain numbers, which is what most large graphs are.
 
 use groundswell_core::Key;
 

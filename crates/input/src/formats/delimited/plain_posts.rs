@@ -1,4 +1,4 @@
-//! The fast lane for short posts without quotes, whose ids need no second look.
+//! The fast path for short posts without quotes, whose ids need no second look.
 
 use groundswell_core::Key;
 
@@ -10,7 +10,7 @@ use crate::scan::{Marks, number_ending};
 use crate::table::Table;
 use crate::values::id::plain_key;
 
-pub(super) const MOST_CELLS: usize = 14;
+pub(super) const MAX_CELLS: usize = 14;
 /// A number is loaded as the 16 bytes that end with it.
 const BEHIND: usize = 16;
 /// Places in a row are bytes, and so need no bounds checks in a window of this size.
@@ -41,7 +41,7 @@ struct Cell<'a> {
 
 impl<'a> PlainPosts<'a> {
     pub fn new(text: &'a [u8], table: &'a Table, separator: u8) -> Self {
-        let places = table.mapping.places.map(|place| place.unwrap_or(MOST_CELLS));
+        let places = table.mapping.places.map(|place| place.unwrap_or(MAX_CELLS));
         Self { text, ends: Marks::among(text, [separator, b'\n', b'\r', b'"']), table, places, separator }
     }
 
@@ -89,7 +89,7 @@ impl<'a> PlainPosts<'a> {
         };
         let time = match cell(Column::Time).number() {
             Some(number) => self.table.times.of_number(number).ok()?,
-            None => self.spelt_time(cell(Column::Time).text())?,
+            None => self.written_time(cell(Column::Time).text())?,
         };
         let user = cell(Column::User).key()?;
         let id = if cell(Column::Id).is_empty() { None } else { Some(cell(Column::Id).key()?) };
@@ -112,7 +112,7 @@ impl<'a> PlainPosts<'a> {
     }
 
     #[inline(never)]
-    fn spelt_time(&self, text: &[u8]) -> Option<i64> {
+    fn written_time(&self, text: &[u8]) -> Option<i64> {
         self.table.times.parse(text).ok()
     }
 }

@@ -8,7 +8,7 @@ use std::ops::Range;
 use crate::chunks::after_last_line;
 use crate::scan::{WINDOW, marks};
 
-/// How cells are set apart.
+/// How cells are separated.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Dialect {
     pub separator: u8,
@@ -35,14 +35,14 @@ impl Cells {
 }
 
 /// The marks of a text, from some place on. Not a closure, which would not be inlined.
-struct Ahead<'a> {
+struct MarkCursor<'a> {
     text: &'a [u8],
     wanted: [u8; 4],
     window: usize,
     pending: u64,
 }
 
-impl Ahead<'_> {
+impl MarkCursor<'_> {
     /// Its place, and its byte unless the text has ended.
     #[inline(always)]
     fn next_mark(&mut self) -> (usize, Option<u8>) {
@@ -67,9 +67,9 @@ impl Dialect {
             [b'\n', b'"', self.separator, self.separator]
         };
         let mut cell_start = start;
-        let mut ahead = Ahead { text, wanted, window: start, pending: marks(text, start, wanted) };
+        let mut cursor = MarkCursor { text, wanted, window: start, pending: marks(text, start, wanted) };
         loop {
-            let (at, byte) = ahead.next_mark();
+            let (at, byte) = cursor.next_mark();
             if byte != Some(b'"') {
                 if !self.blanks || at > cell_start {
                     cells.spans.push(cell_start..at);
@@ -81,10 +81,10 @@ impl Dialect {
             } else if self.opens(text, at) {
                 let mut first_break = None;
                 loop {
-                    match ahead.next_mark() {
+                    match cursor.next_mark() {
                         (at, Some(b'"')) if text.get(at + 1) == Some(&b'"') => {
                             cells.has_escapes = true;
-                            ahead.next_mark();
+                            cursor.next_mark();
                         }
                         (at, Some(b'"')) => {
                             if first_break.is_some() && !self.closes(&text[at + 1..]) {

@@ -11,9 +11,9 @@ use memchr::memmem::Finder;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
+use super::parse::{parse, required};
 use super::text::Text;
-use super::{parse, required};
-use crate::joins::bluesky::FollowRecord;
+use crate::joins::links::FollowRecord;
 use crate::output::Output;
 use crate::values::time::TimeRules;
 use crate::values::{Parsed, shown};

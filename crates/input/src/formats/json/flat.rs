@@ -1,4 +1,4 @@
-//! The fast lane for objects whose values are plain: numbers, strings without escapes, and arrays of them.
+//! The fast path for objects whose values are plain: numbers, strings without escapes, and arrays of them.
 
 use super::keys::Keys;
 use crate::columns::COLUMN_COUNT;

@@ -6,8 +6,8 @@
 use groundswell_core::Key;
 use serde::Deserialize;
 
+use super::parse::{parse, required, time};
 use super::text::Text;
-use super::{parse, required, time};
 use crate::Repost;
 use crate::output::Output;
 use crate::values::Parsed;

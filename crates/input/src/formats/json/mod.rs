@@ -5,30 +5,22 @@ mod flat;
 mod frames;
 mod keys;
 mod mastodon;
+mod parse;
 mod plain;
 mod text;
 mod twitter_v1;
 mod twitter_v2;
 
-use std::collections::BTreeMap;
-
-use groundswell_core::Micros;
-use serde::Deserialize;
-use serde_json::value::RawValue;
-
 use super::delimited::is_header;
 use crate::chunks::{Head, after_last_line, lines};
-use crate::columns::Mapping;
+use crate::columns::{Mapping, Refusal};
 use crate::output::{BadRow, Output};
 use crate::table::Table;
-use crate::values::time::TimeRules;
-use crate::values::{Parsed, utf8};
 use crate::{Format, Kind, Options};
 pub(crate) use bluesky::has_only_follow_events;
+use groundswell_core::Micros;
+use parse::{Object, parse};
 use plain::Plain;
-
-/// An object with its values left unparsed.
-type Object<'a> = BTreeMap<String, &'a RawValue>;
 
 pub(crate) struct Json {
     pub format: Format,
@@ -53,13 +45,13 @@ pub(super) fn is_json(head: &[u8], kind: Kind, options: &Options) -> bool {
     let searched = if is_asked_for { usize::MAX } else { 3 };
     // Below a table's header, a line that looks like an object is only a row.
     let is_object = |line: &[u8]| line.starts_with(b"{\"");
-    let telling =
+    let decisive =
         || lines(head).take(searched).find(|(_, line)| is_object(line) || is_header(line, kind, options));
-    starts_so || telling().is_some_and(|(_, line)| is_object(line))
+    starts_so || decisive().is_some_and(|(_, line)| is_object(line))
 }
 
 impl Json {
-    pub fn recognise(head: Head<'_>, kind: Kind, options: &Options) -> Parsed<Option<Self>> {
+    pub fn recognise(head: Head<'_>, kind: Kind, options: &Options) -> Result<Option<Self>, Refusal> {
         let is_array = head.text.trim_ascii_start().starts_with(b"[");
         let first_line = lines(head.whole_lines()).next();
         let one_to_a_line = !is_array
@@ -83,8 +75,8 @@ impl Json {
             !object.contains_key("author_id")
                 && Mapping::new(kind, object.keys().cloned().collect(), options).is_complete()
         };
-        let telling = objects().take(20).find(|object| platform(object).is_some() || is_plain(object));
-        let recognised = telling.as_ref().and_then(platform);
+        let decisive = objects().take(20).find(|object| platform(object).is_some() || is_plain(object));
+        let recognised = decisive.as_ref().and_then(platform);
         let asked_for = options.format.filter(|&format| is_of_json(format));
         let format = match kind {
             Kind::Posts => asked_for.or(recognised),
@@ -101,7 +93,7 @@ impl Json {
             && kind != Kind::Posts
             && (format, kind) != (Format::Bluesky, Kind::Follows)
         {
-            return Err(format!("it holds {format} posts, not {kind}; pass it as --posts"));
+            return Err(format!("it holds {format} posts, not {kind}; pass it as --posts").into());
         }
         Ok(Some(Self { format, is_array, kind, one_to_a_line, follows_until: options.follows_until, plain }))
     }
@@ -175,32 +167,4 @@ fn platform(object: &Object<'_>) -> Option<Format> {
     } else {
         None
     }
-}
-
-fn parse<'a, T: Deserialize<'a>>(record: &'a [u8]) -> Parsed<T> {
-    serde_json::from_str(utf8(record)?).map_err(json_fault)
-}
-
-#[cold]
-fn json_fault(error: serde_json::Error) -> String {
-    if error.is_eof() {
-        return "the JSON is cut short".to_owned();
-    }
-    // The parser counts lines from the record's start, which would mislead beside the file's own line.
-    let message = error.to_string();
-    let cause: String =
-        message.rsplit_once(" at line ").map_or(&*message, |(cause, _)| cause).chars().take(200).collect();
-    match &*cause {
-        "recursion limit exceeded" => "the JSON is nested deeper than the limit of 128".to_owned(),
-        _ => format!("the JSON is malformed: {cause}"),
-    }
-}
-
-/// The time in the field `name` of a platform's record.
-fn time(text: &[u8], name: &str) -> Parsed<Micros> {
-    TimeRules::default().parse(required(text, name)?)
-}
-
-fn required<'a>(text: &'a [u8], name: &str) -> Parsed<&'a [u8]> {
-    if text.is_empty() { Err(format!("the post has no {name}")) } else { Ok(text) }
 }

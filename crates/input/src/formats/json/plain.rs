@@ -7,10 +7,11 @@ use serde::de::{Error, IgnoredAny, MapAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 use serde_json::value::RawValue;
 
+use super::flat;
 use super::keys::Keys;
+use super::parse::{Object, json_fault};
 use super::text::Text;
-use super::{Object, flat, json_fault};
-use crate::columns::{COLUMN_COUNT, Column, Mapping, given_names};
+use crate::columns::{COLUMN_COUNT, Column, Mapping, Refusal, given_names};
 use crate::output::Output;
 use crate::table::Table;
 use crate::values::{Parsed, utf8};
@@ -30,7 +31,7 @@ impl Plain {
         is_live: bool,
         kind: Kind,
         options: &Options,
-    ) -> Parsed<Self> {
+    ) -> Result<Self, Refusal> {
         let mut names: Vec<String> = Vec::new();
         for (index, object) in objects().enumerate() {
             for key in object.into_keys() {

@@ -2,8 +2,8 @@
 
 use serde::Deserialize;
 
+use super::parse::{Object, parse, required, time};
 use super::text::Text;
-use super::{Object, parse, required, time};
 use crate::output::Output;
 use crate::values::{Parsed, place};
 use crate::{ClueKind, Repost};

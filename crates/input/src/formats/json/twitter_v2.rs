@@ -11,9 +11,9 @@ use serde::de::{IgnoredAny, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 use serde_json::value::RawValue;
 
+use super::parse::{json_fault, parse, required, time};
 use super::text::Text;
 use super::twitter_v1::Point;
-use super::{json_fault, parse, required, time};
 use crate::output::Output;
 use crate::values::Parsed;
 use crate::{ClueKind, Repost};

@@ -37,7 +37,7 @@ pub(super) struct Block {
     pub numbers: Vec<i64>,
     /// Which rows of `numbers` are null; empty if none is.
     pub nulls: Vec<bool>,
-    /// Otherwise each row as text, the items of a list set apart by spaces.
+    /// Otherwise each row as text, the items of a list separated by spaces.
     text: Vec<u8>,
     ends: Vec<usize>,
     /// Or each row's place in a dictionary, whose last word is empty and stands for null.

@@ -8,7 +8,7 @@ use bytes::Bytes;
 use parquet::errors::{ParquetError, Result};
 use parquet::file::reader::{ChunkReader, Length};
 
-use crate::read::lock;
+use crate::lock::lock;
 
 /// The library's own reader of files shares one cursor among all threads.
 #[derive(Clone)]

@@ -12,7 +12,7 @@ use parquet::basic::{ConvertedType, Type};
 use parquet::file::reader::{FileReader, SerializedFileReader};
 use parquet::schema::types::{ColumnDescriptor, SchemaDescriptor};
 
-use crate::columns::{COLUMN_COUNT, Column, Mapping};
+use crate::columns::{COLUMN_COUNT, Column, Mapping, Refusal};
 use crate::output::{BadRow, Output};
 use crate::table::{Row, Table};
 use crate::values::{Parsed, shown};
@@ -35,7 +35,7 @@ pub(crate) struct Group {
 }
 
 impl Parquet {
-    pub fn open(file: File, kind: Kind, options: &Options) -> Parsed<Self> {
+    pub fn open(file: File, kind: Kind, options: &Options) -> Result<Self, Refusal> {
         let reader = guarded(|| SerializedFileReader::new(SharedFile::new(file)?))?;
         let schema = reader.metadata().file_metadata().schema_descr_ptr();
         let table = Table::new(Mapping::new(kind, names(&schema), options), options)?;
@@ -48,13 +48,16 @@ impl Parquet {
                 let name = shown(table.mapping.names[place].as_bytes());
                 return Err(format!(
                     "the column {name} holds decimals or UUIDs; cast it to text or to an integer"
-                ));
+                )
+                .into());
             }
             if column.max_rep_level() > 0
                 && !matches!(table.mapping.column_at(place), Some(Column::Hashtags | Column::Mentions))
             {
                 let name = shown(table.mapping.names[place].as_bytes());
-                return Err(format!("the column {name} holds lists; explode it to a row for each value"));
+                return Err(
+                    format!("the column {name} holds lists; explode it to a row for each value").into()
+                );
             }
         }
         let mut parquet = Self { reader, table };

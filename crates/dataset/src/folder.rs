@@ -1,0 +1,27 @@
+//! Writes and reads a folder of features.
+
+use std::path::Path;
+
+use groundswell_core::Result;
+
+use crate::file_names::FEATURES_FILE;
+use crate::{Dataset, read, side_files, write};
+
+impl Dataset {
+    /// Writes [`crate::FILES`] into a folder that exists. Without a summary, it writes features.csv alone.
+    pub fn write(&self, folder: &Path) -> Result<()> {
+        let (table, side_files) = rayon::join(
+            || write::features(self, &folder.join(FEATURES_FILE)),
+            || side_files::write(self, folder),
+        );
+        table.and(side_files)
+    }
+
+    /// Reads a folder, or a features.csv under any name with the side files that belong to it.
+    pub fn read(path: &Path) -> Result<Self> {
+        let table = if path.is_dir() { path.join(FEATURES_FILE) } else { path.to_owned() };
+        let mut dataset = read::features(&table)?;
+        side_files::attach(&mut dataset, &table)?;
+        Ok(dataset)
+    }
+}

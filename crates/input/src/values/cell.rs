@@ -1,0 +1,75 @@
+//! The text of a cell: whether it is missing, how it is compared, and how a message shows it.
+
+use std::borrow::Cow;
+
+use caseless::Caseless;
+use unicode_normalization::{IsNormalized, UnicodeNormalization, is_nfc_quick, is_nfkc_quick};
+
+/// A value, or what is wrong with it. The caller knows the file and the line.
+pub(crate) type Parsed<T> = Result<T, String>;
+
+pub(crate) fn utf8(text: &[u8]) -> Parsed<&str> {
+    simdutf8::basic::from_utf8(text)
+        .map_err(|_| format!("{} is not UTF-8; save the file as UTF-8", shown(text)))
+}
+
+/// A value as a message shows it: quoted, escaped and not too long.
+#[cold]
+pub(crate) fn shown(text: &[u8]) -> String {
+    const LONGEST: usize = 60;
+    let cut = if text.len() > LONGEST { "…" } else { "" };
+    format!("{:?}{cut}", String::from_utf8_lossy(&text[..text.len().min(LONGEST)]))
+}
+
+/// Whether a cell is empty, or holds what R, pandas, a database or a spreadsheet writes for nothing.
+#[inline(always)]
+pub(crate) fn is_missing(text: &[u8]) -> bool {
+    match text.len() {
+        0 => true,
+        1 => text == b"-",
+        2..=4 => matches!(
+            text,
+            b"NA"
+                | b"\\N"
+                | b"N/A"
+                | b"n/a"
+                | b"NaN"
+                | b"nan"
+                | b"NULL"
+                | b"null"
+                | b"None"
+                | b"<NA>"
+                | b"#N/A"
+        ),
+        _ => false,
+    }
+}
+
+pub(crate) fn is_spreadsheet_error(text: &[u8]) -> bool {
+    ["#N/A", "#REF!", "#VALUE!", "#DIV/0!", "#NUM!", "#NAME?", "#NULL!"]
+        .iter()
+        .any(|error| text.starts_with(error.as_bytes()))
+}
+
+/// A name without invisible characters at its ends, and with its accents composed.
+pub(crate) fn tidy(text: &[u8]) -> Parsed<Cow<'_, str>> {
+    let invisible = |letter: char| letter.is_whitespace() || matches!(letter, '\0' | '\u{200b}' | '\u{feff}');
+    let text = utf8(text)?.trim_matches(invisible);
+    let composed = text.is_ascii() || is_nfc_quick(text.chars()) == IsNormalized::Yes;
+    Ok(if composed { text.into() } else { text.nfc().collect::<String>().into() })
+}
+
+/// A text as it is compared: NFKC and case-folded.
+pub fn case_folded(text: &str) -> String {
+    if text.is_ascii() {
+        return text.to_ascii_lowercase();
+    }
+    let is_nfkc = |text: &str| is_nfkc_quick(text.chars()) == IsNormalized::Yes;
+    let folded: String = if is_nfkc(text) {
+        text.chars().default_case_fold().collect()
+    } else {
+        text.nfkc().default_case_fold().collect()
+    };
+    // Folding can take an accent off its letter.
+    if is_nfkc(&folded) { folded } else { folded.nfkc().collect() }
+}

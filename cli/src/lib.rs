@@ -11,14 +11,15 @@ mod progress;
 mod server;
 mod signals;
 mod tables;
+mod terminal;
 mod verbs;
 
-use std::io::Write;
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 
 use failure::{Failure, Outcome};
+use terminal::{note, print};
 
 /// Predicts which hashtags will go viral, from their first posts and the follower graph.
 #[derive(Parser)]
@@ -51,20 +52,10 @@ fn run(cli: Cli) -> Outcome {
         .build_global()
         .map_err(Failure::other)?;
     let runtime = tokio::runtime::Runtime::new().map_err(Failure::other)?;
-    let outcome = runtime.block_on(cli.verb.run());
+    let outcome = runtime.block_on(cli.verb.run(Cli::command));
     // A thread may still be waiting on a pipe that will never close.
     runtime.shutdown_background();
     outcome
-}
-
-/// Writes a result to standard output. A reader that has gone away, as `head` does, is no failure.
-fn print(text: &str) {
-    std::io::stdout().write_all(text.as_bytes()).ok();
-}
-
-/// Writes a line to standard error.
-fn note(line: &str) {
-    writeln!(std::io::stderr(), "{line}").ok();
 }
 
 #[cfg(test)]

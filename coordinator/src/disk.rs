@@ -1,4 +1,4 @@
-//! What makes things last: the sled stores, and syncing files.
+//! Durability: the sled stores, and syncing files.
 
 use std::fs::{self, File};
 use std::io;
@@ -13,9 +13,11 @@ use crate::Config;
 const FORMAT_VERSION: u64 = 1;
 const FORMAT_KEY: &str = "format";
 
+const SLED_FOLDER: &str = "journal";
+
 /// One failed write disables sled until it is opened again. So a file of this size is kept beside it, to
 /// be given up when the disk fills: enough to record why the jobs failed.
-const BALLAST_BYTES: usize = 8 << 20;
+const RESERVE_BYTES: usize = 8 << 20;
 
 /// A sled database whose writes are atomic, and on disk before they return.
 #[derive(Clone)]
@@ -23,7 +25,7 @@ pub(crate) struct Store {
     db: sled::Db,
     folder: PathBuf,
     /// A store that dies with its process skips the syncing.
-    is_lasting: bool,
+    is_durable: bool,
 }
 
 /// The stores for the catalog of graphs and for the journal of jobs, which on a server are one.
@@ -35,17 +37,25 @@ pub(crate) fn open_stores(config: &Config) -> Result<(Store, Store)> {
 }
 
 impl Store {
-    fn open(folder: &Path, is_lasting: bool) -> Result<Self> {
+    fn open(folder: &Path, is_durable: bool) -> Result<Self> {
+        let absolute = std::path::absolute(folder).at(folder)?;
+        let new_folders = absolute.ancestors().take_while(|folder| !folder.exists()).count();
         fs::create_dir_all(folder).at(folder)?;
         let settings =
-            sled::Config::new().path(folder.join("journal")).cache_capacity(4 << 20).flush_every_ms(None);
-        let db = settings.temporary(!is_lasting).open().map_err(|error| {
+            sled::Config::new().path(folder.join(SLED_FOLDER)).cache_capacity(4 << 20).flush_every_ms(None);
+        let db = settings.temporary(!is_durable).open().map_err(|error| {
             let folder = folder.display();
             Error::Internal(format!(
                 "cannot open {folder}, which only one process may use at a time: {error}"
             ))
         })?;
-        let store = Self { db, folder: folder.to_owned(), is_lasting };
+        let store = Self { db, folder: folder.to_owned(), is_durable };
+        if is_durable {
+            // sled syncs neither its `conf` nor any folder, not even after it renames a snapshot.
+            let sled_folder = absolute.join(SLED_FOLDER);
+            sync_path(&sled_folder.join("conf"))?;
+            sled_folder.ancestors().take(new_folders + 2).try_for_each(sync_path)?;
+        }
         let Some(version) = store.get(FORMAT_KEY)? else {
             store.write([(FORMAT_KEY.into(), Some(FORMAT_VERSION.to_string().into()))])?;
             return Ok(store);
@@ -80,33 +90,55 @@ impl Store {
                 None => batch.remove(key.as_str()),
             }
         }
-        if self.is_lasting && self.free_bytes() < BALLAST_BYTES as u64 / 2 {
-            fs::remove_file(self.ballast()).ok();
+        if self.is_durable && self.free_bytes() < RESERVE_BYTES as u64 / 2 {
+            fs::remove_file(self.reserve_file()).ok();
         }
         self.db.apply_batch(batch).map_err(|error| self.failure(error))?;
-        if self.is_lasting {
+        if self.is_durable {
             self.db.flush().map_err(|error| self.failure(error))?;
+            self.sync()?;
         }
         Ok(())
     }
 
-    /// Fails unless there is room for new work, with the ballast in place.
-    pub(crate) fn check_room(&self) -> Result<()> {
-        if !self.is_lasting {
+    /// Makes what sled has flushed durable. On Linux its flush calls `sync_file_range`, which writes no
+    /// metadata and leaves the disk's cache as it is. Large values go to files in `blobs`, which it never syncs.
+    fn sync(&self) -> Result<()> {
+        let sled_folder = self.folder.join(SLED_FOLDER);
+        let blobs = sled_folder.join("blobs");
+        let names = names_in(&blobs)?;
+        for blob in names.iter().map(|name| blobs.join(name)) {
+            // sled may remove a blob that it has replaced at any time.
+            sync_path(&blob).or_else(|error| if blob.exists() { Err(error) } else { Ok(()) })?;
+        }
+        if !names.is_empty() {
+            sync_path(&blobs)?;
+        }
+        sync_path(&sled_folder.join("db"))
+    }
+
+    /// Fails unless there is room for new work, with the reserve file in place.
+    pub(crate) fn check_free_space(&self) -> Result<()> {
+        if !self.is_durable {
             return Ok(());
         }
-        let has_ballast = fs::metadata(self.ballast()).is_ok_and(|file| file.len() == BALLAST_BYTES as u64);
-        if self.free_bytes() < BALLAST_BYTES as u64 * if has_ballast { 1 } else { 2 } {
+        let has_reserve =
+            fs::metadata(self.reserve_file()).is_ok_and(|file| file.len() == RESERVE_BYTES as u64);
+        if self.free_bytes() < RESERVE_BYTES as u64 * if has_reserve { 1 } else { 2 } {
             return Err(io::Error::from(io::ErrorKind::StorageFull)).at(&self.folder);
         }
-        if has_ballast { Ok(()) } else { fs::write(self.ballast(), vec![1; BALLAST_BYTES]).at(&self.folder) }
+        if has_reserve {
+            Ok(())
+        } else {
+            fs::write(self.reserve_file(), vec![1; RESERVE_BYTES]).at(&self.folder)
+        }
     }
 
     pub(crate) fn free_bytes(&self) -> u64 {
         fs4::available_space(&self.folder).unwrap_or(u64::MAX)
     }
 
-    fn ballast(&self) -> PathBuf {
+    fn reserve_file(&self) -> PathBuf {
         self.folder.join("ballast")
     }
 

@@ -11,6 +11,7 @@ mod catalog;
 mod cluster;
 mod config;
 mod disk;
+mod grpc_status;
 mod handles;
 mod inputs;
 mod jobs;
@@ -23,8 +24,8 @@ use groundswell_core::Result;
 use groundswell_rpc::{Actor, Server};
 use tokio_util::sync::CancellationToken;
 
-pub use api::{code_of, status_of};
 pub use config::{Config, Mode, Workers};
+pub use grpc_status::{code_of, status_of};
 
 use blocking::blocking;
 use catalog::GraphCatalog;
@@ -49,7 +50,8 @@ impl Coordinator {
             Ok((catalog, inputs, jobs))
         })
         .await?;
-        let roster = Roster::start(workers, &config, catalog.in_use());
+        let roster = Roster::spawn(&workers, &config, catalog.in_use());
+        cluster::start_discovery(roster.clone(), workers).await;
         let draining = CancellationToken::new();
         let core = Arc::new(Core { config, catalog: Actor::spawn(catalog), roster, inputs, jobs, draining });
         jobs::start_running(&core);

@@ -6,11 +6,11 @@
 
 mod boundary;
 mod service;
+mod storage;
 mod store;
 mod votes;
 
 use std::error::Error;
-use std::path::PathBuf;
 
 use groundswell_proto::worker::LARGEST_REQUEST;
 use groundswell_proto::worker::worker_service_server::{SERVICE_NAME, WorkerServiceServer};
@@ -18,17 +18,10 @@ use groundswell_rpc::{Actor, Server};
 use tonic::service::Routes;
 use tonic::service::interceptor::InterceptedService;
 
+pub use storage::Storage;
+
 use service::Service;
 use store::Store;
-
-/// Where a worker's shards lie.
-#[derive(Clone, Debug)]
-pub enum Storage {
-    /// In a folder of its own, which it finds them in again after a restart.
-    Folder(PathBuf),
-    /// Wherever the coordinator in the same process keeps them.
-    Shared,
-}
 
 /// A worker that has checked its shards and is ready to serve.
 pub struct Worker(Service);

@@ -12,4 +12,4 @@ pub(crate) use extract::ExtractArgs;
 pub(crate) use files::{GraphArgs, ReadArgs};
 pub(crate) use forecast::ForecastArgs;
 pub(crate) use learn::{FeaturesArg, LearnArgs, ModelArg, StudyArgs};
-pub(crate) use target::{ClusterArgs, SubmitArgs, TargetArgs, read_file, token};
+pub(crate) use target::{COORDINATOR_ADDRESS, ClusterArgs, SubmitArgs, TargetArgs, read_file, token};

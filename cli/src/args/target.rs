@@ -10,8 +10,10 @@ use groundswell_rpc::{Connection, Dial, Tls, Token, is_loopback};
 use tonic::transport::Uri;
 
 use super::values;
-use crate::server::COORDINATOR_ADDRESS;
 use crate::{Failure, Outcome};
+
+/// Where a coordinator listens, and is looked for, by default.
+pub(crate) const COORDINATOR_ADDRESS: &str = "127.0.0.1:7400";
 
 #[derive(Args)]
 #[command(next_help_heading = "Cluster")]

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use futures::stream::{self, StreamExt, TryStreamExt};
 use groundswell_bucket::Address;
 use groundswell_core::IoContext;
+use groundswell_proto::STATE_FILE;
 use groundswell_proto::v1::input::Location;
 use groundswell_proto::v1::upload_service_client::UploadServiceClient;
 use groundswell_proto::v1::{GetStatusRequest, Input, JobProgress, UploadRequest};
@@ -12,7 +13,7 @@ use groundswell_rpc::pieces;
 use tokio::sync::watch;
 use tonic::Status;
 
-use super::Client;
+use super::{Client, StateFolder};
 use crate::progress::Display;
 use crate::{Failure, Outcome};
 
@@ -56,6 +57,19 @@ impl Client {
         }
         let mut uploaded = self.upload_all(&locals).await?.into_iter();
         Ok(inputs.into_iter().filter_map(|input| input.or_else(|| uploaded.next())).collect())
+    }
+
+    /// Takes a folder for this command's state, and gives the checkpoint in it, if there is one.
+    pub(crate) async fn carry_on_from(&self, folder: &Path) -> Outcome<Vec<Input>> {
+        if folder.to_str().is_some_and(Address::is_meant_by) {
+            return Err(Failure::wrong_call(
+                "the state cannot be kept in a bucket; give --state a local folder",
+            ));
+        }
+        self.state.set(StateFolder::open(folder)?.into()).ok();
+        let checkpoint = folder.join(STATE_FILE);
+        let found = checkpoint.try_exists().reading(&checkpoint)?.then(|| checkpoint.display().to_string());
+        self.inputs(found.as_slice()).await
     }
 
     pub(super) fn claim_stdin(&self) -> Outcome {

@@ -5,13 +5,11 @@ use std::fs::{self, File, TryLockError};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use groundswell_bucket::Address;
 use groundswell_core::IoContext;
 use groundswell_proto::STATE_FILE;
-use groundswell_proto::v1::{CheckpointPiece, Input};
+use groundswell_proto::v1::CheckpointPiece;
 use tokio::sync::mpsc;
 
-use super::Client;
 use crate::{Failure, Outcome};
 
 const LOCK_FILE: &str = "lock";
@@ -24,7 +22,7 @@ pub(super) struct StateFolder {
 }
 
 impl StateFolder {
-    fn open(path: &Path) -> Outcome<Self> {
+    pub(super) fn open(path: &Path) -> Outcome<Self> {
         let unusable =
             |error| Failure::wrong_call(format!("cannot keep the state in {}: {error}", path.display()));
         let lock =
@@ -69,20 +67,5 @@ impl StateFolder {
             .and_then(|mut checkpoint| io::copy(&mut checkpoint, &mut file))
             .at(&self.path)?;
         self.commit(file)
-    }
-}
-
-impl Client {
-    /// Takes a folder for this command's state, and gives the checkpoint in it, if there is one.
-    pub(crate) async fn carry_on_from(&self, folder: &Path) -> Outcome<Vec<Input>> {
-        if folder.to_str().is_some_and(Address::is_meant_by) {
-            return Err(Failure::wrong_call(
-                "the state cannot be kept in a bucket; give --state a local folder",
-            ));
-        }
-        self.state.set(StateFolder::open(folder)?.into()).ok();
-        let checkpoint = folder.join(STATE_FILE);
-        let found = checkpoint.try_exists().reading(&checkpoint)?.then(|| checkpoint.display().to_string());
-        self.inputs(found.as_slice()).await
     }
 }

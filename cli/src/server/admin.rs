@@ -11,7 +11,7 @@ use axum::routing::get;
 use metrics_exporter_prometheus::PrometheusBuilder;
 use tokio_util::sync::CancellationToken;
 
-use super::{bind, resolve};
+use super::listen::{bind, resolve};
 use crate::{Failure, Outcome};
 
 const BUCKET_SECONDS: [f64; 10] = [0.005, 0.02, 0.1, 0.5, 2.0, 10.0, 30.0, 120.0, 600.0, 3600.0];
@@ -40,7 +40,7 @@ impl Admin {
         };
         let routes = Router::new()
             .route("/metrics", get(move || ready(scraped.render())))
-            .route("/livez", get(async || "live\n"))
+            .route("/livez", get(liveness))
             .route("/readyz", get(readiness));
         let (listener, address) = bind(&resolve(listen).await?).await?;
         tracing::info!(admin = %address, "serving metrics");
@@ -56,5 +56,37 @@ impl Admin {
 
     pub(super) fn set_ready(&self) {
         self.is_ready.store(true, Relaxed);
+    }
+}
+
+async fn liveness() -> (StatusCode, &'static str) {
+    if groundswell_rpc::is_live() {
+        (StatusCode::OK, "live\n")
+    } else {
+        (StatusCode::SERVICE_UNAVAILABLE, "a task has panicked; see the log\n")
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use groundswell_rpc::Actor;
+
+    use super::*;
+
+    #[tokio::test]
+    async fn only_an_actor_that_panics_fails_liveness() {
+        let actor = Actor::spawn(0);
+        actor.call(|count| *count += 1).await;
+        drop(Actor::spawn(()));
+        assert_eq!(liveness().await.0, StatusCode::OK);
+
+        let call = tokio::spawn(async move { actor.call(|count| assert_eq!(*count, 0)).await });
+        assert!(call.await.is_err());
+        let failing = async {
+            while liveness().await.0 != StatusCode::SERVICE_UNAVAILABLE {
+                tokio::task::yield_now().await;
+            }
+        };
+        tokio::time::timeout(Duration::from_secs(180), failing).await.expect("liveness fails");
     }
 }

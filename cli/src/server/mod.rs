@@ -1,8 +1,8 @@
 //! What `worker` and `coordinator` have in common: listening safely, and draining on a signal.
 
 mod admin;
+mod listen;
 
-use std::net::SocketAddr;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -10,7 +10,6 @@ use clap::Args;
 use clap::builder::BoolishValueParser;
 use groundswell_proto::VERSION;
 use groundswell_rpc::{Gate, Listener, Server, Token};
-use tokio::net::TcpListener;
 use tokio_util::sync::CancellationToken;
 use tonic::transport::Identity;
 
@@ -18,8 +17,8 @@ use crate::args::{read_file, token, values};
 use crate::signals::Signals;
 use crate::{Failure, Outcome};
 use admin::Admin;
+use listen::{bind, resolve};
 
-pub(crate) const COORDINATOR_ADDRESS: &str = "127.0.0.1:7400";
 pub(crate) const WORKER_ADDRESS: &str = "127.0.0.1:7401";
 
 #[derive(Args)]
@@ -124,20 +123,4 @@ impl ServerArgs {
         tracing::info!("stopped");
         Ok(())
     }
-}
-
-async fn resolve(address: &str) -> Outcome<Vec<SocketAddr>> {
-    let found = tokio::net::lookup_host(address).await;
-    Ok(found
-        .map_err(|error| {
-            Failure::wrong_call(format!("cannot listen on {address}: {error}; write HOST:PORT"))
-        })?
-        .collect())
-}
-
-async fn bind(addresses: &[SocketAddr]) -> Outcome<(TcpListener, SocketAddr)> {
-    let cannot = |error| Failure::other(format!("cannot listen on {addresses:?}: {error}"));
-    let listener = TcpListener::bind(addresses).await.map_err(cannot)?;
-    let address = listener.local_addr().map_err(cannot)?;
-    Ok((listener, address))
 }

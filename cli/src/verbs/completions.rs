@@ -1,9 +1,9 @@
 //! `groundswell completions`.
 
-use clap::{Args, CommandFactory};
+use clap::{Args, Command};
 use clap_complete::Shell;
 
-use crate::{Cli, Outcome, print};
+use crate::{Outcome, print};
 
 #[derive(Args)]
 pub(crate) struct Completions {
@@ -12,9 +12,9 @@ pub(crate) struct Completions {
 }
 
 impl Completions {
-    pub(super) fn run(self) -> Outcome {
+    pub(super) fn run(self, mut command: Command) -> Outcome {
         let mut script = Vec::new();
-        clap_complete::generate(self.shell, &mut Cli::command(), "groundswell", &mut script);
+        clap_complete::generate(self.shell, &mut command, "groundswell", &mut script);
         print(&String::from_utf8_lossy(&script));
         Ok(())
     }

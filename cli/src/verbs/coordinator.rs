@@ -9,8 +9,8 @@ use groundswell_bucket::{Access, Address, Buckets};
 use groundswell_coordinator::{Config, Mode, Workers};
 use groundswell_rpc::{Gate, is_loopback};
 
-use crate::args::{read_file, token, values};
-use crate::server::{COORDINATOR_ADDRESS, ServerArgs};
+use crate::args::{COORDINATOR_ADDRESS, read_file, token, values};
+use crate::server::ServerArgs;
 use crate::{Failure, Outcome};
 
 #[derive(Args)]

@@ -7,6 +7,7 @@ mod evaluate;
 mod extract;
 mod graph;
 mod inspect;
+mod job_args;
 mod jobs;
 mod predict;
 mod run;
@@ -16,12 +17,10 @@ mod train;
 mod watch;
 mod worker;
 
-use clap::{Args, Subcommand};
-use groundswell_proto::v1::job_spec::Kind;
+use clap::{Command, Subcommand};
 
 use crate::Outcome;
-use crate::args::SubmitArgs;
-use crate::client::{Client, submit};
+use job_args::JobArgs;
 
 #[derive(Subcommand)]
 pub(crate) enum Verb {
@@ -67,7 +66,8 @@ impl Verb {
         matches!(self, Self::Coordinator(_) | Self::Worker(_))
     }
 
-    pub(crate) async fn run(self) -> Outcome {
+    /// `command` describes the whole command line.
+    pub(crate) async fn run(self, command: fn() -> Command) -> Outcome {
         match self {
             Self::Demo(verb) => verb.run().await,
             Self::Run(verb) => verb.run().await,
@@ -85,24 +85,7 @@ impl Verb {
             Self::Delete(verb) => verb.delete().await,
             Self::Coordinator(verb) => verb.run().await,
             Self::Worker(verb) => verb.run().await,
-            Self::Completions(verb) => verb.run(),
+            Self::Completions(verb) => verb.run(command()),
         }
-    }
-}
-
-/// The arguments of every verb whose job writes files.
-#[derive(Args)]
-struct JobArgs {
-    /// The folder for the results, which may be s3://BUCKET/KEY
-    #[arg(long, value_name = "DIR", required_unless_present = "detach", help_heading = "Output")]
-    out: Option<String>,
-
-    #[command(flatten)]
-    submit: SubmitArgs,
-}
-
-impl JobArgs {
-    async fn submit(&self, kind: impl AsyncFnOnce(&Client) -> Outcome<Kind>) -> Outcome {
-        submit(&self.submit, self.out.as_deref(), kind).await
     }
 }

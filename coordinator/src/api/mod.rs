@@ -1,6 +1,7 @@
 //! The public API, package groundswell.v1. Its services only translate: requests in, statuses out.
 
 mod cluster;
+mod common;
 mod forecasts;
 mod graphs;
 mod jobs;
@@ -8,24 +9,17 @@ mod uploads;
 
 use std::sync::Arc;
 
-use futures::stream::BoxStream;
 use groundswell_core::{Error, Result};
 use groundswell_proto::v1::{self, *};
-use groundswell_rpc::{Gate, Role, Server};
+use groundswell_rpc::{Gate, Server};
 use tonic::service::Routes;
 use tonic::service::interceptor::InterceptedService;
-use tonic::{Code, Request, Response, Status};
 
-use crate::Core;
+use crate::{Core, status_of};
+use common::{Api, Replies, Reply, reply, require_admin};
 
 /// Room for a spec that names the most files allowed, or the largest set of users.
 const LARGEST_REQUEST: usize = 32 << 20;
-
-type Reply<T> = Result<Response<T>, Status>;
-type Replies<T> = BoxStream<'static, Result<T, Status>>;
-
-#[derive(Clone)]
-struct Api(Arc<Core>);
 
 pub(crate) async fn serve(core: &Arc<Core>, server: Server, stop: impl Future<Output = ()>) -> Result<()> {
     use cluster_service_server as cluster;
@@ -64,35 +58,4 @@ pub(crate) async fn serve(core: &Arc<Core>, server: Server, stop: impl Future<Ou
 
 fn gated<Service>(service: Service, gate: &Gate) -> InterceptedService<Service, Gate> {
     InterceptedService::new(service, gate.clone())
-}
-
-/// The gRPC code of a failure.
-pub fn code_of(error: &Error) -> Code {
-    match error {
-        Error::BadInput(_) => Code::InvalidArgument,
-        Error::NotFound(_) => Code::NotFound,
-        Error::Taken(_) => Code::AlreadyExists,
-        Error::NotReady(_) => Code::FailedPrecondition,
-        Error::Denied(_) => Code::PermissionDenied,
-        Error::Full(_) => Code::ResourceExhausted,
-        Error::Unavailable(_) => Code::Unavailable,
-        Error::Cancelled => Code::Cancelled,
-        Error::Internal(_) => Code::Internal,
-    }
-}
-
-/// A failure as a gRPC status.
-pub fn status_of(error: Error) -> Status {
-    Status::new(code_of(&error), error.to_string())
-}
-
-fn reply<T>(result: Result<T>) -> Reply<T> {
-    result.map(Response::new).map_err(status_of)
-}
-
-fn require_admin<T>(request: &Request<T>) -> Result<(), Status> {
-    match request.extensions().get() {
-        Some(Role::Admin) => Ok(()),
-        _ => Err(Status::permission_denied("changing graphs takes the admin token")),
-    }
 }

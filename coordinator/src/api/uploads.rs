@@ -17,7 +17,7 @@ impl UploadService for Api {
         let (core, mut pieces) = (self.0.clone(), request.into_inner());
         let (sender, mut received) = mpsc::channel::<UploadRequest>(PIECES_AHEAD);
         let store = blocking(move || {
-            core.jobs.store().check_room()?;
+            core.jobs.store().check_free_space()?;
             let mut arriving = core.inputs.uploads.begin()?;
             while let Some(piece) = received.blocking_recv() {
                 arriving.append(&piece.data)?;

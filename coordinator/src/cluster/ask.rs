@@ -10,9 +10,9 @@ use groundswell_proto::worker::Shards;
 use groundswell_rpc::explain;
 use tonic::{Code, Response, Status, Streaming};
 
+use super::Roster;
 use super::reconcile::within;
-use super::view::Client;
-use super::{Roster, View};
+use super::view::{Client, Member, View};
 use crate::catalog::StoredGraph;
 
 /// For a worker that answers pings but not the query.
@@ -74,7 +74,7 @@ impl Asker {
                         shards.indices.iter().for_each(|shard| _ = pending.remove(shard));
                         last_progress_at = Instant::now();
                     }
-                    Err(status) => failure = Some(self.distrust(&address, &status)),
+                    Err(status) => failure = Some(self.report_failure(address, &status).await),
                 }
             }
             if let Some(failure) = failure {
@@ -91,7 +91,7 @@ impl Asker {
 
     /// Waits until each shard has a holder, and spreads them over those.
     async fn assign(&self, shards: &BTreeSet<u32>, last_progress_at: &mut Instant) -> Result<Assignment> {
-        let mut view = self.roster.view.subscribe();
+        let mut view = self.roster.subscribe();
         let (began, mut fewest_missing) = (Instant::now(), None);
         loop {
             let attempt = self.try_assign(&view.borrow_and_update(), shards)?;
@@ -158,20 +158,21 @@ impl Asker {
         Err(Error::Unavailable(format!("gave up after waiting {} s for {awaited}", self.patience.as_secs())))
     }
 
-    /// Stops asking a worker until its tending task has looked at it again. Returns what went wrong.
-    fn distrust(&self, address: &str, status: &Status) -> String {
+    /// Stops asking a worker until its reconciler has polled it again. Returns what went wrong.
+    async fn report_failure(&self, address: String, status: &Status) -> String {
         let cause = explain(status);
         tracing::warn!(worker = address, cause, "a query failed, and will be asked again");
         metrics::counter!("groundswell_query_retries_total").increment(1);
-        self.roster.view.send_modify(|view| {
-            let Some(member) = view.members.get_mut(address) else { return };
-            match status.code() {
+        let (failure, code) = (format!("{address}: {cause}"), status.code());
+        let mark = move |member: &mut Member, _: &str| {
+            match code {
                 Code::NotFound => member.held.clear(),
-                _ => member.go_down(cause.clone()),
+                _ => member.mark_down(cause),
             }
-            member.nudge.notify_one();
-        });
-        format!("{address}: {cause}")
+            member.wakeup.notify_one();
+        };
+        self.roster.update(move |view| view.update_member(&address, mark)).await;
+        failure
     }
 
     async fn cancellation(&self) -> Error {

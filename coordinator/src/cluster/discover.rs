@@ -4,24 +4,36 @@ use std::collections::BTreeSet;
 use std::time::Duration;
 
 use futures::future::join_all;
-use groundswell_rpc::{Connection, Dial, Tls};
+use groundswell_rpc::{Connection, Dial, Tls, Token, supervise};
 
-use super::view::{Health, Member};
+use super::view::{Health, Member, View};
 use super::{Roster, reconcile};
 use crate::Workers;
 
 const LOOK_UP_EVERY: Duration = Duration::from_secs(2);
 const LOOK_UP_TIMEOUT: Duration = Duration::from_secs(10);
 
-pub(super) async fn run(roster: Roster, workers: Workers) {
-    let (names, tls, authority, token) = match workers {
-        Workers::Remote { names, tls, authority, token } => (names, tls, authority, token),
+/// Puts embedded workers on the roster, or starts the task that looks up remote ones.
+pub(crate) async fn start_discovery(roster: Roster, workers: Workers) {
+    match workers {
+        Workers::Remote { names, tls, authority, token } => {
+            supervise("worker discovery", tokio::spawn(discover(roster, names, tls, authority, token)));
+        }
         Workers::Embedded(connections) => {
             let named =
                 connections.into_iter().enumerate().map(|(index, it)| (format!("embedded-{index}"), it));
-            return enrol(&roster, named.map(|(name, it)| (name.clone(), name, it)).collect());
+            add_workers(&roster, named.map(|(name, it)| (name.clone(), name, it)).collect()).await;
         }
-    };
+    }
+}
+
+async fn discover(
+    roster: Roster,
+    names: Vec<String>,
+    tls: bool,
+    authority: Option<Vec<u8>>,
+    token: Option<Token>,
+) {
     loop {
         let mut new = Vec::new();
         for (name, addresses) in names.iter().zip(join_all(names.iter().map(|name| look_up(name))).await) {
@@ -35,10 +47,10 @@ pub(super) async fn run(roster: Roster, workers: Workers) {
                 }
                 Ok(addresses)
             });
-            retire(&roster, name, dialled);
+            remove_workers(&roster, name.clone(), dialled).await;
         }
-        enrol(&roster, new);
-        report(&roster);
+        add_workers(&roster, new).await;
+        record_metrics(&roster);
         tokio::time::sleep(LOOK_UP_EVERY).await;
     }
 }
@@ -51,28 +63,31 @@ async fn look_up(name: &str) -> Result<BTreeSet<String>, String> {
     }
 }
 
-/// Adds workers by address and name, all at once, and starts tending them.
-fn enrol(roster: &Roster, new: Vec<(String, String, Connection)>) {
-    roster.view.send_modify(|view| {
+/// Adds workers by address and name, all at once, and starts a reconciler for each.
+async fn add_workers(roster: &Roster, new: Vec<(String, String, Connection)>) {
+    let handle = roster.clone();
+    let add = move |view: &mut View| {
         for (address, name, connection) in new {
             view.members.entry(address).or_insert_with_key(|address| {
                 let member = Member::new(name, connection);
-                tokio::spawn(reconcile::run(
-                    roster.clone(),
+                let reconciler = tokio::spawn(reconcile::run(
+                    handle.clone(),
                     address.clone(),
                     member.client.clone(),
-                    member.nudge.clone(),
+                    member.wakeup.clone(),
                 ));
+                supervise("shard reconciler", reconciler);
                 member
             });
         }
-    });
+    };
+    roster.update(add).await;
 }
 
 /// Forgets the workers that a name no longer stands for, once they have stopped answering. One that still
 /// answers stays, so trouble with DNS takes no worker away.
-fn retire(roster: &Roster, name: &str, addresses: Result<BTreeSet<String>, String>) {
-    roster.view.send_modify(|view| {
+async fn remove_workers(roster: &Roster, name: String, addresses: Result<BTreeSet<String>, String>) {
+    let remove = move |view: &mut View| {
         let is_named =
             |address: &String| addresses.as_ref().is_ok_and(|addresses| addresses.contains(address));
         view.members.retain(|address, member| {
@@ -80,14 +95,15 @@ fn retire(roster: &Roster, name: &str, addresses: Result<BTreeSet<String>, Strin
         });
         match addresses {
             Err(cause) if view.members.values().all(|member| member.name != name) => {
-                view.unresolved.insert(name.into(), cause)
+                view.unresolved.insert(name, cause)
             }
-            _ => view.unresolved.remove(name),
+            _ => view.unresolved.remove(&name),
         };
-    });
+    };
+    roster.update(remove).await;
 }
 
-fn report(roster: &Roster) {
+fn record_metrics(roster: &Roster) {
     let in_use = roster.in_use.borrow().clone();
     let view = roster.view();
     let up = view.members.values().filter(|member| member.health == Health::Up).count();

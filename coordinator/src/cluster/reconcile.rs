@@ -1,4 +1,4 @@
-//! Looks after one worker: asks what it holds, sends what is missing, takes away what is spare.
+//! Reconciles one worker: asks what it holds, sends what is missing, removes what is spare.
 
 use std::collections::BTreeSet;
 use std::sync::{Arc, Weak};
@@ -17,14 +17,14 @@ use super::Roster;
 use super::view::{Client, Health, Member};
 use crate::catalog::StoredGraph;
 
-const ASK_EVERY: Duration = Duration::from_millis(500);
+const POLL_EVERY: Duration = Duration::from_millis(500);
 
 // Keepalive notices a dead worker within seconds. These are for one that is alive but stuck.
 const INVENTORY_TIMEOUT: Duration = Duration::from_secs(30);
 const TRANSFER_TIMEOUT: Duration = Duration::from_secs(600);
 
-/// Tends the worker at `address` for as long as it is on the roster.
-pub(super) async fn run(roster: Roster, address: String, client: Client, nudge: Arc<Notify>) {
+/// Reconciles the worker at `address` for as long as it is on the roster.
+pub(super) async fn run(roster: Roster, address: String, client: Client, wakeup: Arc<Notify>) {
     let mut in_use = roster.in_use.clone();
     let mut reconciler = ShardReconciler { roster, address, client };
     // A later worker at the same address has a task of its own.
@@ -33,20 +33,22 @@ pub(super) async fn run(roster: Roster, address: String, client: Client, nudge: 
         .view()
         .members
         .get(&reconciler.address)
-        .is_some_and(|it| Arc::ptr_eq(&it.nudge, &nudge))
+        .is_some_and(|it| Arc::ptr_eq(&it.wakeup, &wakeup))
     {
         let graphs: Vec<_> = in_use.borrow_and_update().iter().filter_map(Weak::upgrade).collect();
-        if let Err(status) = reconciler.tend(graphs).await {
-            reconciler.update(|member, address| {
+        if let Err(status) = reconciler.reconcile(graphs).await {
+            let cause = explain(&status);
+            let mark_down = move |member: &mut Member, address: &str| {
                 if !matches!(member.health, Health::Down { .. }) {
-                    tracing::warn!(worker = address, cause = explain(&status), "worker down");
+                    tracing::warn!(worker = address, cause, "worker down");
                 }
-                member.go_down(explain(&status));
-            });
+                member.mark_down(cause);
+            };
+            reconciler.update(mark_down).await;
         }
         tokio::select! {
-            () = tokio::time::sleep(ASK_EVERY) => {}
-            () = nudge.notified() => {}
+            () = tokio::time::sleep(POLL_EVERY) => {}
+            () = wakeup.notified() => {}
             Ok(()) = in_use.changed() => {}
         }
     }
@@ -59,7 +61,7 @@ struct ShardReconciler {
 }
 
 impl ShardReconciler {
-    async fn tend(&mut self, graphs: Vec<Arc<StoredGraph>>) -> Result<(), Status> {
+    async fn reconcile(&mut self, graphs: Vec<Arc<StoredGraph>>) -> Result<(), Status> {
         let (id, mut spare) = self.take_inventory().await?;
         for version in &graphs {
             let fingerprint = version.fingerprint();
@@ -85,7 +87,7 @@ impl ShardReconciler {
                 }
             }
         }
-        self.take_away(spare).await
+        self.drop_shards(spare).await
     }
 
     /// Returns the worker's id and what it holds.
@@ -99,17 +101,18 @@ impl ShardReconciler {
             )));
         }
         let (id, held) = (inventory.id, std::mem::take(&mut inventory.held));
-        self.update(|member, address| {
+        let indices =
+            |shards: &Shards| (shards.fingerprint.clone(), shards.indices.iter().copied().collect());
+        let by_fingerprint = held.iter().map(indices).collect();
+        self.update(move |member, address| {
             if member.health != Health::Up {
                 tracing::info!(worker = address, "worker up");
             }
             member.health = Health::Up;
-            member.held = held
-                .iter()
-                .map(|it| (it.fingerprint.clone(), it.indices.iter().copied().collect()))
-                .collect();
+            member.held = by_fingerprint;
             member.inventory = Some(inventory);
-        });
+        })
+        .await;
         Ok((id, held))
     }
 
@@ -133,13 +136,15 @@ impl ShardReconciler {
         match within(TRANSFER_TIMEOUT, self.client.put_shard(transfer(head, own_copy))).await {
             Ok(_) => {
                 metrics::counter!("groundswell_shards_sent_total").increment(1);
-                self.roster.forget_damage(&fingerprint);
-                self.update(|member, _| _ = member.held.entry(fingerprint).or_default().insert(index));
+                self.roster.forget_damage(&fingerprint).await;
+                self.update(move |member, _| _ = member.held.entry(fingerprint).or_default().insert(index))
+                    .await;
                 Ok(true)
             }
             Err(status) if status.code() == Code::ResourceExhausted => {
                 tracing::warn!(worker = self.address, cause = status.message(), "worker refused a shard");
-                self.update(|member, _| member.refusal = Some((Instant::now(), status.message().into())));
+                let refusal = (Instant::now(), status.message().to_owned());
+                self.update(|member, _| member.refusal = Some(refusal)).await;
                 Ok(false)
             }
             Err(status) if status.code() == Code::DataLoss => {
@@ -148,7 +153,7 @@ impl ShardReconciler {
                     let cause = format!(
                         "the coordinator's own copy of shard {index} is lost ({error}); load the graph again"
                     );
-                    self.roster.view.send_modify(|view| _ = view.damaged.insert(fingerprint, cause));
+                    self.roster.update(|view| _ = view.damaged.insert(fingerprint, cause)).await;
                 }
                 Ok(false)
             }
@@ -156,30 +161,24 @@ impl ShardReconciler {
         }
     }
 
-    async fn take_away(&mut self, mut shards: Vec<Shards>) -> Result<(), Status> {
+    async fn drop_shards(&mut self, mut shards: Vec<Shards>) -> Result<(), Status> {
         shards.retain(|it| !it.indices.is_empty());
         if shards.is_empty() {
             return Ok(());
         }
+        let dropped = shards.clone();
         self.update(|member, _| {
-            for Shards { fingerprint, indices } in &shards {
-                member.held.entry(fingerprint.clone()).or_default().retain(|index| !indices.contains(index));
+            for Shards { fingerprint, indices } in dropped {
+                member.held.entry(fingerprint).or_default().retain(|index| !indices.contains(index));
             }
-        });
+        })
+        .await;
         within(INVENTORY_TIMEOUT, self.client.drop_shards(DropShardsRequest { shards })).await.map(drop)
     }
 
-    fn update(&self, change: impl FnOnce(&mut Member, &str)) {
-        self.roster.view.send_modify(|view| {
-            let was_unasked = view.members.get(&self.address).is_some_and(|it| it.health == Health::Unasked);
-            if let Some(member) = view.members.get_mut(&self.address) {
-                change(member, &self.address);
-            }
-            // Placement was waiting for this first answer.
-            if was_unasked && view.members.values().all(|member| member.health != Health::Unasked) {
-                view.members.values().for_each(|member| member.nudge.notify_one());
-            }
-        });
+    async fn update(&self, change: impl FnOnce(&mut Member, &str) + Send + 'static) {
+        let address = self.address.clone();
+        self.roster.update(move |view| view.update_member(&address, change)).await;
     }
 }
 

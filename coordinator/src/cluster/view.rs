@@ -14,7 +14,7 @@ use super::placement;
 use crate::catalog::StoredGraph;
 
 /// A worker that could not store a shard is not sent another for this long.
-const REFUSAL_LASTS: Duration = Duration::from_secs(30);
+const REFUSAL_BACKOFF: Duration = Duration::from_secs(30);
 
 pub(super) type Client = WorkerServiceClient<Connection>;
 
@@ -33,8 +33,8 @@ pub(super) struct Member {
     /// The `HOST:PORT` that it was found by.
     pub(super) name: String,
     pub(super) client: Client,
-    /// Wakes its tending task.
-    pub(super) nudge: Arc<Notify>,
+    /// Wakes its reconciler.
+    pub(super) wakeup: Arc<Notify>,
     pub(super) health: Health,
     /// Its last answer, if it ever gave one.
     pub(super) inventory: Option<GetInventoryResponse>,
@@ -46,15 +46,15 @@ pub(super) struct Member {
 
 #[derive(PartialEq)]
 pub(super) enum Health {
-    Unasked,
+    Unknown,
     Up,
     Down { since: Instant, cause: String },
 }
 
 impl Member {
     pub(super) fn new(name: String, connection: Connection) -> Self {
-        let (client, nudge, held) = (Client::new(connection), Arc::default(), HashMap::new());
-        Self { name, client, nudge, health: Health::Unasked, inventory: None, held, refusal: None }
+        let (client, wakeup, held) = (Client::new(connection), Arc::default(), HashMap::new());
+        Self { name, client, wakeup, health: Health::Unknown, inventory: None, held, refusal: None }
     }
 
     pub(super) fn id(&self) -> Option<u64> {
@@ -65,7 +65,7 @@ impl Member {
         self.held.get(fingerprint).is_some_and(|held| held.contains(&shard))
     }
 
-    pub(super) fn go_down(&mut self, cause: String) {
+    pub(super) fn mark_down(&mut self, cause: String) {
         let since = if let Health::Down { since, .. } = self.health { since } else { Instant::now() };
         self.health = Health::Down { since, cause };
         self.held.clear();
@@ -76,7 +76,7 @@ impl Member {
     }
 
     fn refusal(&self) -> Option<&String> {
-        self.refusal.as_ref().filter(|(time, _)| time.elapsed() < REFUSAL_LASTS).map(|(_, cause)| cause)
+        self.refusal.as_ref().filter(|(time, _)| time.elapsed() < REFUSAL_BACKOFF).map(|(_, cause)| cause)
     }
 
     fn problem(&self) -> Option<&String> {
@@ -90,10 +90,21 @@ impl View {
         Self { members, unresolved, damaged, grace, replicas }
     }
 
+    /// Changes the worker at an address, if it is still on the roster.
+    pub(super) fn update_member(&mut self, address: &str, change: impl FnOnce(&mut Member, &str)) {
+        let Some(member) = self.members.get_mut(address) else { return };
+        let was_unknown = member.health == Health::Unknown;
+        change(member, address);
+        // Placement was waiting for this first answer.
+        if was_unknown && self.members.values().all(|member| member.health != Health::Unknown) {
+            self.members.values().for_each(|member| member.wakeup.notify_one());
+        }
+    }
+
     /// For each of a graph's shards, the ids of the workers that should hold it. Nothing is placed until
     /// every worker has been asked once, or the quickest to answer would be sent everything.
     pub(super) fn placement(&self, version: &StoredGraph) -> Option<Vec<Vec<u64>>> {
-        if self.members.values().any(|member| member.health == Health::Unasked) {
+        if self.members.values().any(|member| member.health == Health::Unknown) {
             return None;
         }
         let fit = self.members.values().filter(|it| !it.is_down_for(self.grace) && it.refusal().is_none());

@@ -86,7 +86,7 @@ impl Queue {
                 self.capacity
             )));
         }
-        self.journal.store.check_room()?;
+        self.journal.store.check_free_space()?;
 
         // The time, so that ids sort by age and a coordinator with a new disk repeats none.
         let now = SystemTime::now();

@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 
 use groundswell_core::{Error, IoContext, Result};
 use groundswell_proto::v1::job_spec::Kind;
+use groundswell_rpc::supervise;
 use tracing::Instrument;
 
 use super::queue::{Queue, StartedJob};
@@ -20,9 +21,9 @@ const CLEAN_UP_EVERY: Duration = Duration::from_secs(2);
 
 pub(crate) fn start_running(core: &Arc<Core>) {
     for _ in 0..core.config.running_jobs {
-        tokio::spawn(run_jobs(core.clone()));
+        supervise("job runner", tokio::spawn(run_jobs(core.clone())));
     }
-    tokio::spawn(clean_up(core.clone()));
+    supervise("cleanup", tokio::spawn(clean_up(core.clone())));
 }
 
 async fn run_jobs(core: Arc<Core>) {

@@ -62,9 +62,9 @@ pub(super) fn load_files(
         }
     }
     let version = context.runtime.block_on(core.catalog.call(move |catalog| catalog.add(folder, graph)))?;
-    core.roster.forget_damage(version.fingerprint());
+    context.runtime.block_on(core.roster.forget_damage(version.fingerprint()));
     if sync {
-        version.folder.ancestors().take(2).try_for_each(disk::sync_path)?;
+        version.folder.ancestors().take(3).try_for_each(disk::sync_path)?;
     }
     Ok(version)
 }

@@ -2,13 +2,15 @@
 
 use tokio::sync::{mpsc, oneshot};
 
+use crate::supervise;
+
 type Request<State> = Box<dyn FnOnce(&mut State) + Send>;
 
 /// Callers wait once this many requests do.
 const MAILBOX: usize = 64;
 
 /// A handle to a task that owns `State` and serves one request at a time. The task may block, as a
-/// journal's flush does. It ends with its last handle.
+/// journal's flush does. It ends with its last handle. If it panics, the process is no longer live.
 pub struct Actor<State>(mpsc::Sender<Request<State>>);
 
 impl<State> Clone for Actor<State> {
@@ -21,11 +23,12 @@ impl<State: Send + 'static> Actor<State> {
     /// Starts the task.
     pub fn spawn(mut state: State) -> Self {
         let (sender, mut mailbox) = mpsc::channel::<Request<State>>(MAILBOX);
-        tokio::task::spawn_blocking(move || {
+        let task = tokio::task::spawn_blocking(move || {
             while let Some(request) = mailbox.blocking_recv() {
                 request(&mut state);
             }
         });
+        supervise(std::any::type_name::<State>(), task);
         Self(sender)
     }
 

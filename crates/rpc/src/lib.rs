@@ -3,12 +3,14 @@
 
 mod actor;
 mod connect;
+mod liveness;
 pub mod micros;
 mod serve;
 mod token;
 
 pub use actor::Actor;
 pub use connect::{Connection, Dial, Tls, is_loopback};
+pub use liveness::{is_live, supervise};
 pub use serve::{Listener, Server};
 pub use token::{Gate, Role, Token};
 

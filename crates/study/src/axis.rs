@@ -6,8 +6,6 @@
 use groundswell_core::{Error, Result};
 use groundswell_dataset::{Dataset, Row, Settings};
 
-use crate::lacks_series;
-
 pub(crate) struct Axis<'a> {
     /// n and the thresholds of the sweep, rising.
     pub thresholds: Vec<u32>,
@@ -49,4 +47,9 @@ impl<'a> Axis<'a> {
         let place = self.settings.sweep.iter().position(|&swept| swept == threshold);
         self.rows.iter().map(|row| place.map_or(&row.features[..], |place| &row.sweep[place])).collect()
     }
+}
+
+/// Why a part that needs the side files cannot run.
+pub(crate) fn lacks_series() -> Error {
+    Error::BadInput("it needs summary.json and series.bin; give the folder that `extract` wrote".into())
 }

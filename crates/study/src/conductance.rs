@@ -5,8 +5,8 @@ use groundswell_dataset::{Dataset, Row};
 use groundswell_model::quantile;
 use serde::{Deserialize, Serialize};
 
+use crate::axis::lacks_series;
 use crate::data::largest;
-use crate::lacks_series;
 
 const LARGEST_SHOWN: usize = 6;
 

@@ -131,8 +131,3 @@ impl Parts<'_> {
         }
     }
 }
-
-/// Why a part that needs the side files cannot run.
-fn lacks_series() -> Error {
-    Error::BadInput("it needs summary.json and series.bin; give the folder that `extract` wrote".into())
-}

@@ -6,7 +6,7 @@
 use groundswell_core::Result;
 use serde::{Deserialize, Serialize};
 
-use super::grow::failed;
+use super::growth::failed;
 use super::trees::{Node, Tree};
 
 #[derive(Deserialize)]

@@ -3,9 +3,7 @@
 //! Its regression forest on labels of 0 and 1 is a Gini forest that gives probabilities. It is serial, so
 //! batches of trees grow side by side on rayon. See [`super::finish`] for the last splits of each tree.
 
-use std::fmt::Display;
-
-use groundswell_core::{Error, Progress, Result};
+use groundswell_core::{Progress, Result};
 use rayon::prelude::*;
 use smartcore::ensemble::extra_trees_regressor::{ExtraTreesRegressor, ExtraTreesRegressorParameters};
 use smartcore::ensemble::random_forest_regressor::{RandomForestRegressor, RandomForestRegressorParameters};
@@ -14,26 +12,12 @@ use smartcore::linalg::basic::matrix::DenseMatrix;
 use super::coded::Coded;
 use super::convert::take_trees;
 use super::finish::{finish, small_node};
+use super::growth::{Growth, failed};
 use super::trees::{MOST_DEPTH, Tree, partition};
 use crate::{Forest, Matrix, derive_seed, seeded};
 
 /// Each batch sorts the columns again, which costs about as much as two trees.
 const TREES_IN_A_BATCH: u32 = 50;
-
-/// How to grow a forest.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Growth {
-    /// The number of trees.
-    pub trees: u32,
-    /// The most splits between the root and a leaf, up to 255.
-    pub max_depth: u16,
-    /// The fewest training rows in a leaf.
-    pub min_leaf: usize,
-    /// How many columns, picked at random, each split chooses among.
-    pub candidates: usize,
-    /// The seed of every random choice.
-    pub seed: u64,
-}
 
 /// A random forest, and what it makes of its training rows.
 #[derive(Clone, Debug, PartialEq)]
@@ -152,8 +136,4 @@ fn rows_where(bag: &[bool], in_bag: bool) -> Vec<u32> {
     let found = partition(&mut rows, |row| bag[row as usize] == in_bag);
     rows.truncate(found);
     rows
-}
-
-pub(crate) fn failed(cause: impl Display) -> Error {
-    Error::Internal(format!("cannot grow a forest: {cause}"))
 }

@@ -4,11 +4,13 @@ mod coded;
 mod convert;
 mod finish;
 mod grow;
+mod growth;
 mod matrix;
 mod paper;
 mod trees;
 
-pub use grow::{Grown, Growth, extra_trees, random_forest};
+pub use grow::{Grown, extra_trees, random_forest};
+pub use growth::Growth;
 pub use matrix::Matrix;
 pub use paper::{PaperForest, Protocol};
 pub use trees::Forest;

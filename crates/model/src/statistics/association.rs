@@ -2,13 +2,6 @@
 
 use crate::Interval;
 
-/// The value `share` of the way through sorted values, of which there is at least one, interpolated linearly.
-pub fn quantile(sorted: &[f64], share: f64) -> f64 {
-    let position = share * (sorted.len() - 1) as f64;
-    let (below, above) = (sorted[position.floor() as usize], sorted[position.ceil() as usize]);
-    below + (above - below) * position.fract()
-}
-
 /// Each value's rank, from 1. Equal values share the mean of their ranks.
 pub fn ranks(values: &[f64]) -> Vec<f64> {
     let mut sorted: Vec<(f64, usize)> = values.iter().copied().zip(0..).collect();

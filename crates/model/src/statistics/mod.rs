@@ -2,10 +2,12 @@
 
 mod association;
 mod bootstrap;
+mod quantile;
 mod ranking;
 mod sampling;
 
-pub use association::{information_gain, quantile, quantile_bins, ranks, spearman, spearman_interval};
+pub use association::{information_gain, quantile_bins, ranks, spearman, spearman_interval};
 pub use bootstrap::{Interval, RESAMPLES, resampled_average_precision};
+pub use quantile::quantile;
 pub use ranking::{Cut, average_precision, best_cut, precision_recall_curve};
 pub use sampling::{Undersample, derive_seed, seeded, stratified_folds};

@@ -12,11 +12,12 @@ use common::{GRAPH, POSTS, Ran, Sandbox, signal, until};
 /// Holds that `extract` is refused in these words, leaving earlier results and no temporary file.
 #[track_caller]
 fn assert_refused(sandbox: &Sandbox, arguments: &str, words: &[&str]) {
-    sandbox.write("out/features.csv", "earlier");
+    let earlier = "hashtag,posts,viral,adopters,earlier";
+    sandbox.write("out/features.csv", earlier);
     sandbox.refused(&format!("extract {arguments} --out out"), words);
     assert_eq!(
         (sandbox.list("out"), sandbox.read("out/features.csv")),
-        (vec!["features.csv".into()], "earlier".into())
+        (vec!["features.csv".into()], earlier.into())
     );
     assert!(sandbox.list("tmp").is_empty());
 }
@@ -70,13 +71,14 @@ fn authors_who_are_all_missing_from_the_graph_are_refused() {
 #[test]
 fn with_too_few_viral_rows_run_still_keeps_the_features() {
     let sandbox = Sandbox::with_world();
-    sandbox.write("out/metrics.json", "earlier");
+    let earlier = r#"{"format_version": 1}"#;
+    sandbox.write("out/metrics.json", earlier);
     sandbox.refused(
         &format!("run {GRAPH} --posts posts.csv --predict-at 20 --viral-at 99999 --out out"),
         &["viral", "--viral-at"],
     );
     assert!(sandbox.table("out/features.csv").rows.len() > 20);
-    assert_eq!(sandbox.read("out/metrics.json"), "earlier");
+    assert_eq!(sandbox.read("out/metrics.json"), earlier);
 }
 
 #[test]
@@ -126,15 +128,6 @@ fn settings_past_their_limits_are_refused() {
         );
     }
     sandbox.refused(&format!("extract {GRAPH} {POSTS} --out posts.csv"), &["cannot write to posts.csv"]);
-}
-
-#[test]
-fn made_up_data_never_overwrites_real_data() {
-    let sandbox = Sandbox::new();
-    sandbox.write("mine/posts.csv", "real");
-    sandbox.refused("synth --size tiny --out mine", &["may be real data"]);
-    sandbox.refused("demo --out mine", &["may be real data"]);
-    assert_eq!(sandbox.read("mine/posts.csv"), "real");
 }
 
 #[test]

@@ -153,6 +153,28 @@ fn a_resumed_job_publishes_unless_its_input_has_changed() {
 }
 
 #[test]
+#[ignore = "needs an S3 server"]
+fn only_earlier_results_are_replaced_in_a_bucket() {
+    let sandbox = Sandbox::with_world();
+    let extract = |flags: &str| run_with_keys(&sandbox, &format!("extract {GRAPH} {POSTS} {flags}"));
+    for _ in 0..2 {
+        let ran = extract("--out s3://allowed/rerun");
+        assert_eq!(ran.status, Some(0), "{ran:?}");
+    }
+    extract("--only-hashtags s3://allowed/rerun/features.csv --out s3://allowed/rerun")
+        .assert_failed(2, &["features.csv is an input"]);
+
+    sandbox.write("empty", "");
+    for (file, name) in [("users.csv", "features.csv"), ("empty", "_SUCCESS")] {
+        let folder = format!("allowed/theirs/{file}");
+        put(&sandbox, file, &format!("{folder}/{name}"));
+        extract(&format!("--out s3://{folder}")).assert_failed(2, &[name, "may be real data"]);
+        assert_eq!(get(&format!("{folder}/{name}")), Some(sandbox.read(file)));
+        assert_eq!(get(&format!("{folder}/summary.json")), None);
+    }
+}
+
+#[test]
 fn commands_that_are_no_jobs_do_not_take_a_bucket_for_a_folder() {
     let sandbox = Sandbox::new();
     sandbox.refused("synth --size tiny --out s3://allowed/world", &["local --out"]);

@@ -7,6 +7,7 @@ mod args;
 mod client;
 mod failure;
 mod logs;
+mod made_up;
 mod progress;
 mod server;
 mod signals;

@@ -26,6 +26,7 @@ use tokio_util::sync::CancellationToken;
 
 pub use config::{Config, Mode, Workers};
 pub use grpc_status::{code_of, status_of};
+pub use stages::planned_results;
 
 use blocking::blocking;
 use catalog::GraphCatalog;

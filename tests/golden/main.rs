@@ -155,6 +155,17 @@ fn series_give_the_same_conductance_curves() {
 }
 
 #[test]
+fn a_rerun_replaces_the_results_of_an_earlier_release() {
+    let sandbox = golden("v1");
+    for (from, to) in [("paper.gsm", "model.gsm"), ("expected/paper.csv", "predictions.csv")] {
+        std::fs::copy(sandbox.path(from), sandbox.path(&format!("extracted/{to}"))).unwrap();
+    }
+    sandbox.features(&format!("{GRAPH} --posts posts.csv --predict-at 10 --viral-at 40"));
+    sandbox.ok("train extracted --model paper --out extracted");
+    sandbox.ok(&format!("predict {GRAPH} --posts posts.csv --model paper.gsm --out extracted"));
+}
+
+#[test]
 fn both_kinds_of_model_give_the_same_probabilities() {
     let sandbox = golden("v1");
     for kind in ["forecaster", "paper"] {

@@ -40,6 +40,7 @@ impl Client {
                 "-" => self.claim_stdin().map(|()| ("/dev/stdin", "standard input"))?,
                 path => (path, path),
             };
+            self.local_inputs.borrow_mut().push(path.strip_prefix("server:").unwrap_or(path).into());
             match (path.strip_prefix("server:"), &self.address) {
                 _ if Address::is_meant_by(path) => inputs
                     .push(Some(Input { location: Some(Location::S3Url(path.into())), ..Input::default() })),

@@ -1,8 +1,9 @@
-//! A job from a command's side: submit it, follow it, and bring home what it made.
+//! A job from a command's side: submit it, follow it, and fetch its results.
 
 use std::time::Instant;
 
 use groundswell_bucket::Address;
+use groundswell_coordinator::planned_results;
 use groundswell_proto::v1::job_spec::Kind;
 use groundswell_proto::v1::{Job, JobSpec, JobState, SubmitJobRequest, WatchJobRequest};
 use tonic::Status;
@@ -22,13 +23,17 @@ pub(crate) async fn submit(
     let destination =
         out.filter(|_| !args.detach && publish_to.is_empty()).map(Destination::check).transpose()?;
     with_target(&args.target, async |client| {
+        let kind = kind(client).await?;
+        if let Some(destination) = &destination {
+            destination.check_results(&planned_results(&kind), &client.local_inputs.borrow())?;
+        }
         // Every submission has a request id, so that one whose answer is lost can be sent again.
         let request_id =
             args.request_id.clone().unwrap_or_else(|| format!("{:032x}", rand::random::<u128>()));
         let request = SubmitJobRequest {
             request_id,
             publish_to: publish_to.into(),
-            spec: Some(JobSpec { kind: Some(kind(client).await?) }),
+            spec: Some(JobSpec { kind: Some(kind) }),
         };
         let submitted = client.call(async || client.jobs().submit_job(request.clone()).await).await?;
         let id = submitted.into_inner().job.unwrap_or_default().id;

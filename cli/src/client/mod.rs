@@ -1,5 +1,6 @@
 //! The calling end of the public API, for a cluster or for a coordinator inside this process.
 
+mod destination;
 mod embedded;
 mod inputs;
 mod job;
@@ -9,6 +10,7 @@ mod watch;
 
 use std::cell::{Cell, OnceCell, RefCell};
 use std::error::Error;
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -20,8 +22,8 @@ use groundswell_rpc::{Connection, explain};
 use tokio_util::sync::CancellationToken;
 use tonic::{Code, Status};
 
+pub(crate) use destination::{Destination, check_replaceable, first_bytes};
 pub(crate) use job::submit;
-pub(crate) use results::Destination;
 
 use crate::args::{ClusterArgs, TargetArgs};
 use crate::signals::{INTERRUPT, Signals};
@@ -44,6 +46,8 @@ pub(crate) struct Client {
     /// The job that this command submitted and is waiting for.
     own_job: RefCell<Option<String>>,
     has_read_stdin: Cell<bool>,
+    /// The files and folders that the command reads, which its results must not replace.
+    local_inputs: RefCell<Vec<PathBuf>>,
     /// The folder of `--state`.
     state: OnceCell<Arc<StateFolder>>,
     /// What the next signal cancels, if it is not to end the command at once.
@@ -76,8 +80,18 @@ pub(crate) async fn with_cluster<T>(
 
 impl Client {
     fn new(connection: Connection, address: Option<String>, reconnect_for: Duration) -> Self {
-        let (heard, own_job, has_read_stdin, state, on_signal) = Default::default();
-        Self { connection, address, reconnect_for, heard, own_job, has_read_stdin, state, on_signal }
+        let (heard, own_job, has_read_stdin, local_inputs, state, on_signal) = Default::default();
+        Self {
+            connection,
+            address,
+            reconnect_for,
+            heard,
+            own_job,
+            has_read_stdin,
+            local_inputs,
+            state,
+            on_signal,
+        }
     }
 
     pub(crate) fn jobs(&self) -> JobServiceClient<Connection> {

@@ -6,10 +6,12 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use groundswell_core::IoContext;
+use groundswell_core::result_files::is_result;
 use groundswell_proto::STATE_FILE;
 use groundswell_proto::v1::CheckpointPiece;
 use tokio::sync::mpsc;
 
+use super::{check_replaceable, first_bytes};
 use crate::{Failure, Outcome};
 
 const LOCK_FILE: &str = "lock";
@@ -25,13 +27,20 @@ impl StateFolder {
     pub(super) fn open(path: &Path) -> Outcome<Self> {
         let unusable =
             |error| Failure::wrong_call(format!("cannot keep the state in {}: {error}", path.display()));
-        let lock =
-            fs::create_dir_all(path).and_then(|()| File::create(path.join(LOCK_FILE))).map_err(unusable)?;
-        match lock.try_lock() {
-            Ok(()) => Ok(Self { path: path.into(), _lock: lock }),
-            Err(TryLockError::WouldBlock) => Err(unusable(io::Error::other("another run is using it"))),
-            Err(TryLockError::Error(error)) => Err(unusable(error)),
-        }
+        // Nothing is written to the lock, so a user's own file of that name comes to no harm.
+        let open_lock = |()| File::options().create(true).append(true).open(path.join(LOCK_FILE));
+        let lock = fs::create_dir_all(path).and_then(open_lock).map_err(unusable)?;
+        lock.try_lock().map_err(|error| match error {
+            TryLockError::WouldBlock => unusable(io::Error::other("another run is using it")),
+            TryLockError::Error(error) => unusable(error),
+        })?;
+        // A run that was killed leaves the start of a checkpoint, or nothing. The checkpoint itself is an
+        // input, which is refused when it is read if it is not one.
+        let arriving = path.join(ARRIVING_FILE);
+        check_replaceable(&arriving, || {
+            first_bytes(&arriving).map(|head| head.is_empty() || is_result(STATE_FILE, &head))
+        })?;
+        Ok(Self { path: path.into(), _lock: lock })
     }
 
     /// An empty file for the next checkpoint.

@@ -1,22 +1,19 @@
 //! `groundswell synth`.
 
-use std::fs::{self, File};
-use std::io::Write;
-use std::path::Path;
 use std::time::Duration;
 
-use clap::{Args, ValueEnum};
-use groundswell_core::{IoContext, Progress, Result};
+use clap::Args;
+use groundswell_core::{Progress, Result};
 use groundswell_proto::v1::JobProgress;
 use groundswell_synth::{IdStyle, Size, World};
 
 use crate::client::Destination;
+use crate::made_up::{self, MARKER};
 use crate::progress::Display;
 use crate::signals::Signals;
 use crate::{Failure, Outcome, print};
 
-/// Says that a folder's data is made up, and so that it may be overwritten.
-const MARKER: &str = "MADE-UP.txt";
+pub(super) use crate::made_up::Part;
 
 #[derive(Args)]
 pub(crate) struct Synth {
@@ -53,23 +50,6 @@ pub(crate) struct Synth {
     only: Vec<Part>,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
-pub(super) enum Part {
-    Follows,
-    Users,
-    Posts,
-}
-
-impl Part {
-    pub(super) fn file(self) -> &'static str {
-        ["follows.csv", "users.csv", "posts.csv"][self as usize]
-    }
-
-    fn write(self, world: &World, out: &mut (dyn Write + Send), progress: &Progress) -> Result<()> {
-        [World::write_follows, World::write_users, World::write_posts][self as usize](world, out, progress)
-    }
-}
-
 impl Synth {
     pub(super) async fn run(self) -> Outcome {
         let base = self.users.map_or(World::of(self.size), World::scaled);
@@ -98,26 +78,11 @@ impl Synth {
 
 /// Writes some of a world's files to a folder, unless that would overwrite real data.
 pub(super) async fn write_world(world: World, parts: Vec<Part>, out: &str) -> Outcome<String> {
-    let mut names: Vec<String> = parts.iter().map(|part| part.file().into()).collect();
-    if let Some(name) =
-        names.iter().find(|name| Path::new(out).join(name).exists() && !Path::new(out).join(MARKER).exists())
-    {
-        return Err(Failure::wrong_call(format!(
-            "{out} has a {name} that may be real data; choose another --out"
-        )));
-    }
+    let names = Vec::from_iter(parts.iter().map(|part| part.file()).chain([MARKER]).map(String::from));
     let destination = Destination::check(out)?;
     let staging = destination.staging()?;
-    let folder = staging.path().to_owned();
-    shown(move |progress| {
-        for part in parts {
-            part.write(&world, &mut File::create(folder.join(part.file())).at(&folder)?, progress)?;
-        }
-        let text = format!("`groundswell synth` made up this folder's follows, users and posts, and may overwrite them.\n{world:?}\n");
-        fs::write(folder.join(MARKER), text).at(&folder)
-    })
-    .await?;
-    names.push(MARKER.into());
+    let (from, to) = (staging.path().to_owned(), destination.path().to_owned());
+    shown(move |progress| made_up::stage(&world, &parts, &from, &to, progress)).await?;
     destination.take(&staging, &names)
 }
 

@@ -39,7 +39,12 @@ pub(crate) async fn admit(
         let mut kind = kind;
         stages::check(&checking, &kind)?;
         checking.inputs.pin(spec::inputs(&mut kind))?;
-        stages::publish::check(&checking, &folder)?;
+        stages::publish::check(
+            &checking,
+            &folder,
+            &stages::planned_results(&kind),
+            &spec::all_inputs(&kind),
+        )?;
         Ok(kind)
     });
     let kind = kind.await?;

@@ -21,4 +21,5 @@ use context::require;
 
 pub(crate) use context::Context;
 pub(crate) use live::watch;
+pub use stage::planned_results;
 pub(crate) use stage::{Finished, LOAD_GRAPH, Stage, check, plan};

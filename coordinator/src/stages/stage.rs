@@ -58,6 +58,17 @@ impl Stage {
         self.into()
     }
 
+    /// The results that it always writes.
+    fn results(self) -> &'static [&'static str] {
+        match self {
+            Self::Features => groundswell_dataset::FILES,
+            Self::Study => &["metrics.json", "report.html"],
+            Self::Model => &["model.gsm"],
+            Self::Forecast => &["predictions.csv"],
+            Self::Graph | Self::Naming | Self::Inspection | Self::Publishing => &[],
+        }
+    }
+
     pub(crate) fn run(self, context: &Context, kind: &Kind) -> Result<Finished> {
         let output = match (self, kind) {
             (Self::Graph, _) => {
@@ -129,4 +140,9 @@ pub(crate) fn plan(kind: &Kind, publish_to: &str) -> (&'static str, Vec<Stage>) 
     let (first, last) =
         (loads_its_own.then_some(Stage::Graph), (!publish_to.is_empty()).then_some(Stage::Publishing));
     (name, first.into_iter().chain(stages.iter().copied()).chain(last).collect())
+}
+
+/// The names of the results that a job is sure to write, so that their places can be checked before it runs.
+pub fn planned_results(kind: &Kind) -> Vec<String> {
+    plan(kind, "").1.into_iter().flat_map(Stage::results).map(ToString::to_string).collect()
 }

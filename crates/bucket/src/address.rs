@@ -38,7 +38,7 @@ impl Address {
     }
 
     /// `Path::join` would percent-encode the name, and the object would keep that spelling.
-    pub(crate) fn join(&self, name: &str) -> Result<Address> {
+    pub fn join(&self, name: &str) -> Result<Address> {
         format!("{}/{name}", self.to_string().trim_end_matches('/')).parse()
     }
 }

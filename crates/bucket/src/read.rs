@@ -72,6 +72,20 @@ impl Buckets {
         Ok(below.into_iter().map(object).collect())
     }
 
+    /// Up to `count` bytes from the start of the object at an address, if there is one.
+    pub fn first_bytes(&self, address: &Address, count: u64, progress: &Progress) -> Result<Option<Vec<u8>>> {
+        let client = self.connect(address)?;
+        match wait(address, progress, client.head(&address.key)) {
+            // S3 denies a key that may not list the bucket, in place of saying that nothing is there.
+            Err(Error::NotFound(_) | Error::Denied(_)) => Ok(None),
+            Err(error) => Err(error),
+            Ok(found) if found.size == 0 => Ok(Some(Vec::new())),
+            Ok(found) => Ok(Some(
+                wait(address, progress, client.get_range(&address.key, 0..count.min(found.size)))?.into(),
+            )),
+        }
+    }
+
     /// The content of that version of the object. Nothing is fetched before the first read.
     pub fn open(&self, object: &Object, progress: &Progress) -> Result<Reader> {
         Ok(Reader {

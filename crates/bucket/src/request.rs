@@ -34,23 +34,18 @@ pub fn wait<T>(
 /// Tells what the user must mend from what may pass by itself.
 fn explain(address: &Address, error: &object_store::Error) -> Error {
     use object_store::Error::{NotFound, PermissionDenied, Precondition, Unauthenticated};
-    // A failed listing has no kind of its own: the status shows only in its text.
-    let text = error.to_string();
-    let has_status = |status: &str| text.contains(&format!("status code: {status}"));
     match error {
         Precondition { .. } => {
             Error::BadInput(format!("{address} has changed since the job began; run the job again"))
         }
-        _ if matches!(error, NotFound { .. }) || has_status("404") => {
+        NotFound { .. } => {
             Error::NotFound(format!("{address} does not exist; check the bucket's name and the key"))
         }
-        _ if matches!(error, PermissionDenied { .. } | Unauthenticated { .. }) || has_status("403") => {
-            Error::Denied(format!(
-                "access to {address} was refused; check the AWS_* keys and the bucket's policy"
-            ))
-        }
+        PermissionDenied { .. } | Unauthenticated { .. } => Error::Denied(format!(
+            "access to {address} was refused; check the AWS_* keys and the bucket's policy"
+        )),
         _ => Error::Unavailable(format!(
-            "cannot reach {address}; check AWS_ENDPOINT_URL and AWS_REGION: {text}"
+            "cannot reach {address}; check AWS_ENDPOINT_URL and AWS_REGION: {error}"
         )),
     }
 }

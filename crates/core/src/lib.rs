@@ -6,6 +6,7 @@ mod error;
 mod key;
 mod prefetch;
 mod progress;
+pub mod result_files;
 mod users;
 mod words;
 

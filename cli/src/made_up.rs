@@ -1,0 +1,151 @@
+//! The files of a made-up world in a folder, and the marker that tells them from real data.
+//!
+//! They look like real input by design, so only their exact contents show that they may be replaced. The
+//! marker has a line with the checksum of each. Release 0.1.0 recorded only the world, which is then made
+//! again to get the checksum.
+
+use std::fs::{self, File};
+use std::io::{self, Read, Write};
+use std::path::Path;
+
+use clap::ValueEnum;
+use groundswell_core::{IoContext, Progress, Result, Unit};
+use groundswell_synth::{IdStyle, World};
+use xxhash_rust::xxh3::Xxh3;
+
+use crate::client::{check_replaceable, first_bytes};
+
+pub(crate) const MARKER: &str = "MADE-UP.txt";
+const MARKER_START: &str = "`groundswell synth` made up";
+
+/// One of a world's files.
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub(crate) enum Part {
+    Follows,
+    Users,
+    Posts,
+}
+
+impl Part {
+    pub(crate) fn file(self) -> &'static str {
+        ["follows.csv", "users.csv", "posts.csv"][self as usize]
+    }
+
+    pub(crate) fn write(
+        self,
+        world: &World,
+        out: &mut (dyn Write + Send),
+        progress: &Progress,
+    ) -> Result<()> {
+        [World::write_follows, World::write_users, World::write_posts][self as usize](world, out, progress)
+    }
+}
+
+/// Writes some parts and the marker into `staging`, provided that they may replace what is in `out`.
+pub(crate) fn stage(
+    world: &World,
+    parts: &[Part],
+    staging: &Path,
+    out: &Path,
+    progress: &Progress,
+) -> Result<()> {
+    let marker = Marker::read(&out.join(MARKER))?;
+    for &part in parts {
+        let path = out.join(part.file());
+        check_replaceable(&path, || marker.describes(part, &path, progress))?;
+    }
+    let mut text =
+        format!("{MARKER_START} these files, and may overwrite them while their checksums match.\n");
+    for &part in Part::value_variants() {
+        if !parts.contains(&part) {
+            // A file that this run leaves alone keeps its record.
+            text.extend(marker.lines_about(part).map(|line| line + "\n"));
+            continue;
+        }
+        let path = staging.join(part.file());
+        let mut file = Hashing::new(File::create(&path).at(&path)?);
+        part.write(world, &mut file, progress)?;
+        text += &format!("{}\n{} {world:?}\n", file.line(part), part.file());
+    }
+    fs::write(staging.join(MARKER), text).at(staging)
+}
+
+/// The text of a folder's marker, which is empty if there is none.
+struct Marker(String);
+
+impl Marker {
+    fn read(path: &Path) -> Result<Self> {
+        check_replaceable(path, || Ok(first_bytes(path)?.starts_with(MARKER_START.as_bytes())))?;
+        Ok(Self(if path.exists() { fs::read_to_string(path).reading(path)? } else { String::new() }))
+    }
+
+    /// The lines that begin with a part's name. The bare world of release 0.1.0 is about every part.
+    fn lines_about(&self, part: Part) -> impl Iterator<Item = String> {
+        self.0.lines().filter_map(move |line| match line {
+            _ if line.starts_with("World {") => Some(format!("{} {line}", part.file())),
+            _ => line.starts_with(part.file()).then(|| line.into()),
+        })
+    }
+
+    /// Whether a file is exactly the part that was written.
+    fn describes(&self, part: Part, path: &Path, progress: &Progress) -> Result<bool> {
+        let recorded = match &Vec::from_iter(self.lines_about(part))[..] {
+            [checksum, _world] => checksum.clone(),
+            [world] if let Some(world) = parse_world(world) => {
+                let mut again = Hashing::new(io::sink());
+                part.write(&world, &mut again, progress)?;
+                again.line(part)
+            }
+            _ => return Ok(false),
+        };
+        let (file, mut found) = (File::open(path).reading(path)?, Hashing::new(io::sink()));
+        progress.begin("checking earlier files", Unit::Bytes, Some(file.metadata().reading(path)?.len()));
+        while let bytes @ 1.. = io::copy(&mut (&file).take(1 << 24), &mut found).reading(path)? {
+            progress.advance(bytes)?;
+        }
+        Ok(found.line(part) == recorded)
+    }
+}
+
+/// Reads `World { users: 1000, follows: 12000, posts: 28000, seed: 1, ids: TenDigit }`.
+fn parse_world(line: &str) -> Option<World> {
+    let field = |name: &str| line.split_once(&format!(" {name}: "))?.1.split([',', ' ']).next();
+    let number = |name| field(name)?.parse().ok();
+    let ids = match field("ids")? {
+        "TenDigit" => IdStyle::TenDigit,
+        "NineteenDigit" => IdStyle::NineteenDigit,
+        "Did" => IdStyle::Did,
+        _ => return None,
+    };
+    Some(World {
+        users: number("users")?,
+        follows: number("follows")?,
+        posts: number("posts")?,
+        seed: number("seed")?,
+        ids,
+    })
+}
+
+/// A writer that hashes what passes through it.
+struct Hashing<Out>(Out, Xxh3);
+
+impl<Out> Hashing<Out> {
+    fn new(out: Out) -> Self {
+        Self(out, Xxh3::new())
+    }
+
+    /// The marker's line for a part with these contents.
+    fn line(&self, part: Part) -> String {
+        format!("{} XXH3 {:016x}", part.file(), self.1.digest())
+    }
+}
+
+impl<Out: Write> Write for Hashing<Out> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.0.write(bytes).inspect(|&written| self.1.update(&bytes[..written]))
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.0.flush()
+    }
+}

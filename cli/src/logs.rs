@@ -56,7 +56,7 @@ impl LogArgs {
     }
 }
 
-/// Tells why the process is ending.
+/// Reports why the process is ending.
 pub(crate) fn fatal(message: &str) {
     if IS_JSON.load(Relaxed) {
         tracing::error!("{message}");

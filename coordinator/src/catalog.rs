@@ -19,7 +19,7 @@ use tokio::sync::watch;
 use crate::Config;
 use crate::disk::{self, Store};
 
-const LONGEST_NAME: usize = 63;
+const MAX_NAME_BYTES: usize = 63;
 
 /// One stored graph.
 #[derive(Debug)]
@@ -46,7 +46,7 @@ impl StoredGraph {
 
 /// What the catalog holds of a name.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct Naming {
+pub(crate) struct NameRecord {
     pub(crate) name: String,
     fingerprint: String,
     pub(crate) time: SystemTime,
@@ -58,40 +58,41 @@ pub(crate) struct Naming {
 pub(crate) type InUse = watch::Receiver<Vec<Weak<StoredGraph>>>;
 
 pub(crate) struct GraphCatalog {
-    catalog: Store,
+    store: Store,
     folder: PathBuf,
-    names: BTreeMap<String, (Naming, Arc<StoredGraph>)>,
-    versions: BTreeMap<String, Weak<StoredGraph>>,
+    names: BTreeMap<String, (NameRecord, Arc<StoredGraph>)>,
+    graphs: BTreeMap<String, Weak<StoredGraph>>,
     in_use: watch::Sender<Vec<Weak<StoredGraph>>>,
 }
 
 impl GraphCatalog {
-    pub(crate) fn open(config: &Config, catalog: Store) -> Result<Self> {
-        let folder = config.library().join("graphs");
+    pub(crate) fn open(config: &Config, store: Store) -> Result<Self> {
+        let folder = config.graph_folder().join("graphs");
         fs::create_dir_all(&folder).at(&folder)?;
-        let (names, versions, in_use) = Default::default();
-        let mut library = Self { catalog: catalog.clone(), folder, names, versions, in_use };
-        for manifest in catalog.range("graph/", "graph0") {
+        let (names, graphs, in_use) = Default::default();
+        let mut catalog = Self { store: store.clone(), folder, names, graphs, in_use };
+        for manifest in store.range("graph/", "graph0") {
             let manifest: Manifest =
-                serde_json::from_slice(&manifest?).map_err(|error| catalog.failure(error))?;
-            library.versions.insert(manifest.summary.fingerprint, Weak::new());
+                serde_json::from_slice(&manifest?).map_err(|error| store.failure(error))?;
+            catalog.graphs.insert(manifest.summary.fingerprint, Weak::new());
         }
-        for naming in catalog.range("name/", "name0") {
-            let naming: Naming = serde_json::from_slice(&naming?).map_err(|error| catalog.failure(error))?;
-            let version = library.version(&naming.fingerprint)?;
+        for record in store.range("name/", "name0") {
+            let record: NameRecord =
+                serde_json::from_slice(&record?).map_err(|error| store.failure(error))?;
+            let stored = catalog.stored(&record.fingerprint)?;
             // A command's own workers need only the graph that it uses.
             if config.is_server() {
-                library.put_in_use(&version);
+                catalog.put_in_use(&stored);
             }
-            library.names.insert(naming.name.clone(), (naming, version));
+            catalog.names.insert(record.name.clone(), (record, stored));
         }
         // What is not in the catalog is left from a load that was cut short.
-        for name in disk::names_in(&library.folder)?.iter().filter(|name| is_ours(name)) {
-            if !library.versions.contains_key(name) {
-                disk::remove_folder(&library.folder.join(name));
+        for name in disk::names_in(&catalog.folder)?.iter().filter(|name| is_ours(name)) {
+            if !catalog.graphs.contains_key(name) {
+                disk::remove_folder(&catalog.folder.join(name));
             }
         }
-        Ok(library)
+        Ok(catalog)
     }
 
     pub(crate) fn in_use(&self) -> InUse {
@@ -108,34 +109,34 @@ impl GraphCatalog {
         let fingerprint = graph.fingerprint().to_owned();
         let folder = self.folder.join(&fingerprint);
         disk::move_files(loaded.path(), &folder, false)?;
-        let manifest = serde_json::to_vec(&graph.manifest).map_err(|error| self.catalog.failure(error))?;
-        self.catalog.write([(format!("graph/{fingerprint}"), Some(manifest))])?;
-        let version = self.lease(&fingerprint)?;
-        version.graph.get_or_init(|| graph);
-        Ok(version)
+        let manifest = serde_json::to_vec(&graph.manifest).map_err(|error| self.store.failure(error))?;
+        self.store.write([(format!("graph/{fingerprint}"), Some(manifest))])?;
+        let stored = self.lease(&fingerprint)?;
+        stored.graph.get_or_init(|| graph);
+        Ok(stored)
     }
 
     /// Holds a stored graph, and has the workers hold its shards.
     pub(crate) fn lease(&mut self, fingerprint: &str) -> Result<Arc<StoredGraph>> {
-        let version = self.version(fingerprint)?;
-        self.put_in_use(&version);
-        Ok(version)
+        let stored = self.stored(fingerprint)?;
+        self.put_in_use(&stored);
+        Ok(stored)
     }
 
     /// The same, by name.
     pub(crate) fn lease_named(&mut self, name: &str) -> Result<Arc<StoredGraph>> {
-        let (_, version) = self.named(name)?;
-        self.put_in_use(&version);
-        Ok(version)
+        let (_, stored) = self.named(name)?;
+        self.put_in_use(&stored);
+        Ok(stored)
     }
 
-    pub(crate) fn named(&self, name: &str) -> Result<(Naming, Arc<StoredGraph>)> {
+    pub(crate) fn named(&self, name: &str) -> Result<(NameRecord, Arc<StoredGraph>)> {
         let unknown =
             || Error::NotFound(format!("no graph is called {name:?}; see `groundswell graph list`"));
         self.names.get(name).cloned().ok_or_else(unknown)
     }
 
-    pub(crate) fn list(&mut self) -> Vec<(Naming, Arc<StoredGraph>)> {
+    pub(crate) fn list(&mut self) -> Vec<(NameRecord, Arc<StoredGraph>)> {
         self.names.values().cloned().collect()
     }
 
@@ -143,13 +144,13 @@ impl GraphCatalog {
     pub(crate) fn check_name(&self, name: &str, replace: bool, job: &str) -> Result<()> {
         let is_plain = |c: char| c.is_ascii_alphanumeric();
         let is_valid = name.starts_with(is_plain) && name.chars().all(|c| is_plain(c) || "._-".contains(c));
-        if !is_valid || name.len() > LONGEST_NAME {
+        if !is_valid || name.len() > MAX_NAME_BYTES {
             return Err(Error::BadInput(format!(
-                "a graph's name is up to {LONGEST_NAME} letters, digits, dots, hyphens and underscores, and starts \
+                "a graph's name is up to {MAX_NAME_BYTES} letters, digits, dots, hyphens and underscores, and starts \
                  with a letter or a digit"
             )));
         }
-        if !replace && self.names.get(name).is_some_and(|(naming, _)| naming.job != job) {
+        if !replace && self.names.get(name).is_some_and(|(record, _)| record.job != job) {
             return Err(Error::Taken(format!(
                 "there is a graph called {name} already; add --replace to switch it"
             )));
@@ -160,22 +161,22 @@ impl GraphCatalog {
     pub(crate) fn name(
         &mut self,
         name: &str,
-        version: Arc<StoredGraph>,
+        stored: Arc<StoredGraph>,
         replace: bool,
         job: &str,
     ) -> Result<()> {
         self.check_name(name, replace, job)?;
-        let fingerprint = version.fingerprint().to_owned();
-        let naming = Naming { name: name.into(), fingerprint, time: SystemTime::now(), job: job.into() };
-        let value = serde_json::to_vec(&naming).map_err(|error| self.catalog.failure(error))?;
-        self.catalog.write([(format!("name/{name}"), Some(value))])?;
-        self.names.insert(name.into(), (naming, version));
+        let fingerprint = stored.fingerprint().to_owned();
+        let record = NameRecord { name: name.into(), fingerprint, time: SystemTime::now(), job: job.into() };
+        let value = serde_json::to_vec(&record).map_err(|error| self.store.failure(error))?;
+        self.store.write([(format!("name/{name}"), Some(value))])?;
+        self.names.insert(name.into(), (record, stored));
         Ok(())
     }
 
     pub(crate) fn delete(&mut self, name: &str) -> Result<()> {
         self.named(name)?;
-        self.catalog.write([(format!("name/{name}"), None)])?;
+        self.store.write([(format!("name/{name}"), None)])?;
         self.names.remove(name);
         self.sweep();
         Ok(())
@@ -183,9 +184,9 @@ impl GraphCatalog {
 
     /// Removes the graphs that nobody holds.
     pub(crate) fn sweep(&mut self) {
-        self.versions.retain(|fingerprint, version| {
-            let is_removed = version.strong_count() == 0
-                && self.catalog.write([(format!("graph/{fingerprint}"), None)]).is_ok();
+        self.graphs.retain(|fingerprint, stored| {
+            let is_removed = stored.strong_count() == 0
+                && self.store.write([(format!("graph/{fingerprint}"), None)]).is_ok();
             if is_removed {
                 disk::remove_folder(&self.folder.join(fingerprint));
             }
@@ -195,23 +196,23 @@ impl GraphCatalog {
         metrics::gauge!("groundswell_graphs").set(self.names.len() as f64);
     }
 
-    fn version(&mut self, fingerprint: &str) -> Result<Arc<StoredGraph>> {
-        if let Some(version) = self.versions.get(fingerprint).and_then(Weak::upgrade) {
-            return Ok(version);
+    fn stored(&mut self, fingerprint: &str) -> Result<Arc<StoredGraph>> {
+        if let Some(stored) = self.graphs.get(fingerprint).and_then(Weak::upgrade) {
+            return Ok(stored);
         }
         let gone = || Error::NotFound("the job's graph is no longer stored; submit the job again".into());
-        let manifest = self.catalog.get(&format!("graph/{fingerprint}"))?.ok_or_else(gone)?;
-        let manifest = serde_json::from_slice(&manifest).map_err(|error| self.catalog.failure(error))?;
-        let version =
+        let manifest = self.store.get(&format!("graph/{fingerprint}"))?.ok_or_else(gone)?;
+        let manifest = serde_json::from_slice(&manifest).map_err(|error| self.store.failure(error))?;
+        let stored =
             Arc::new(StoredGraph { manifest, folder: self.folder.join(fingerprint), graph: OnceLock::new() });
-        self.versions.insert(fingerprint.into(), Arc::downgrade(&version));
-        Ok(version)
+        self.graphs.insert(fingerprint.into(), Arc::downgrade(&stored));
+        Ok(stored)
     }
 
-    fn put_in_use(&self, version: &Arc<StoredGraph>) {
-        let version = Arc::downgrade(version);
-        if !self.in_use.borrow().iter().any(|it| it.ptr_eq(&version)) {
-            self.in_use.send_modify(|in_use| in_use.push(version));
+    fn put_in_use(&self, stored: &Arc<StoredGraph>) {
+        let stored = Arc::downgrade(stored);
+        if !self.in_use.borrow().iter().any(|it| it.ptr_eq(&stored)) {
+            self.in_use.send_modify(|in_use| in_use.push(stored));
         }
     }
 }

@@ -41,10 +41,10 @@ pub enum Mode {
         /// The folders that clients may read from.
         data_roots: Vec<PathBuf>,
     },
-    /// The command that it runs inside, which may name any file. Only its library is synced.
+    /// The command that it runs inside, which may name any file. Only its named graphs are synced.
     Embedded {
         /// Where named graphs are kept, if anywhere.
-        library: Option<PathBuf>,
+        graph_folder: Option<PathBuf>,
     },
 }
 
@@ -67,10 +67,10 @@ pub enum Workers {
 
 impl Config {
     /// The settings of a coordinator that runs one job for the command that it is in.
-    pub fn embedded(scratch: PathBuf, library: Option<PathBuf>, memory: usize) -> Self {
+    pub fn embedded(scratch: PathBuf, graph_folder: Option<PathBuf>, memory: usize) -> Self {
         Self {
             data: scratch,
-            mode: Mode::Embedded { library },
+            mode: Mode::Embedded { graph_folder },
             buckets: Buckets::any(Access::from_env()),
             memory,
             replicas: 1,
@@ -87,15 +87,15 @@ impl Config {
         matches!(self.mode, Mode::Server { .. })
     }
 
-    /// Whether the library of graphs outlives this process.
+    /// Whether the stored graphs outlive this process.
     pub(crate) fn keeps_graphs(&self) -> bool {
-        !matches!(self.mode, Mode::Embedded { library: None })
+        !matches!(self.mode, Mode::Embedded { graph_folder: None })
     }
 
     /// The folder that holds the graphs and their catalog.
-    pub(crate) fn library(&self) -> &PathBuf {
+    pub(crate) fn graph_folder(&self) -> &PathBuf {
         match &self.mode {
-            Mode::Embedded { library: Some(library) } => library,
+            Mode::Embedded { graph_folder: Some(graph_folder) } => graph_folder,
             _ => &self.data,
         }
     }

@@ -31,8 +31,11 @@ pub(crate) struct Store {
 /// The stores for the catalog of graphs and for the journal of jobs, which on a server are one.
 pub(crate) fn open_stores(config: &Config) -> Result<(Store, Store)> {
     let journal = Store::open(&config.data, config.is_server())?;
-    let catalog =
-        if *config.library() == config.data { journal.clone() } else { Store::open(config.library(), true)? };
+    let catalog = if *config.graph_folder() == config.data {
+        journal.clone()
+    } else {
+        Store::open(config.graph_folder(), true)?
+    };
     Ok((catalog, journal))
 }
 

@@ -107,7 +107,7 @@ impl Store {
         wanted.indices.iter().map(get).collect()
     }
 
-    /// Tells what is held, after discarding what is no longer sound.
+    /// Lists what is held, after discarding what is no longer sound.
     pub(crate) fn inventory(&mut self) -> GetInventoryResponse {
         let changed = self.shards.iter().filter(|(_, held)| !held.shard.is_unchanged());
         for name in Vec::from_iter(changed.map(|(name, _)| name.clone())) {

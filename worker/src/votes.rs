@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use groundswell_proto::worker::{CountVotesRequest, CountVotesResponse, MOST_VOTE_CELLS};
 use groundswell_rpc::PIECE_BYTES;
-use groundswell_shard::{Ballot, Shard};
+use groundswell_shard::{Shard, VoteQuery};
 use rayon::prelude::*;
 use tonic::Status;
 
@@ -12,7 +12,7 @@ use tonic::Status;
 const CELLS_IN_A_PIECE: usize = PIECE_BYTES / 8;
 
 /// Each thread has a table of its own, so their number is capped.
-const MOST_TABLES: usize = 4;
+const MAX_TABLES: usize = 4;
 
 /// The whole count, in pieces that each fit a gRPC message.
 pub(crate) fn answer(
@@ -24,18 +24,18 @@ pub(crate) fn answer(
     let cells = cells.ok_or_else(|| Status::invalid_argument("too many users for one count"))? as usize;
     // Zero, for none, wraps round to NO_GEOGRAPHY.
     geography_of.iter_mut().for_each(|geography| *geography = geography.wrapping_sub(1));
-    let ballot = Ballot { users: first_user..first_user + users, geographies: &geography_of };
+    let query = VoteQuery { users: first_user..first_user + users, geographies: &geography_of };
 
     let count = |shards: &[Arc<Shard>]| {
         let mut table = vec![0_u32; cells];
         for shard in shards {
-            shard.votes(&ballot, |user, geography| {
+            shard.votes(&query, |user, geography| {
                 table[((user - first_user) * geographies + geography) as usize] += 1
             });
         }
         table
     };
-    let shards_each = shards.len().div_ceil(rayon::current_num_threads().min(MOST_TABLES)).max(1);
+    let shards_each = shards.len().div_ceil(rayon::current_num_threads().min(MAX_TABLES)).max(1);
     let tables: Vec<_> = shards.par_chunks(shards_each).map(count).collect();
 
     let (mut pieces, mut piece) = (Vec::new(), CountVotesResponse::default());

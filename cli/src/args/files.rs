@@ -65,7 +65,7 @@ pub(crate) struct ReadArgs {
     #[arg(long, value_name = "ORDER", value_parser = DateOrder::NAMES.to_vec())]
     date_order: Option<String>,
 
-    /// What a time that is a plain number counts [default: told by its size]
+    /// What a time that is a plain number counts [default: inferred from its size]
     #[arg(long, value_name = "UNIT", value_parser = TimeUnit::NAMES.to_vec())]
     time_unit: Option<String>,
 }

@@ -83,7 +83,7 @@ impl Client {
         if files.is_empty() {
             return Ok(Vec::new());
         }
-        // A wrong address or token is told before a pipe has been drained.
+        // A wrong address or token is reported before a pipe has been drained.
         self.call(async || self.cluster().get_status(GetStatusRequest {}).await).await?;
 
         let length = |file: &Local| file.path.metadata().ok().filter(|it| it.is_file()).map(|it| it.len());

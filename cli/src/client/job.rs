@@ -72,14 +72,14 @@ impl Client {
         self.call(async || {
             let mut changes = self.jobs().watch_job(WatchJobRequest { id: id.into() }).await?.into_inner();
             while let Some(change) = changes.message().await? {
-                self.heard.set(Some(Instant::now()));
+                self.last_reply_at.set(Some(Instant::now()));
                 let job = change.job.unwrap_or_default();
                 if job.has_ended() {
                     return Ok(job);
                 }
                 display.show_job(&job);
             }
-            Err(Status::unavailable("it stopped telling of the job"))
+            Err(Status::unavailable("it stopped reporting on the job"))
         })
         .await
     }

@@ -42,7 +42,7 @@ pub(crate) struct Client {
     address: Option<String>,
     reconnect_for: Duration,
     /// When the coordinator was last heard from.
-    heard: Cell<Option<Instant>>,
+    last_reply_at: Cell<Option<Instant>>,
     /// The job that this command submitted and is waiting for.
     own_job: RefCell<Option<String>>,
     has_read_stdin: Cell<bool>,
@@ -80,12 +80,12 @@ pub(crate) async fn with_cluster<T>(
 
 impl Client {
     fn new(connection: Connection, address: Option<String>, reconnect_for: Duration) -> Self {
-        let (heard, own_job, has_read_stdin, local_inputs, state, on_signal) = Default::default();
+        let (last_reply_at, own_job, has_read_stdin, local_inputs, state, on_signal) = Default::default();
         Self {
             connection,
             address,
             reconnect_for,
-            heard,
+            last_reply_at,
             own_job,
             has_read_stdin,
             local_inputs,
@@ -114,13 +114,13 @@ impl Client {
             let status = match call().await {
                 Err(status) if is_connection_lost(&status) => status,
                 outcome => {
-                    self.heard.set(Some(Instant::now()));
+                    self.last_reply_at.set(Some(Instant::now()));
                     return Ok(outcome?);
                 }
             };
             let Some(address) = &self.address else { return Err(status.into()) };
             let cause = explain(&status);
-            if self.heard.get().is_some() && lost_at < self.heard.get() {
+            if self.last_reply_at.get().is_some() && lost_at < self.last_reply_at.get() {
                 note(&format!("lost the coordinator ({cause}); trying again"));
                 lost_at = Some(Instant::now());
             }

@@ -66,13 +66,13 @@ impl Client {
         let events = ForecastServiceClient::new(self.connection.clone()).watch_hashtags(parts).await?;
         // Checkpoints are written on a thread of their own, so that no alert waits for the disk.
         let ((pieces, arriving), state) = (mpsc::channel(PIECES_AHEAD), self.state.get().cloned());
-        let keeping = tokio::task::spawn_blocking(move || state.map_or(Ok(()), |state| state.keep(arriving)));
-        let told = self.tell(events.into_inner(), stop, pieces).await;
-        keeping.await.map_err(Failure::other)?.and(told)?;
+        let saving = tokio::task::spawn_blocking(move || state.map_or(Ok(()), |state| state.keep(arriving)));
+        let printed = self.print_events(events.into_inner(), stop, pieces).await;
+        saving.await.map_err(Failure::other)?.and(printed)?;
         failure.get().map_or(Ok(()), |cause| Err(Failure::wrong_call(format!("cannot read {name}: {cause}"))))
     }
 
-    async fn tell(
+    async fn print_events(
         &self,
         mut events: Streaming<WatchHashtagsResponse>,
         stop: CancellationToken,

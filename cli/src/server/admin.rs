@@ -24,7 +24,7 @@ pub(super) struct Admin {
 }
 
 impl Admin {
-    /// Starts serving, if there is an address: live at once, and ready when told until the drain.
+    /// Starts serving, if there is an address: live at once, and ready from [`Self::set_ready`] until the drain.
     pub(super) async fn start(listen: Option<&str>, draining: CancellationToken) -> Outcome<Self> {
         let admin = Self { is_ready: Arc::default() };
         let Some(listen) = listen else { return Ok(admin) };

@@ -59,7 +59,7 @@ impl Graph {
         | Self::Delete { target, .. }) = &self;
         if target.cluster.coordinator.is_none() && target.data.is_none() {
             return Err(Failure::wrong_call(
-                "named graphs need a home: give --data DIR, or --coordinator ADDR",
+                "named graphs need a place to be stored: give --data DIR, or --coordinator ADDR",
             ));
         }
         match self {

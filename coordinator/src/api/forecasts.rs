@@ -22,7 +22,7 @@ use crate::stages::{Context, watch};
 use crate::{Core, blocking};
 
 /// Each watch holds its counts in memory, and two threads.
-const MOST_WATCHES: usize = 16;
+const MAX_WATCHES: usize = 16;
 
 /// Events that may wait for a slow client before the watch does.
 const EVENTS_AHEAD: usize = 8;
@@ -36,7 +36,7 @@ pub(super) struct Watches {
 
 impl Watches {
     pub(super) fn new(core: Arc<Core>) -> Self {
-        Self { core, places: Arc::new(Semaphore::new(MOST_WATCHES)) }
+        Self { core, places: Arc::new(Semaphore::new(MAX_WATCHES)) }
     }
 }
 
@@ -50,7 +50,7 @@ impl ForecastService for Watches {
     ) -> Reply<Self::WatchHashtagsStream> {
         let place = self.places.clone().try_acquire_owned().map_err(|_| {
             Status::resource_exhausted(format!(
-                "a coordinator serves {MOST_WATCHES} watches at once; stop one"
+                "a coordinator serves {MAX_WATCHES} watches at once; stop one"
             ))
         })?;
         let (core, requests) = (self.core.clone(), request.into_inner());
@@ -114,12 +114,12 @@ async fn serve(
                 publish_to: String::new(),
                 runtime,
             };
-            let tell = |event| {
+            let send_event = |event| {
                 events
                     .blocking_send(Ok(WatchHashtagsResponse { event: Some(event) }))
                     .map_err(|_| Error::Cancelled)
             };
-            watch::run(context, &start, Box::new(posts), || stopped.is_cancelled(), &tell)
+            watch::run(context, &start, Box::new(posts), || stopped.is_cancelled(), &send_event)
         })
     };
     let mut watching = std::pin::pin!(watching);

@@ -12,13 +12,13 @@ use tonic::{Request, Response};
 
 use super::{Api, Reply, reply, require_admin};
 use crate::blocking;
-use crate::catalog::{GraphCatalog, Naming, StoredGraph};
+use crate::catalog::{GraphCatalog, NameRecord, StoredGraph};
 use crate::cluster::Asker;
 
-const LARGEST_SET: usize = 100_000;
+const MAX_SET_SIZE: usize = 100_000;
 
 /// A direct call has a caller waiting, so it gives the workers less time than a job does.
-const LONGEST_WAIT: Duration = Duration::from_secs(30);
+const MAX_WAIT: Duration = Duration::from_secs(30);
 
 #[tonic::async_trait]
 impl GraphService for Api {
@@ -50,20 +50,20 @@ impl Api {
         self.0.catalog.call(GraphCatalog::list).await.into_iter().map(|named| self.describe(named)).collect()
     }
 
-    fn describe(&self, (naming, version): (Naming, Arc<StoredGraph>)) -> Graph {
+    fn describe(&self, (record, stored): (NameRecord, Arc<StoredGraph>)) -> Graph {
         // A command's own workers read the one stored copy as soon as they are asked to.
-        let copies = if self.0.config.is_server() { self.0.roster.view().copies(&version) } else { 1 };
-        let manifest = &version.manifest;
+        let copies = if self.0.config.is_server() { self.0.roster.view().copies(&stored) } else { 1 };
+        let manifest = &stored.manifest;
         Graph {
-            name: naming.name,
-            fingerprint: version.fingerprint().into(),
+            name: record.name,
+            fingerprint: stored.fingerprint().into(),
             users: manifest.summary.users,
             edges: manifest.summary.edges,
             shards: manifest.shards.len() as u32,
             bytes: manifest.shards.iter().map(|shard| shard.bytes).sum(),
             copies: copies as u32,
             usable: copies > 0,
-            load_time: Some(naming.time.into()),
+            load_time: Some(record.time.into()),
         }
     }
 
@@ -71,11 +71,11 @@ impl Api {
         &self,
         MeasureBoundaryRequest { graph, users }: MeasureBoundaryRequest,
     ) -> Result<MeasureBoundaryResponse> {
-        if users.len() > LARGEST_SET {
-            return Err(Error::BadInput(format!("a set has {LARGEST_SET} users at most")));
+        if users.len() > MAX_SET_SIZE {
+            return Err(Error::BadInput(format!("a set has {MAX_SET_SIZE} users at most")));
         }
-        let version = self.0.catalog.call(move |catalog| catalog.lease_named(&graph)).await?;
-        let looked_up = version.clone();
+        let stored = self.0.catalog.call(move |catalog| catalog.lease_named(&graph)).await?;
+        let looked_up = stored.clone();
         let (known, distinct) = blocking(move || {
             let keys: BTreeSet<Key> =
                 users.iter().map(|user| groundswell_input::user_key(user)).collect::<Result<_>>()?;
@@ -84,10 +84,10 @@ impl Api {
         })
         .await?;
 
-        let patience = self.0.config.worker_wait.min(LONGEST_WAIT);
+        let patience = self.0.config.worker_wait.min(MAX_WAIT);
         let asker = Asker {
             roster: self.0.roster.clone(),
-            version,
+            stored,
             job_id: String::new(),
             progress: Progress::default(),
             patience,

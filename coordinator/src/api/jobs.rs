@@ -15,9 +15,9 @@ use crate::jobs::admit;
 use crate::stages::LOAD_GRAPH;
 
 const DEFAULT_PAGE: u32 = 50;
-const LARGEST_PAGE: u32 = 500;
+const MAX_PAGE_SIZE: u32 = 500;
 
-/// How often a watcher is told of progress. A change of state is told at once.
+/// How often a watcher is sent progress. A change of state is sent at once.
 const PROGRESS_EVERY: Duration = Duration::from_millis(100);
 
 #[tonic::async_trait]
@@ -46,7 +46,7 @@ impl JobService for Api {
 
     async fn list_jobs(&self, request: Request<ListJobsRequest>) -> Reply<ListJobsResponse> {
         let ListJobsRequest { page_size, page_token } = request.into_inner();
-        let size = if page_size == 0 { DEFAULT_PAGE } else { page_size.min(LARGEST_PAGE) } as usize;
+        let size = if page_size == 0 { DEFAULT_PAGE } else { page_size.min(MAX_PAGE_SIZE) } as usize;
         let before = Some(page_token.as_str()).filter(|token| !token.is_empty());
         let mut jobs = self.0.jobs.list(before, size + 1).map_err(status_of)?;
         let next_page_token = if jobs.len() > size { jobs[size - 1].id.clone() } else { String::new() };
@@ -56,13 +56,13 @@ impl JobService for Api {
 
     async fn watch_job(&self, request: Request<WatchJobRequest>) -> Reply<Self::WatchJobStream> {
         let start = (self.0.clone(), self.0.jobs.status(), request.into_inner().id, None::<Job>);
-        let changes = stream::try_unfold(start, async |(core, mut queue, id, told)| {
-            while !told.as_ref().is_some_and(Job::has_ended) {
-                if told.is_some() {
+        let changes = stream::try_unfold(start, async |(core, mut queue, id, last_sent)| {
+            while !last_sent.as_ref().is_some_and(Job::has_ended) {
+                if last_sent.is_some() {
                     tokio::time::timeout(PROGRESS_EVERY, queue.changed()).await.ok();
                 }
                 let job = Some(core.jobs.get(&id)?);
-                if job != told {
+                if job != last_sent {
                     return Ok(Some((WatchJobResponse { job: job.clone() }, (core, queue, id, job))));
                 }
                 if core.draining.is_cancelled() && job.is_some_and(|job| job.state() == JobState::Queued) {

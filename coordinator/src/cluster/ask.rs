@@ -19,13 +19,13 @@ use crate::catalog::StoredGraph;
 const QUERY_TIMEOUT: Duration = Duration::from_secs(120);
 
 /// How often a wait looks for a cancellation, and how long a failure holds back the next try.
-const PAUSE: Duration = Duration::from_millis(100);
+const POLL_INTERVAL: Duration = Duration::from_millis(100);
 
 /// Asks the workers about one graph, for one job.
 #[derive(Clone)]
 pub(crate) struct Asker {
     pub(crate) roster: Roster,
-    pub(crate) version: Arc<StoredGraph>,
+    pub(crate) stored: Arc<StoredGraph>,
     pub(crate) job_id: String,
     pub(crate) progress: Progress,
     /// How long to go on without getting any closer to an answer.
@@ -55,7 +55,7 @@ impl Asker {
         while !pending.is_empty() {
             let calls = self.assign(&pending, &mut last_progress_at).await?.into_iter().map(
                 |(address, (client, indices))| {
-                    let shards = Shards { fingerprint: self.version.fingerprint().into(), indices };
+                    let shards = Shards { fingerprint: self.stored.fingerprint().into(), indices };
                     let call = call(client, shards.clone());
                     async move {
                         (within(QUERY_TIMEOUT, whole_answer(call, &shards, covered)).await, address, shards)
@@ -78,15 +78,15 @@ impl Asker {
                 }
             }
             if let Some(failure) = failure {
-                self.check_patience(last_progress_at, &format!("an answer; {failure}"))?;
-                tokio::time::sleep(PAUSE).await;
+                self.check_timeout(last_progress_at, &format!("an answer; {failure}"))?;
+                tokio::time::sleep(POLL_INTERVAL).await;
             }
         }
         Ok(pieces)
     }
 
     fn all_shards(&self) -> BTreeSet<u32> {
-        (0..self.version.manifest.shards.len() as u32).collect()
+        (0..self.stored.manifest.shards.len() as u32).collect()
     }
 
     /// Waits until each shard has a holder, and spreads them over those.
@@ -106,17 +106,17 @@ impl Asker {
                 *last_progress_at = Instant::now();
             }
             fewest_missing = Some(missing.min(fewest_missing.unwrap_or(missing)));
-            self.check_patience(*last_progress_at, &awaited)?;
-            if began.elapsed() > PAUSE * 10 {
+            self.check_timeout(*last_progress_at, &awaited)?;
+            if began.elapsed() > POLL_INTERVAL * 10 {
                 self.progress.wait_for(Some(awaited));
             }
-            tokio::time::timeout(PAUSE, view.changed()).await.ok();
+            tokio::time::timeout(POLL_INTERVAL, view.changed()).await.ok();
         }
     }
 
     /// The assignment, or how many shards have no holder and what that means in words.
     fn try_assign(&self, view: &View, shards: &BTreeSet<u32>) -> Result<Result<Assignment, (usize, String)>> {
-        let fingerprint = self.version.fingerprint();
+        let fingerprint = self.stored.fingerprint();
         let (mut assignment, mut missing) = (Assignment::new(), 0);
         for &shard in shards {
             let holders = view.members.iter().filter(|(_, member)| member.holds(fingerprint, shard));
@@ -141,16 +141,16 @@ impl Asker {
         }
         let workers = view.describe();
         let up = workers.iter().filter(|worker| worker.up).count();
-        let trouble = workers.iter().find(|worker| !worker.problem.is_empty());
-        let trouble =
-            trouble.map(|worker| format!("; {}: {}", worker.address, worker.problem)).unwrap_or_default();
+        let problem = workers.iter().find(|worker| !worker.problem.is_empty());
+        let problem =
+            problem.map(|worker| format!("; {}: {}", worker.address, worker.problem)).unwrap_or_default();
         Ok(Err((
             missing,
-            format!("a worker to hold {missing} shards ({up} of {} up{trouble})", workers.len()),
+            format!("a worker to hold {missing} shards ({up} of {} up{problem})", workers.len()),
         )))
     }
 
-    fn check_patience(&self, last_progress_at: Instant, awaited: &str) -> Result<()> {
+    fn check_timeout(&self, last_progress_at: Instant, awaited: &str) -> Result<()> {
         self.progress.check()?;
         if last_progress_at.elapsed() < self.patience {
             return Ok(());
@@ -177,7 +177,7 @@ impl Asker {
 
     async fn cancellation(&self) -> Error {
         while self.progress.check().is_ok() {
-            tokio::time::sleep(PAUSE).await;
+            tokio::time::sleep(POLL_INTERVAL).await;
         }
         Error::Cancelled
     }

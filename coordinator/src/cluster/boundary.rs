@@ -34,7 +34,7 @@ impl Asker {
         };
         let pieces = self.ask(call, |piece| &piece.covered).await?;
 
-        let graph_users = self.version.manifest.summary.users;
+        let graph_users = self.stored.manifest.summary.users;
         let known = |users: &[UserId]| users.iter().filter(|&&user| u64::from(user) < graph_users).count();
         let mut answers: Vec<_> = hashtags
             .iter()

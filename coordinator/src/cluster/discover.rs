@@ -108,7 +108,7 @@ fn record_metrics(roster: &Roster) {
     let view = roster.view();
     let up = view.members.values().filter(|member| member.health == Health::Up).count();
     let unusable =
-        in_use.iter().filter_map(std::sync::Weak::upgrade).filter(|version| view.copies(version) == 0);
+        in_use.iter().filter_map(std::sync::Weak::upgrade).filter(|stored| view.copies(stored) == 0);
     metrics::gauge!("groundswell_workers", "state" => "up").set(up as f64);
     metrics::gauge!("groundswell_workers", "state" => "down").set((view.size() - up) as f64);
     metrics::gauge!("groundswell_graphs_unusable").set(unusable.count() as f64);

@@ -63,9 +63,9 @@ struct ShardReconciler {
 impl ShardReconciler {
     async fn reconcile(&mut self, graphs: Vec<Arc<StoredGraph>>) -> Result<(), Status> {
         let (id, mut spare) = self.take_inventory().await?;
-        for version in &graphs {
-            let fingerprint = version.fingerprint();
-            let Some(placement) = self.roster.view().placement(version) else { return Ok(()) };
+        for stored in &graphs {
+            let fingerprint = stored.fingerprint();
+            let Some(placement) = self.roster.view().placement(stored) else { return Ok(()) };
             let held = spare.iter_mut().find(|held| held.fingerprint == fingerprint);
             let mut missing = BTreeSet::from_iter(
                 (0..).zip(&placement).filter(|(_, ids)| ids.contains(&id)).map(|it| it.0),
@@ -82,7 +82,7 @@ impl ShardReconciler {
                 });
             }
             for shard in missing {
-                if !self.send(version, shard).await? {
+                if !self.send(stored, shard).await? {
                     break;
                 }
             }
@@ -117,9 +117,9 @@ impl ShardReconciler {
     }
 
     /// Sends one shard, and tells whether the worker took it.
-    async fn send(&mut self, version: &StoredGraph, index: u32) -> Result<bool, Status> {
-        let (fingerprint, path) = (version.fingerprint().to_owned(), shard_path(&version.folder, index));
-        let file = version.manifest.shards[index as usize];
+    async fn send(&mut self, stored: &StoredGraph, index: u32) -> Result<bool, Status> {
+        let (fingerprint, path) = (stored.fingerprint().to_owned(), shard_path(&stored.folder, index));
+        let file = stored.manifest.shards[index as usize];
         let mut head = PutShardRequest {
             fingerprint: fingerprint.clone(),
             index,

@@ -103,13 +103,13 @@ impl View {
 
     /// For each of a graph's shards, the ids of the workers that should hold it. Nothing is placed until
     /// every worker has been asked once, or the quickest to answer would be sent everything.
-    pub(super) fn placement(&self, version: &StoredGraph) -> Option<Vec<Vec<u64>>> {
+    pub(super) fn placement(&self, stored: &StoredGraph) -> Option<Vec<Vec<u64>>> {
         if self.members.values().any(|member| member.health == Health::Unknown) {
             return None;
         }
         let fit = self.members.values().filter(|it| !it.is_down_for(self.grace) && it.refusal().is_none());
         let ids = fit.filter_map(Member::id).collect();
-        Some(placement::place(version.manifest.shards.len(), &ids, self.replicas))
+        Some(placement::place(stored.manifest.shards.len(), &ids, self.replicas))
     }
 
     /// The ids of the workers that can be asked about a shard.
@@ -122,9 +122,9 @@ impl View {
     }
 
     /// The fewest copies that any of a graph's shards has.
-    pub(crate) fn copies(&self, version: &StoredGraph) -> usize {
-        let shards = 0..version.manifest.shards.len() as u32;
-        shards.map(|shard| self.holders(version.fingerprint(), shard).len()).min().unwrap_or(0)
+    pub(crate) fn copies(&self, stored: &StoredGraph) -> usize {
+        let shards = 0..stored.manifest.shards.len() as u32;
+        shards.map(|shard| self.holders(stored.fingerprint(), shard).len()).min().unwrap_or(0)
     }
 
     /// How many workers there are, up or down.

@@ -24,7 +24,7 @@ use crate::Config;
 use paths::Paths;
 
 /// The most files that one job may read.
-const MOST_FILES: usize = 100_000;
+const MAX_FILES: usize = 100_000;
 
 pub(crate) struct Inputs {
     pub(crate) uploads: Uploads,
@@ -53,9 +53,9 @@ impl Inputs {
                     None => return Err(Error::BadInput("an input has no location".into())),
                 };
                 files += pinned.len();
-                if files > MOST_FILES {
+                if files > MAX_FILES {
                     return Err(Error::BadInput(format!(
-                        "a job reads {MOST_FILES} files at most; join some of them"
+                        "a job reads {MAX_FILES} files at most; join some of them"
                     )));
                 }
                 list.extend(pinned);

@@ -13,7 +13,7 @@ use prost::Message;
 use crate::inputs::Uploads;
 use crate::{Core, blocking, spec, stages};
 
-const LONGEST_REQUEST_ID: usize = 200;
+const MAX_REQUEST_ID_BYTES: usize = 200;
 
 /// Journals and queues a job, or finds the one that the same request made before.
 pub(crate) async fn admit(
@@ -22,8 +22,8 @@ pub(crate) async fn admit(
     kind: Kind,
     publish_to: String,
 ) -> Result<Job> {
-    if request_id.len() > LONGEST_REQUEST_ID {
-        return Err(Error::BadInput(format!("a request id has {LONGEST_REQUEST_ID} bytes at most")));
+    if request_id.len() > MAX_REQUEST_ID_BYTES {
+        return Err(Error::BadInput(format!("a request id has {MAX_REQUEST_ID_BYTES} bytes at most")));
     }
     let digest = digest(&kind, &publish_to);
     if let Some(job) = core.jobs.journal.repeat_of(&request_id, &digest)? {

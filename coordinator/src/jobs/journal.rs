@@ -53,12 +53,12 @@ impl Journal {
     }
 
     /// The folder of everything that a job has on disk.
-    pub(super) fn home(&self, id: &str) -> PathBuf {
+    pub(super) fn job_folder(&self, id: &str) -> PathBuf {
         self.folder.join(id)
     }
 
     pub(super) fn results(&self, id: &str) -> PathBuf {
-        self.home(id).join("results")
+        self.job_folder(id).join("results")
     }
 
     fn write(&self, record: &JobRecord, value: Option<Vec<u8>>) -> Result<()> {

@@ -235,7 +235,7 @@ impl Queue {
     fn remove_unwanted_files(&self, id: &str) {
         let state = self.journal.get(id).map(|record| record.job.unwrap_or_default().state());
         if matches!(state, Ok(JobState::Cancelled) | Err(Error::NotFound(_))) {
-            disk::remove_folder(&self.journal.home(id));
+            disk::remove_folder(&self.journal.job_folder(id));
         }
     }
 

@@ -15,7 +15,7 @@ use crate::stages::{Context, Finished, Stage, publish};
 use crate::{Core, blocking, disk, spec};
 
 /// A stage that was cut short this often is taken to be what kills the coordinator.
-const MOST_STARTS: u32 = 10;
+const MAX_STARTS: u32 = 10;
 
 const CLEAN_UP_EVERY: Duration = Duration::from_secs(2);
 
@@ -49,9 +49,9 @@ async fn run(
     id: &str,
     StartedJob { record, mut graph, progress }: StartedJob,
 ) -> Result<()> {
-    if record.starts > MOST_STARTS {
+    if record.starts > MAX_STARTS {
         return Err(Error::Internal(format!(
-            "the coordinator stopped {MOST_STARTS} times during one stage of this job; if it ran out of memory, \
+            "the coordinator stopped {MAX_STARTS} times during one stage of this job; if it ran out of memory, \
              lower its --memory"
         )));
     }
@@ -62,14 +62,14 @@ async fn run(
     // The journalled names count, since the release that planned the job may have had other stages.
     let remaining = job.stages.iter().skip(job.stages_done as usize).map(|name| Stage::named(name));
     for stage in remaining.collect::<Result<Vec<_>>>()? {
-        let home = core.jobs.journal.home(id);
+        let job_folder = core.jobs.journal.job_folder(id);
         let context = Context {
             core: core.clone(),
             job_id: id.into(),
             progress: progress.clone(),
             graph: graph.clone(),
-            scratch: home.join("scratch"),
-            out: home.join("scratch/out"),
+            scratch: job_folder.join("scratch"),
+            out: job_folder.join("scratch/out"),
             results: core.jobs.journal.results(id),
             publish_to: job.publish_to.clone(),
             runtime: tokio::runtime::Handle::current(),
@@ -97,7 +97,7 @@ fn run_stage(context: &Context, stage: Stage, kind: &Kind) -> Result<(Finished, 
         core.inputs.check_unchanged(&inputs)?;
         Ok((finished?, disk::move_files(&context.out, &context.results, core.config.is_server())?))
     };
-    let outcome = run().map_err(|error| publish::salvage(context, error));
+    let outcome = run().map_err(|error| publish::publish_partial_results(context, error));
     disk::remove_folder(&context.scratch);
     metrics::histogram!("groundswell_stage_seconds", "stage" => stage.name()).record(began.elapsed());
     outcome

@@ -40,7 +40,7 @@ impl Context {
     pub(super) fn asker(&self) -> Result<Asker> {
         Ok(Asker {
             roster: self.core.roster.clone(),
-            version: self.stored_graph()?.clone(),
+            stored: self.stored_graph()?.clone(),
             job_id: self.job_id.clone(),
             progress: self.progress.clone(),
             patience: self.core.config.worker_wait,

@@ -33,7 +33,7 @@ pub(super) fn load(context: &Context, kind: &Kind) -> Result<Arc<StoredGraph>> {
     load_files(context, files, read)
 }
 
-/// Loads a graph into the library.
+/// Loads a graph into the catalog.
 pub(super) fn load_files(
     context: &Context,
     files: &GraphFiles,
@@ -61,12 +61,12 @@ pub(super) fn load_files(
             context.progress.advance(1)?;
         }
     }
-    let version = context.runtime.block_on(core.catalog.call(move |catalog| catalog.add(folder, graph)))?;
-    context.runtime.block_on(core.roster.forget_damage(version.fingerprint()));
+    let stored = context.runtime.block_on(core.catalog.call(move |catalog| catalog.add(folder, graph)))?;
+    context.runtime.block_on(core.roster.forget_damage(stored.fingerprint()));
     if sync {
-        version.folder.ancestors().take(3).try_for_each(disk::sync_path)?;
+        stored.folder.ancestors().take(3).try_for_each(disk::sync_path)?;
     }
-    Ok(version)
+    Ok(stored)
 }
 
 /// Names the graph once it is usable, so that replacing one makes no job wait.
@@ -76,11 +76,11 @@ pub(super) fn name(context: &Context, spec: &LoadGraphSpec) -> Result<String> {
         context.runtime.block_on(context.asker()?.wait_until_usable())?;
     }
     context.progress.check()?;
-    let version = context.stored_graph()?.clone();
-    let output = format!("{}Loaded as {}.\n", words::graph(&version.manifest.summary), spec.name);
+    let stored = context.stored_graph()?.clone();
+    let output = format!("{}Loaded as {}.\n", words::graph(&stored.manifest.summary), spec.name);
     let (name, replace, job) = (spec.name.clone(), spec.replace, context.job_id.clone());
     context
         .runtime
-        .block_on(context.core.catalog.call(move |catalog| catalog.name(&name, version, replace, &job)))?;
+        .block_on(context.core.catalog.call(move |catalog| catalog.name(&name, stored, replace, &job)))?;
     Ok(output)
 }

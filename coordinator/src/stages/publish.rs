@@ -55,7 +55,7 @@ pub(super) fn run(context: &Context) -> Result<String> {
 }
 
 /// When bad input stops a later stage, what the earlier ones made is kept, as it is in a local folder.
-pub(crate) fn salvage(context: &Context, error: Error) -> Error {
+pub(crate) fn publish_partial_results(context: &Context, error: Error) -> Error {
     let has_results = || disk::names_in(&context.results).is_ok_and(|names| !names.is_empty());
     match error {
         Error::BadInput(cause) if !context.publish_to.is_empty() && has_results() => {

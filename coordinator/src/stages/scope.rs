@@ -23,8 +23,8 @@ pub(super) struct Scope {
 
 impl Scope {
     pub(super) fn of(context: &Context, settings: &Settings) -> Result<Self> {
-        let version = context.stored_graph()?;
-        let (graph, mut scope) = (version.graph()?, Self::default());
+        let stored = context.stored_graph()?;
+        let (graph, mut scope) = (stored.graph()?, Self::default());
         let users = &graph.users;
         if users.geography_names.is_empty() && (settings.infer_geography || !settings.geographies.is_empty())
         {
@@ -45,7 +45,7 @@ impl Scope {
             scope.counted = scope.authors.clone();
         }
         if settings.largest_scc {
-            let shards = graph.open_shards(&version.folder)?;
+            let shards = graph.open_shards(&stored.folder)?;
             scope.counted =
                 Some(largest_component(&shards, &users.keys, scope.counted.as_ref(), &context.progress)?);
         }

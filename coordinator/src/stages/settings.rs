@@ -15,8 +15,8 @@ const WENG_PREDICT_AT: u32 = 50;
 const WENG_VIRAL_TOP: f64 = 0.1;
 
 const HIGHEST_THRESHOLD: u32 = 100_000;
-const LONGEST_SWEEP: usize = 32;
-const LONGEST_HORIZON_SECONDS: i64 = 1_000 * 366 * 86_400;
+const MAX_SWEEP: usize = 32;
+const MAX_HORIZON_SECONDS: i64 = 1_000 * 366 * 86_400;
 
 /// The sweep that `run` picks, in sixths of n.
 const SWEEP_SIXTHS: [u32; 5] = [2, 4, 6, 9, 12];
@@ -28,8 +28,8 @@ pub(super) fn of(spec: &ExtractSpec) -> Result<Settings> {
     let is_threshold = |posts: &u32| (1..=HIGHEST_THRESHOLD).contains(posts);
     ensure(is_threshold(&predict_at), &format!("--predict-at is from 1 to {HIGHEST_THRESHOLD}"))?;
     ensure(
-        spec.sweep.len() <= LONGEST_SWEEP && spec.sweep.iter().all(is_threshold),
-        &format!("--sweep takes up to {LONGEST_SWEEP} thresholds, each from 1 to {HIGHEST_THRESHOLD}"),
+        spec.sweep.len() <= MAX_SWEEP && spec.sweep.iter().all(is_threshold),
+        &format!("--sweep takes up to {MAX_SWEEP} thresholds, each from 1 to {HIGHEST_THRESHOLD}"),
     )?;
 
     let (viral_at, viral_top) = match spec.virality {
@@ -47,7 +47,7 @@ pub(super) fn of(spec: &ExtractSpec) -> Result<Settings> {
 
     let horizon = spec.horizon.map(micros::of_duration);
     ensure(
-        horizon.is_none_or(|horizon| (1..LONGEST_HORIZON_SECONDS * SECOND).contains(&horizon)),
+        horizon.is_none_or(|horizon| (1..MAX_HORIZON_SECONDS * SECOND).contains(&horizon)),
         "--horizon is above zero and below a thousand years",
     )?;
 

@@ -37,7 +37,8 @@ impl Address {
         Address { bucket: self.bucket.clone(), key }
     }
 
-    /// `Path::join` would percent-encode the name, and the object would keep that spelling.
+    /// The address of a name in this folder. `Path::join` would percent-encode the name, and the object
+    /// would keep that spelling.
     pub fn join(&self, name: &str) -> Result<Address> {
         format!("{}/{name}", self.to_string().trim_end_matches('/')).parse()
     }

@@ -31,7 +31,7 @@ pub fn wait<T>(
     })
 }
 
-/// Tells what the user must mend from what may pass by itself.
+/// Separates failures that the user must fix from temporary ones.
 fn explain(address: &Address, error: &object_store::Error) -> Error {
     use object_store::Error::{NotFound, PermissionDenied, Precondition, Unauthenticated};
     match error {

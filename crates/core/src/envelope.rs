@@ -70,7 +70,7 @@ pub fn for_version<T: Copy>(name: &'static str, version: u64, known: &[(u64, T)]
     }
 }
 
-/// A file that is being written, to wherever each call is told.
+/// A file that is being written, to the writer that each call is given.
 pub struct Unfinished(Xxh3);
 
 impl Unfinished {

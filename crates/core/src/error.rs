@@ -1,4 +1,4 @@
-//! Failures, sorted by who can mend them.
+//! Failures, sorted by who can fix them.
 
 use std::io;
 use std::path::Path;

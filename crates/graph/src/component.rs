@@ -32,10 +32,10 @@ pub fn largest_component(
     // When each user was first seen, from 1.
     let mut order: Vec<u32> = (0..users).map(|user| if counts(user) { UNSEEN } else { CLOSED }).collect();
     let (mut path, mut open, mut largest) = (Vec::<Visit>::new(), Vec::new(), Vec::new());
-    let merit = |members: &[UserId]| {
+    let rank = |members: &[UserId]| {
         (members.len(), std::cmp::Reverse(members.iter().map(|&it| keys[it as usize]).min()))
     };
-    let (mut seen, mut largest_merit) = (0, merit(&largest));
+    let (mut seen, mut largest_rank) = (0, rank(&largest));
 
     for start in 0..users {
         let mut next = Some(start).filter(|&user| order[user as usize] == UNSEEN);
@@ -60,8 +60,8 @@ pub fn largest_component(
             if reach == order[user as usize] {
                 let members = open.split_off(open.partition_point(|&it| order[it as usize] < reach));
                 members.iter().for_each(|&member| order[member as usize] = CLOSED);
-                if merit(&members) > largest_merit {
-                    (largest_merit, largest) = (merit(&members), members);
+                if rank(&members) > largest_rank {
+                    (largest_rank, largest) = (rank(&members), members);
                 }
             }
         }

@@ -75,13 +75,13 @@ fn read_follows(
     let partitions = Partitions::new(load.folder, load.memory / 2);
     let threads = ThreadLocal::<Mutex<(EdgeBuffer, Vec<u32>, Vec<u32>)>>::new();
     let tally = groundswell_input::read_follows(sources, load.options, load.progress, &|batch| {
-        let (tray, followers, followees) = &mut *threads.get_or_default().lock();
+        let (buffer, followers, followees) = &mut *threads.get_or_default().lock();
         numbering.number(&batch.followers, followers, |users, index| users.add(batch.followers[index]));
         numbering.number(&batch.followees, followees, |users, index| users.add(batch.followees[index]));
-        partitions.add(tray, followers, followees)
+        partitions.add(buffer, followers, followees)
     })?;
-    let trays: Vec<EdgeBuffer> = threads.into_iter().map(|thread| thread.into_inner().0).collect();
-    Ok((partitions.finish(&trays), tally, trays.iter().map(|tray| tray.self_follows).sum()))
+    let buffers: Vec<EdgeBuffer> = threads.into_iter().map(|thread| thread.into_inner().0).collect();
+    Ok((partitions.finish(&buffers), tally, buffers.iter().map(|buffer| buffer.self_follows).sum()))
 }
 
 /// The rows of the users files.

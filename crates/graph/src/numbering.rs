@@ -39,7 +39,7 @@ impl<Register> Numbering<Register> {
             }
             *count += 1;
             numbers[index] = add(register, index);
-            if let Some(larger) = table.outgrown(keys[index], numbers[index], *count) {
+            if let Some(larger) = table.grown_for(keys[index], numbers[index], *count) {
                 drop(table);
                 *self.table.write() = larger;
                 table = self.table.read();

@@ -15,7 +15,7 @@ pub(crate) const PARTITIONS: usize = 1 << PARTITION_BITS;
 
 const BLOCK: usize = BitPacker8x::BLOCK_LEN;
 /// Two bit widths and two columns.
-const LARGEST_BLOCK_BYTES: usize = 2 + 2 * 4 * BLOCK;
+const MAX_BLOCK_BYTES: usize = 2 + 2 * 4 * BLOCK;
 /// A page is a run of blocks, ended by `END_OF_PAGE` where the next bit width would be.
 const PAGE_BYTES: usize = 64 * 1024;
 const END_OF_PAGE: u8 = u8::MAX;
@@ -70,19 +70,19 @@ impl Partitions {
     }
 
     /// Adds edges by their users' provisional numbers, leaving out self-follows.
-    pub(crate) fn add(&self, tray: &mut EdgeBuffer, followers: &[u32], followees: &[u32]) -> Result<()> {
+    pub(crate) fn add(&self, buffer: &mut EdgeBuffer, followers: &[u32], followees: &[u32]) -> Result<()> {
         for (&follower, &followee) in followers.iter().zip(followees) {
             if follower == followee {
-                tray.self_follows += 1;
+                buffer.self_follows += 1;
                 continue;
             }
             let partition = followee as usize % PARTITIONS;
-            let length = tray.lengths[partition] % BLOCK;
-            prefetch(&tray.edges[partition][(length + CACHE_LINE / size_of::<[u32; 2]>()) % BLOCK]);
-            tray.edges[partition][length] = [followee >> PARTITION_BITS, follower];
-            tray.lengths[partition] = (length + 1) % BLOCK;
+            let length = buffer.lengths[partition] % BLOCK;
+            prefetch(&buffer.edges[partition][(length + CACHE_LINE / size_of::<[u32; 2]>()) % BLOCK]);
+            buffer.edges[partition][length] = [followee >> PARTITION_BITS, follower];
+            buffer.lengths[partition] = (length + 1) % BLOCK;
             if length + 1 == BLOCK {
-                self.add_block(partition, &tray.edges[partition])?;
+                self.add_block(partition, &buffer.edges[partition])?;
             }
         }
         Ok(())
@@ -91,7 +91,7 @@ impl Partitions {
     #[inline(never)]
     fn add_block(&self, partition: usize, edges: &[[u32; 2]; BLOCK]) -> Result<()> {
         let packer = BitPacker8x::new();
-        let (mut block, mut length) = ([0; LARGEST_BLOCK_BYTES], 0);
+        let (mut block, mut length) = ([0; MAX_BLOCK_BYTES], 0);
         let mut columns = [[0; BLOCK]; 2];
         for (index, edge) in edges.iter().enumerate() {
             [columns[0][index], columns[1][index]] = *edge;
@@ -110,11 +110,13 @@ impl Partitions {
         Ok(())
     }
 
-    /// Empties the trays into the partitions, and gives those up.
-    pub(crate) fn finish(self, trays: &[EdgeBuffer]) -> Vec<Partition> {
+    /// Empties the buffers into the partitions, and gives those up.
+    pub(crate) fn finish(self, buffers: &[EdgeBuffer]) -> Vec<Partition> {
         let mut partitions: Vec<_> = self.all.into_iter().map(Mutex::into_inner).collect();
-        for tray in trays {
-            for ((partition, edges), &length) in partitions.iter_mut().zip(&*tray.edges).zip(&tray.lengths) {
+        for buffer in buffers {
+            for ((partition, edges), &length) in
+                partitions.iter_mut().zip(&*buffer.edges).zip(&buffer.lengths)
+            {
                 partition.rows += length;
                 partition.loose[0].extend(edges[..length].iter().map(|edge| edge[0]));
                 partition.loose[1].extend(edges[..length].iter().map(|edge| edge[1]));

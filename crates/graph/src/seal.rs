@@ -15,7 +15,7 @@ use crate::sort::{self, Numbered, Sorter};
 use crate::{FollowerBin, ShardFile, Users, shard_path};
 
 /// Enough shards for a few workers to share even a small graph evenly.
-const FEWEST_SHARDS: usize = 32;
+const MIN_SHARDS: usize = 32;
 const ROWS_FOR_A_SHARD: usize = 2_000_000;
 
 /// What sealing needs besides the partitions.
@@ -33,7 +33,7 @@ impl Seal<'_> {
     pub(crate) fn all(&self, partitions: Vec<Partition>) -> Result<(Vec<ShardFile>, Vec<u32>)> {
         let rows: usize = partitions.iter().map(|partition| partition.rows).sum();
         let wanted = (rows / ROWS_FOR_A_SHARD).max(self.workers + 1);
-        let shards = wanted.next_power_of_two().clamp(FEWEST_SHARDS, PARTITIONS);
+        let shards = wanted.next_power_of_two().clamp(MIN_SHARDS, PARTITIONS);
         self.progress.begin("sorting follows", Unit::Items, Some(rows as u64));
 
         let sorters = ThreadLocal::<Mutex<Sorter>>::new();

@@ -86,7 +86,7 @@ impl Table {
     }
 
     /// A larger or wider copy, if this table cannot take an entry that would make `keys` in all.
-    pub(crate) fn outgrown(&self, key: Key, number: u32, keys: usize) -> Option<Self> {
+    pub(crate) fn grown_for(&self, key: Key, number: u32, keys: usize) -> Option<Self> {
         let is_wide = self.is_wide || needs_width(key, number);
         if is_wide == self.is_wide && keys * self.entry_words() <= self.buckets.len() * 2 {
             return None;
@@ -106,7 +106,7 @@ impl Table {
         Some(larger)
     }
 
-    /// Adds an absent key, for which the table is not outgrown. Only one thread at a time may.
+    /// Adds an absent key, for which the table has room. Only one thread at a time may.
     pub(crate) fn insert(&self, key: Key, number: u32) {
         let mut entries =
             (self.home(key)..).flat_map(|position| self.bucket(position).0.chunks(self.entry_words()));

@@ -30,18 +30,18 @@ fn spilling_stores_the_same_graph_as_the_rows_describe() {
     let mut row =
         || (rng.random_range(0..20_000), if rng.random() { 7 } else { rng.random_range(0..20_000) });
     let follows: Vec<_> = std::iter::repeat_with(&mut row).take(200_000).collect();
-    let (roomy, _) = loaded(&follows, 1 << 30);
-    let (cramped, folder) = loaded(&follows, 100_000);
-    assert_eq!(roomy.manifest, cramped.manifest);
+    let (in_memory, _) = loaded(&follows, 1 << 30);
+    let (spilled, folder) = loaded(&follows, 100_000);
+    assert_eq!(in_memory.manifest, spilled.manifest);
     assert_eq!(
         folder.path().read_dir().unwrap().count(),
-        cramped.manifest.shards.len() + 1,
+        spilled.manifest.shards.len() + 1,
         "a spill was left"
     );
 
     let mut stored = BTreeSet::new();
-    let id = |user: u32| cramped.users.keys[user as usize].low;
-    for shard in cramped.open_shards(folder.path()).unwrap() {
+    let id = |user: u32| spilled.users.keys[user as usize].low;
+    for shard in spilled.open_shards(folder.path()).unwrap() {
         for user in shard.users() {
             shard.scan(user, 0, |followers| {
                 followers.iter().all(|&follower| stored.insert((id(follower), id(user))))
@@ -49,7 +49,7 @@ fn spilling_stores_the_same_graph_as_the_rows_describe() {
         }
     }
     assert_eq!(stored, follows.iter().copied().filter(|(a, b)| a != b).collect());
-    let summary = &cramped.manifest.summary;
+    let summary = &spilled.manifest.summary;
     assert_eq!(summary.edges, stored.len() as u64);
     assert_eq!(summary.edges + summary.repeats + summary.self_follows, 200_000);
 }

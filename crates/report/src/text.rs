@@ -42,12 +42,12 @@ fn backtest(backtest: &Backtest) -> String {
     );
     let top = format!("Top {} right", backtest.top);
     text += &format!("  Ranking           AUC  95% interval{top:>13}  Median warning\n");
-    let contenders = [
+    let methods = [
         ("Forecaster", &backtest.forecaster),
         ("Recent pace", &backtest.pace),
         ("Paper's forest", &backtest.paper),
     ];
-    for (name, skill) in contenders {
+    for (name, skill) in methods {
         let (auc, interval, right) =
             (score(skill.auc), range(skill.interval), percent(skill.precision_at_top));
         let warning = skill.lead.as_ref().map_or("none".into(), |lead| duration(lead.median_seconds));

@@ -26,7 +26,7 @@ mod votes;
 pub use boundary::Adopters;
 pub use build::ShardBuilder;
 pub use read::{OpenError, Shard};
-pub use votes::Ballot;
+pub use votes::VoteQuery;
 
 use bitpacking::{BitPacker, BitPacker4x};
 use groundswell_core::envelope::Format;

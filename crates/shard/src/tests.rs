@@ -60,15 +60,15 @@ fn scanning_and_probing_agree_with_a_set() {
 fn each_follow_votes_at_both_ends() {
     let geographies: Vec<u32> =
         (0..GRAPH_USERS).map(|user| if user % 4 == 0 { NO_GEOGRAPHY } else { user % 7 }).collect();
-    let ballot = Ballot { users: 3_500..FIRST_USER + 5, geographies: &geographies };
+    let query = VoteQuery { users: 3_500..FIRST_USER + 5, geographies: &geographies };
     let (file, lists) = random_shard(&mut StdRng::seed_from_u64(1));
     let follows = (FIRST_USER..).zip(&lists).flat_map(|(user, list)| list.iter().map(move |&it| (user, it)));
     let mut expected: Vec<_> = follows
         .flat_map(|(a, b)| [(a, geographies[b as usize]), (b, geographies[a as usize])])
-        .filter(|(user, geography)| ballot.users.contains(user) && *geography != NO_GEOGRAPHY)
+        .filter(|(user, geography)| query.users.contains(user) && *geography != NO_GEOGRAPHY)
         .collect();
     let mut votes = Vec::new();
-    Shard::open(file.path()).unwrap().votes(&ballot, |user, geography| votes.push((user, geography)));
+    Shard::open(file.path()).unwrap().votes(&query, |user, geography| votes.push((user, geography)));
     expected.sort_unstable();
     votes.sort_unstable();
     assert!(!votes.is_empty());

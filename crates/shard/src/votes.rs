@@ -10,7 +10,7 @@ use groundswell_core::{NO_GEOGRAPHY, UserId};
 use crate::Shard;
 
 /// What is being voted on.
-pub struct Ballot<'a> {
+pub struct VoteQuery<'a> {
     /// The users whose neighbours are counted.
     pub users: Range<UserId>,
     /// The geography of every user of the graph.
@@ -18,22 +18,22 @@ pub struct Ballot<'a> {
 }
 
 impl Shard {
-    /// Calls `vote(user, geography)` for each follow in this shard that joins one of the ballot's users
+    /// Calls `vote(user, geography)` for each follow in this shard that joins one of the query's users
     /// to a neighbour with a geography.
-    pub fn votes(&self, ballot: &Ballot, mut vote: impl FnMut(UserId, u32)) {
+    pub fn votes(&self, query: &VoteQuery, mut vote: impl FnMut(UserId, u32)) {
         let geography_of =
-            |user: UserId| Some(ballot.geographies[user as usize]).filter(|&it| it != NO_GEOGRAPHY);
+            |user: UserId| Some(query.geographies[user as usize]).filter(|&it| it != NO_GEOGRAPHY);
         for followee in self.users() {
-            if ballot.users.contains(&followee) {
+            if query.users.contains(&followee) {
                 self.scan(followee, 0, |followers| {
                     followers.iter().filter_map(|&it| geography_of(it)).for_each(|it| vote(followee, it));
                     true
                 });
             }
             let Some(geography) = geography_of(followee) else { continue };
-            self.scan(followee, ballot.users.start, |followers| {
-                followers.iter().filter(|it| ballot.users.contains(it)).for_each(|&it| vote(it, geography));
-                followers.last() < Some(&ballot.users.end)
+            self.scan(followee, query.users.start, |followers| {
+                followers.iter().filter(|it| query.users.contains(it)).for_each(|&it| vote(it, geography));
+                followers.last() < Some(&query.users.end)
             });
         }
     }

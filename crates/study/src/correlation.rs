@@ -12,7 +12,7 @@ use crate::Estimate;
 use crate::axis::Axis;
 
 /// With fewer hashtags, an interval covers half of the scale.
-const FEWEST_ROWS: usize = 20;
+const MIN_ROWS: usize = 20;
 
 /// Spearman correlations with the final number of posts.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -35,7 +35,7 @@ pub struct Correlation {
 }
 
 pub(crate) fn run(dataset: &Dataset) -> Result<Correlations> {
-    let axis = Axis::longest(dataset, |rows| rows.len() >= FEWEST_ROWS, &format!("{FEWEST_ROWS} hashtags"))?;
+    let axis = Axis::longest(dataset, |rows| rows.len() >= MIN_ROWS, &format!("{MIN_ROWS} hashtags"))?;
     let sizes: Vec<f64> = axis.rows.iter().map(|row| row.posts as f64).collect();
     let correlate = |column: usize, threshold: u32| {
         let value = spearman(&values(&axis.features_at(threshold), column), &sizes)?;

@@ -12,9 +12,9 @@ use serde::{Deserialize, Serialize};
 use crate::correlation::{paper_features, values};
 use crate::validation::{Stream, features_of};
 
-const MOST_BINS: usize = 10;
+const MAX_BINS: usize = 10;
 /// Smaller bins would credit every feature with the noise in them.
-const FEWEST_ROWS_IN_A_BIN: usize = 20;
+const MIN_ROWS_IN_A_BIN: usize = 20;
 const SHUFFLES: u64 = 200;
 
 /// Information gain about the label, in bits.
@@ -26,7 +26,7 @@ pub struct InformationGain {
     pub label_bits: f64,
     /// What the best feature stays under in 95% of shuffles of the labels.
     pub chance_bits: f64,
-    /// By the feature's column name, the most telling first.
+    /// By the feature's column name, the most informative first.
     pub features: IndexMap<String, FeatureGain>,
 }
 
@@ -46,7 +46,7 @@ pub(crate) fn run(dataset: &Dataset, seed: u64) -> Result<InformationGain> {
     if !labels.contains(&true) || !labels.contains(&false) {
         return Err(Error::BadInput("it needs both viral and other hashtags; change --viral-at".into()));
     }
-    let bins = (labels.len() / FEWEST_ROWS_IN_A_BIN).clamp(2, MOST_BINS);
+    let bins = (labels.len() / MIN_ROWS_IN_A_BIN).clamp(2, MAX_BINS);
     let (rows, outcomes): (_, Vec<f64>) =
         (features_of(dataset), labels.iter().map(|&viral| viral.into()).collect());
     let mut features = IndexMap::new();

@@ -11,7 +11,7 @@ use crate::validation::matrix;
 use crate::{Validation, feature_sets};
 
 /// This part grows the whole table's forests at every threshold, so it grows smaller ones.
-const MOST_TREES: u32 = 100;
+const MAX_TREES: u32 = 100;
 
 /// Each feature set's AUC at each threshold, on the same hashtags and with the same M.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -33,7 +33,7 @@ pub(crate) fn run(dataset: &Dataset, validation: &Validation, progress: &Progres
     let needs = format!("{} viral hashtags and as many others", validation.folds);
     let axis = Axis::longest(dataset, |rows| validation.suits(viral(rows), rows.len()), &needs)?;
     let labels: Vec<bool> = axis.rows.iter().map(|row| row.viral).collect();
-    let validation = Validation { trees: validation.trees.min(MOST_TREES), ..*validation };
+    let validation = Validation { trees: validation.trees.min(MAX_TREES), ..*validation };
     let sets = feature_sets::available(dataset);
     let forests = (sets.len() * axis.thresholds.len()) as u64 * u64::from(validation.folds);
     progress.begin("comparing thresholds", Unit::Items, Some(forests));

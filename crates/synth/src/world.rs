@@ -8,9 +8,9 @@ use groundswell_core::{Error, Progress, Result};
 
 use crate::IdStyle;
 
-const FEWEST_USERS: u64 = 100;
-const MOST_USERS: u64 = 1_000_000_000;
-const MOST_POSTS: u64 = 100_000_000_000;
+const MIN_USERS: u64 = 100;
+const MAX_USERS: u64 = 1_000_000_000;
+const MAX_POSTS: u64 = 100_000_000_000;
 
 /// A world of a known size.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -95,9 +95,9 @@ impl World {
             }
             Err(Error::BadInput(format!("this world cannot have {count} {what}; ask for {fewest} to {most}")))
         };
-        within("users", self.users, FEWEST_USERS, MOST_USERS)?;
+        within("users", self.users, MIN_USERS, MAX_USERS)?;
         within("follows", self.follows, self.users, self.users * (self.users / 8))?;
-        within("posts", self.posts, 1, MOST_POSTS)
+        within("posts", self.posts, 1, MAX_POSTS)
     }
 
     /// The prediction threshold n and the virality threshold M that suit this world's hashtags.

@@ -13,7 +13,7 @@ use super::coded::Coded;
 use super::convert::take_trees;
 use super::finish::{finish, small_node};
 use super::growth::{Growth, failed};
-use super::trees::{MOST_DEPTH, Tree, partition};
+use super::trees::{MAX_DEPTH, Tree, partition};
 use crate::{Forest, Matrix, derive_seed, seeded};
 
 /// Each batch sorts the columns again, which costs about as much as two trees.
@@ -108,8 +108,8 @@ fn in_batches<T: Send>(
     progress: &Progress,
     grow: impl Fn(usize, u64) -> Result<T> + Sync,
 ) -> Result<Vec<T>> {
-    if growth.trees == 0 || growth.max_depth > MOST_DEPTH {
-        return Err(failed(format!("it needs at least one tree, and a depth of at most {MOST_DEPTH}")));
+    if growth.trees == 0 || growth.max_depth > MAX_DEPTH {
+        return Err(failed(format!("it needs at least one tree, and a depth of at most {MAX_DEPTH}")));
     }
     let grow_batch = |batch: u32| {
         progress.check()?;

@@ -7,7 +7,7 @@ use super::matrix::usable;
 use crate::Matrix;
 
 /// No tree is deeper than this, so walking one cannot overflow the stack.
-pub(crate) const MOST_DEPTH: u16 = 255;
+pub(crate) const MAX_DEPTH: u16 = 255;
 
 /// Trees whose mean output is the prediction. Its serialised form is part of the model file's format.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -90,16 +90,16 @@ impl Tree {
         node.mean.into()
     }
 
-    /// Sends rows down from the node `at` together, and tells each one's prediction. It reorders `rows`.
-    pub fn route(&self, at: usize, features: &Matrix, rows: &mut [u32], tell: &mut impl FnMut(usize, f64)) {
+    /// Sends rows down from the node `at` together, and visits each with its prediction. It reorders `rows`.
+    pub fn route(&self, at: usize, features: &Matrix, rows: &mut [u32], visit: &mut impl FnMut(usize, f64)) {
         let Node { mean, children, column, threshold } = self.0[at];
         if children == 0 || rows.is_empty() {
-            return rows.iter().for_each(|&row| tell(row as usize, mean.into()));
+            return rows.iter().for_each(|&row| visit(row as usize, mean.into()));
         }
         let rows_below = partition(rows, |row| features.row(row as usize)[column as usize] <= threshold);
         let (below, above) = rows.split_at_mut(rows_below);
-        self.route(children as usize, features, below, tell);
-        self.route(children as usize + 1, features, above, tell);
+        self.route(children as usize, features, below, visit);
+        self.route(children as usize + 1, features, above, visit);
     }
 
     #[inline]
@@ -119,7 +119,7 @@ impl Tree {
             }
             heights[at] = 1 + heights[children].max(heights[children + 1]);
         }
-        heights.first().is_some_and(|&height| height <= u32::from(MOST_DEPTH))
+        heights.first().is_some_and(|&height| height <= u32::from(MAX_DEPTH))
             && self.0.iter().all(|node| node.mean.is_finite())
     }
 }

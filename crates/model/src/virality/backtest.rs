@@ -68,28 +68,28 @@ pub struct BacktestStep {
     pub pace_auc: f64,
 }
 
-/// A step, and each contender's scores in it.
-struct Played<'a> {
+/// A step, and each method's scores in it.
+struct ScoredStep<'a> {
     step: BacktestStep,
     forecaster: Ranked<'a>,
     paper: Ranked<'a>,
     pace: Ranked<'a>,
 }
 
-/// Runs the backtest. Data that cannot bear one is bad input, and the message suggests settings that would.
+/// Runs the backtest. Data that cannot support one is bad input, and the message suggests settings that would.
 pub fn backtest(dataset: &Dataset, seed: u64, progress: &Progress) -> Result<Backtest> {
     let history = History::of(dataset).map_err(Unfit::into_error)?;
     let splits = history.splits().map_err(Unfit::into_error)?;
     progress.begin("walking forward in time", Unit::Items, Some(splits.len() as u64));
-    let played: Vec<Played> =
-        splits.par_iter().map(|split| play(&history, split, seed, progress)).collect::<Result<_>>()?;
+    let scored: Vec<ScoredStep> =
+        splits.par_iter().map(|split| score_step(&history, split, seed, progress)).collect::<Result<_>>()?;
 
-    let forecasts: Vec<&Ranked> = played.iter().map(|played| &played.forecaster).collect();
+    let forecasts: Vec<&Ranked> = scored.iter().map(|scored| &scored.forecaster).collect();
     let (forecaster, forecaster_draws) = Skill::of(&forecasts, seed);
     let (paper, paper_draws) =
-        Skill::of(&played.iter().map(|played| &played.paper).collect::<Vec<_>>(), seed);
-    let (pace, pace_draws) = Skill::of(&played.iter().map(|played| &played.pace).collect::<Vec<_>>(), seed);
-    let steps: Vec<BacktestStep> = played.iter().map(|played| played.step.clone()).collect();
+        Skill::of(&scored.iter().map(|scored| &scored.paper).collect::<Vec<_>>(), seed);
+    let (pace, pace_draws) = Skill::of(&scored.iter().map(|scored| &scored.pace).collect::<Vec<_>>(), seed);
+    let steps: Vec<BacktestStep> = scored.iter().map(|scored| scored.step.clone()).collect();
     Ok(Backtest {
         predict_at: history.settings.predict_at,
         viral_at: history.settings.viral_at,
@@ -108,7 +108,12 @@ pub fn backtest(dataset: &Dataset, seed: u64, progress: &Progress) -> Result<Bac
     })
 }
 
-fn play<'a>(history: &'a History, split: &Split, seed: u64, progress: &Progress) -> Result<Played<'a>> {
+fn score_step<'a>(
+    history: &'a History,
+    split: &Split,
+    seed: u64,
+    progress: &Progress,
+) -> Result<ScoredStep<'a>> {
     let History { dataset, settings, cases, .. } = history;
     let (training, test) = (&cases[split.training.clone()], &cases[split.test.clone()]);
     let matrix = |inputs: &Inputs, cases: &[Case]| inputs.matrix(dataset, cases.iter().map(|case| case.row));
@@ -138,5 +143,5 @@ fn play<'a>(history: &'a History, split: &Split, seed: u64, progress: &Progress)
         paper_auc: auc(&paper),
         pace_auc: auc(&pace),
     };
-    Ok(Played { step, forecaster, paper, pace })
+    Ok(ScoredStep { step, forecaster, paper, pace })
 }

@@ -7,10 +7,10 @@ use groundswell_core::{Error, Micros, Result, SECOND, length_in_words};
 use groundswell_dataset::{Dataset, Row, Settings};
 
 /// The fewest hashtags that must reach M, and the fewest that must not, to learn or to judge anything.
-const FEWEST_OF_EACH: usize = 5;
+const MIN_CASES_PER_OUTCOME: usize = 5;
 
 /// A model learns from at most this many rows, the latest.
-const MOST_TRAINING_ROWS: usize = 20_000;
+const MAX_TRAINING_ROWS: usize = 20_000;
 
 /// The percentiles of the nth post's time at which a backtest trains anew.
 const CUTS: [usize; 4] = [40, 55, 70, 85];
@@ -192,11 +192,11 @@ fn splits(cases: &[Case], horizon: Micros) -> Option<Vec<Split>> {
     let found = |split: &Split| positives(&cases[split.test.clone()]);
     let is_usable = |split: &Split| has_both(&cases[split.training.clone()]) && found(split) > 0;
     let splits: Vec<Split> = cuts.into_iter().zip(ends).map(split).filter(is_usable).collect();
-    (splits.iter().map(found).sum::<usize>() >= FEWEST_OF_EACH).then_some(splits)
+    (splits.iter().map(found).sum::<usize>() >= MIN_CASES_PER_OUTCOME).then_some(splits)
 }
 
 fn latest(cases: usize) -> Range<usize> {
-    cases.saturating_sub(MOST_TRAINING_ROWS)..cases
+    cases.saturating_sub(MAX_TRAINING_ROWS)..cases
 }
 
 pub(crate) fn positives(cases: &[Case]) -> usize {
@@ -204,5 +204,5 @@ pub(crate) fn positives(cases: &[Case]) -> usize {
 }
 
 fn has_both(cases: &[Case]) -> bool {
-    positives(cases).min(cases.len() - positives(cases)) >= FEWEST_OF_EACH
+    positives(cases).min(cases.len() - positives(cases)) >= MIN_CASES_PER_OUTCOME
 }

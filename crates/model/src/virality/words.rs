@@ -1,7 +1,7 @@
 //! Scores and lengths of time, in words.
 
 /// At most this many causes are named.
-const MOST_DRIVERS: usize = 3;
+const MAX_DRIVERS: usize = 3;
 
 /// A cause is named only if its effect is at least this share of the largest.
 const SMALLEST_DRIVER: f64 = 0.15;
@@ -29,7 +29,7 @@ pub(crate) fn drivers<'a>(effects: impl Iterator<Item = Effect<'a>>) -> String {
         }
     }
     causes.sort_by(|left, right| right.2.abs().total_cmp(&left.2.abs()));
-    causes.truncate(MOST_DRIVERS);
+    causes.truncate(MAX_DRIVERS);
 
     let smallest = causes.first().map_or(0.0, |largest| largest.2.abs() * SMALLEST_DRIVER);
     let clause = |(verb, direction): (&str, f64)| {

@@ -3,7 +3,7 @@
 use groundswell_study::{Estimate, Interval};
 use maud::{Markup, html};
 
-use super::{Scale, percentage, upright};
+use super::{Scale, percentage, vertical_line};
 use crate::numbers::{range, score};
 
 pub struct IntervalRow<'a> {
@@ -25,8 +25,8 @@ pub fn interval_rows(heading: &str, rows: &[IntervalRow], chance: f64) -> Markup
                     tr {
                         th scope="row" { (row.name) }
                         td.graphic { svg class=(row.style) role="img" aria-label=(range(row.auc.interval)) {
-                            @for (tick, _) in &scale.ticks { (upright("grid", &at(*tick))) }
-                            (upright("chance", &at(chance)))
+                            @for (tick, _) in &scale.ticks { (vertical_line("grid", &at(*tick))) }
+                            (vertical_line("chance", &at(chance)))
                             @let Interval { low, high } = row.auc.interval;
                             line.whisker x1=(at(low)) x2=(at(high)) y1="50%" y2="50%" {}
                             circle cx=(at(row.auc.value)) cy="50%" r="4.5" {}
@@ -51,7 +51,7 @@ pub fn bar(style: &str, share: f64, chance: Option<f64>) -> Markup {
     html! {
         td.graphic { svg class=(style) aria-hidden="true" {
             rect y="50%" transform="translate(0 -5)" width=(at(share)) height="10" rx="2" {}
-            @if let Some(chance) = chance { (upright("chance", &at(chance))) }
+            @if let Some(chance) = chance { (vertical_line("chance", &at(chance))) }
         } }
     }
 }

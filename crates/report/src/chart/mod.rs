@@ -82,7 +82,7 @@ impl Chart<'_> {
                 }
                 @for (tick, label) in &self.x.ticks {
                     @let x = percentage(self.x.place(*tick));
-                    (upright("grid", &x))
+                    (vertical_line("grid", &x))
                     text x=(x) y="100%" dy="1.45em" text-anchor="middle" { (label) }
                 }
                 @for series in &self.series { (self.draw(series)) }
@@ -114,7 +114,7 @@ impl Chart<'_> {
     }
 }
 
-fn upright(style: &str, x: &str) -> Markup {
+fn vertical_line(style: &str, x: &str) -> Markup {
     html! { line class=(style) x1=(x) x2=(x) y1="0" y2="100%" {} }
 }
 

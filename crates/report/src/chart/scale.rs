@@ -2,7 +2,7 @@
 
 use crate::numbers::count;
 
-const MOST_TICKS: usize = 6;
+const MAX_TICKS: usize = 6;
 
 #[derive(Clone)]
 pub struct Scale {
@@ -15,7 +15,7 @@ pub struct Scale {
 impl Scale {
     /// From a round number at or below the values to one at or above them.
     pub fn linear(values: impl IntoIterator<Item = f64>) -> Self {
-        Self::round(values, MOST_TICKS, 0.001)
+        Self::round(values, MAX_TICKS, 0.001)
     }
 
     /// The same in steps of at least a half, for a small chart of correlations.
@@ -25,7 +25,7 @@ impl Scale {
 
     /// Shares from 0 to 1, as percentages.
     pub fn percent(values: impl IntoIterator<Item = f64>) -> Self {
-        let mut scale = Self::round(values, MOST_TICKS, 0.01);
+        let mut scale = Self::round(values, MAX_TICKS, 0.01);
         scale.ticks.iter_mut().for_each(|(share, label)| *label = format!("{:.0}%", *share * 100.0));
         scale
     }
@@ -33,7 +33,7 @@ impl Scale {
     /// Post numbers, from exactly the first to exactly the last.
     pub fn posts(numbers: &[u32]) -> Self {
         let (low, high) = extent(numbers.iter().map(|&number| number.into()));
-        let inner = Self::round([low, high], MOST_TICKS + 1, 1.0).ticks.into_iter().map(|(tick, _)| tick);
+        let inner = Self::round([low, high], MAX_TICKS + 1, 1.0).ticks.into_iter().map(|(tick, _)| tick);
         let margin = (high - low) / 7.0;
         let inner = inner.filter(|&tick| tick > low + margin && tick < high - margin);
         let ticks = [low].into_iter().chain(inner).chain([high]).map(|tick| (tick, count(tick as u64)));
@@ -113,7 +113,7 @@ impl Scale {
 
     fn log_with(ticks: Vec<(f64, String)>) -> Self {
         let (low, high) = extent(ticks.iter().map(|tick| tick.0));
-        let stride = ticks.len().div_ceil(MOST_TICKS - 1);
+        let stride = ticks.len().div_ceil(MAX_TICKS - 1);
         Self { low, high, is_log: true, ticks: ticks.into_iter().step_by(stride).collect() }
     }
 }

@@ -41,9 +41,9 @@ fn finding(link: &str, topic: &str, body: Markup) -> Markup {
 
 /// The verdict rests on the set of all features: the best of many sets would owe something to luck.
 fn verdict(all: &FeatureSet, chance: &FeatureSet) -> String {
-    let beats_luck = all.auc > chance.auc_interval.high && all.auc_interval.low > chance.auc;
+    let beats_chance = all.auc > chance.auc_interval.high && all.auc_interval.low > chance.auc;
     match all.auc / chance.auc {
-        _ if !beats_luck => "Not clearly. The paper’s features do no better here than luck might.".into(),
+        _ if !beats_chance => "Not clearly. The paper’s features do no better here than luck might.".into(),
         lift if lift < 1.5 => format!("A little: {} better than chance.", percent(lift - 1.0)),
         lift => format!("Yes: {lift:.1} times as well as chance."),
     }

@@ -22,12 +22,12 @@ pub fn finding(backtest: &Backtest) -> Markup {
 }
 
 pub fn section(backtest: &Backtest) -> Section {
-    let contenders = [
+    let methods = [
         ("Forecaster", "red", &backtest.forecaster),
         ("Recent pace", "blue", &backtest.pace),
         ("Paper’s forest", "teal", &backtest.paper),
     ];
-    let rows = contenders.map(|(name, style, skill)| IntervalRow {
+    let rows = methods.map(|(name, style, skill)| IntervalRow {
         name,
         style,
         auc: Estimate { value: skill.auc, interval: skill.interval },
@@ -50,7 +50,7 @@ pub fn section(backtest: &Backtest) -> Section {
                 (signed_range(backtest.gain_over_paper)) ")."
             }
         }
-        div.pair { (calibration(backtest)) div { (alerts(backtest, &contenders)) (steps(backtest)) } }
+        div.pair { (calibration(backtest)) div { (alerts(backtest, &methods)) (steps(backtest)) } }
     };
     Section { id: "backtest", topic: "Backtest", title: "Would the forecasts have come true?", body }
 }
@@ -74,13 +74,13 @@ fn calibration(backtest: &Backtest) -> Markup {
     )
 }
 
-fn alerts(backtest: &Backtest, contenders: &[(&str, &str, &Skill)]) -> Markup {
+fn alerts(backtest: &Backtest, methods: &[(&str, &str, &Skill)]) -> Markup {
     html! {
         figure {
             h3 { "Alerts on each step’s top " (backtest.top) }
             table {
                 thead { tr { th { "Ranking" } th { "Took off" } th { "Warning" } } }
-                @for (name, _, skill) in contenders {
+                @for (name, _, skill) in methods {
                     tr {
                         th scope="row" { (name) }
                         td { (percent(skill.precision_at_top)) }

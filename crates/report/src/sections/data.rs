@@ -10,7 +10,7 @@ use super::{Section, first_posts};
 use crate::chart::{Chart, Scale, Series, bar};
 use crate::numbers::{count, counted, date, duration, listed, percent};
 
-const MOST_LISTED: usize = 10;
+const MAX_LISTED: usize = 10;
 
 pub fn section(study: &Study, profile: &DataProfile) -> Section {
     let summary = study.summary.as_ref();
@@ -141,7 +141,7 @@ fn top(title: &str, [noun, unit]: [&str; 2], style: &str, entries: &[Counted]) -
             h3 { (title) }
             table.bars {
                 thead { tr { th { (noun) } th.graphic {} th { (unit) } } }
-                @for entry in entries.iter().take(MOST_LISTED) {
+                @for entry in entries.iter().take(MAX_LISTED) {
                     tr {
                         th.name scope="row" { bdi { (entry.name) } }
                         (bar(style, entry.count as f64 / most, None))

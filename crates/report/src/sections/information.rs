@@ -13,10 +13,10 @@ use crate::numbers::{percent, score};
 const CLEAR_DIRECTION: f64 = 0.1;
 
 pub fn finding(gain: &InformationGain) -> Markup {
-    let telling = gain.features.iter().filter(|(_, feature)| feature.bits > gain.chance_bits);
-    let telling: Vec<_> = telling.take(3).collect();
+    let informative = gain.features.iter().filter(|(_, feature)| feature.bits > gain.chance_bits);
+    let informative: Vec<_> = informative.take(3).collect();
     html! {
-        @if let [(column, feature), rest @ ..] = &telling[..] {
+        @if let [(column, feature), rest @ ..] = &informative[..] {
             b { (meaning(column)) }
             @if let Some(direction) = direction(feature) { ", " (direction) " in viral hashtags," }
             " removes " (percent(feature.bits / gain.label_bits)) " of the uncertainty by itself."

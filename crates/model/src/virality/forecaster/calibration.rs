@@ -8,7 +8,7 @@ use crate::quantile;
 use crate::virality::quantiles::QUANTILES;
 
 /// The least that the log-odds rise over one standard deviation of the score.
-const FLATTEST: f64 = 0.05;
+const MIN_SLOPE: f64 = 0.05;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(super) struct Calibration {
@@ -59,17 +59,17 @@ fn platt(scores: &[f64], labels: &[bool]) -> (f64, f64) {
 
     // The logistic curve is never steeper than 1/4, so on standardised scores these steps cannot overshoot.
     let step = 4.0 / scores.len() as f64;
-    let (mut intercept, mut slope) = (0.0, FLATTEST);
+    let (mut intercept, mut slope) = (0.0, MIN_SLOPE);
     for _ in 0..2000 {
-        let (mut level, mut tilt) = (0.0, 0.0);
+        let (mut intercept_step, mut slope_step) = (0.0, 0.0);
         for (&score, &label) in scores.iter().zip(labels) {
             let miss = step * (target(label) - logistic(intercept + slope * score));
-            level += miss;
-            tilt += miss * score;
+            intercept_step += miss;
+            slope_step += miss * score;
         }
-        let next_slope = (slope + tilt).max(FLATTEST);
-        let moved = level.abs() + (next_slope - slope).abs();
-        (intercept, slope) = (intercept + level, next_slope);
+        let next_slope = (slope + slope_step).max(MIN_SLOPE);
+        let moved = intercept_step.abs() + (next_slope - slope).abs();
+        (intercept, slope) = (intercept + intercept_step, next_slope);
         if moved < 1e-6 {
             break;
         }

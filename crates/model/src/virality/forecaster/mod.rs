@@ -1,4 +1,4 @@
-//! The forecaster: pace, and as much of a learned correction as the past can vouch for.
+//! The forecaster: pace, and as much of a learned correction as held-out data supports.
 //!
 //! ```text
 //! growth = ln(1 + posts after the nth, within the horizon)
@@ -7,7 +7,7 @@
 //!
 //! Ranking by pace is hard to beat forward in time, and a learner left to itself loses to it. So the
 //! correction is tried on stretches of the training data that it has not seen, and its weight is the low end
-//! of what it earned there. Where nothing can be learned the weight is 0, and the ranking is pace's.
+//! of the weight that fits best there. Where nothing can be learned the weight is 0, and the ranking is pace's.
 
 mod calibration;
 mod correction;
@@ -32,7 +32,7 @@ use series::{centred, dot, remainder, slope, without_drift};
 const STRETCHES: [usize; 4] = [40, 60, 80, 100];
 
 /// With fewer rows than this before the first stretch, no correction is tried.
-const FEWEST_TO_TRY: usize = 15;
+const MIN_TRIAL_ROWS: usize = 15;
 
 const TRIAL_TREES: u32 = 50;
 const FINAL_TREES: u32 = 200;
@@ -73,7 +73,7 @@ impl Forecaster {
         };
 
         let bounds = STRETCHES.map(|percent| cases.len() * percent / 100);
-        let bounds = if bounds[0] < FEWEST_TO_TRY { &[] } else { &bounds[..] };
+        let bounds = if bounds[0] < MIN_TRIAL_ROWS { &[] } else { &bounds[..] };
         let try_on = |bounds: &[usize]| {
             let (correction, rows) = (correct(bounds[0], TRIAL_TREES)?, bounds[0]..bounds[1]);
             Ok(Trial {
@@ -82,7 +82,7 @@ impl Forecaster {
             })
         };
         let trials: Vec<Trial> = bounds.par_windows(2).map(try_on).collect::<Result<_>>()?;
-        let weight = earned_weight(&trials, &pace, &growth);
+        let weight = validated_weight(&trials, &pace, &growth);
 
         let (slope, _) = fit_pace(&pace, &growth);
         let mut scores: Vec<f64> = pace.iter().map(|pace| slope * pace).collect();
@@ -135,7 +135,7 @@ fn fit_pace(pace: &[f64], growth: &[f64]) -> (f64, Vec<f64>) {
 }
 
 /// The weight that would have served best in the trials, less two of its standard errors.
-fn earned_weight(trials: &[Trial], pace: &[f64], growth: &[f64]) -> f64 {
+fn validated_weight(trials: &[Trial], pace: &[f64], growth: &[f64]) -> f64 {
     let (mut corrections, mut outcomes) = (Vec::new(), Vec::new());
     for trial in trials {
         let pace = centred(&pace[trial.rows.clone()]);

@@ -130,12 +130,12 @@ fn an_unknown_version_of_any_stored_format_is_refused_by_name() {
 
         let sandbox = golden("v1");
         set_version(&sandbox, "extracted/series.bin", version);
-        sandbox.refused("train extracted --out out", &["series.bin", &refusal("series file")]);
+        sandbox.refused("train extracted --out out", &["extracted/series.bin", &refusal("series file")]);
 
         let mut summary = sandbox.json("extracted/summary.json");
         summary["format_version"] = version.into();
         sandbox.write("extracted/summary.json", summary.to_string());
-        sandbox.refused("train extracted --out out", &["summary.json", &refusal("summary")]);
+        sandbox.refused("train extracted --out out", &["extracted/summary.json", &refusal("summary")]);
 
         edit_journal(&sandbox, "format", |_| version.to_string().into());
         sandbox.refused(&format!("{extract} --data coordinator"), &[&refusal("journal")]);

@@ -1,5 +1,6 @@
 //! The stages that learn from a dataset: the study, and the model.
 
+use std::collections::HashMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -119,16 +120,13 @@ fn gathered(context: &Context, files: &[Input]) -> Result<Dataset> {
         )));
     }
     let chosen = FILES.iter().map(|&name| Some((name, if name == FILES[0] { table } else { called(name)? })));
-    let mut copies = Vec::new();
+    let mut copies = HashMap::new();
     for (name, file) in chosen.flatten() {
         let copy = context.scratch.join(name);
         context.core.inputs.copy(file, &copy, &context.progress)?;
-        copies.push((copy.display().to_string(), &file.name));
+        copies.insert(copy, &file.name);
     }
-    Dataset::read(&context.scratch).map_err(|error| match error {
-        Error::BadInput(message) => {
-            Error::BadInput(copies.iter().fold(message, |it, (copy, name)| it.replace(copy, name)))
-        }
-        other => other,
-    })
+    let name_of =
+        |copy: &Path| copies.get(copy).map_or_else(|| copy.display().to_string(), ToString::to_string);
+    Dataset::read_named(&context.scratch, &name_of)
 }

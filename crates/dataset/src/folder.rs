@@ -19,9 +19,14 @@ impl Dataset {
 
     /// Reads a folder, or a features.csv under any name with the side files that belong to it.
     pub fn read(path: &Path) -> Result<Self> {
+        Self::read_named(path, &|file| file.display().to_string())
+    }
+
+    /// The same for copies, where `name_of` gives what messages call each file.
+    pub fn read_named(path: &Path, name_of: &dyn Fn(&Path) -> String) -> Result<Self> {
         let table = if path.is_dir() { path.join(FEATURES_FILE) } else { path.to_owned() };
-        let mut dataset = read::features(&table)?;
-        side_files::attach(&mut dataset, &table)?;
+        let mut dataset = read::features(&table, name_of(&table))?;
+        side_files::attach(&mut dataset, &table, name_of)?;
         Ok(dataset)
     }
 }

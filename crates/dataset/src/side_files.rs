@@ -76,11 +76,11 @@ pub(crate) fn write(dataset: &Dataset, folder: &Path) -> Result<()> {
 }
 
 /// Gives the rows read from `table` their summary and series, if those beside it are theirs.
-pub(crate) fn attach(dataset: &mut Dataset, table: &Path) -> Result<()> {
-    let summary_path = table.with_file_name(SUMMARY_FILE);
-    let Some((stamp, summary)) = read_summary(&summary_path)? else { return Ok(()) };
+pub(crate) fn attach(dataset: &mut Dataset, table: &Path, name_of: &dyn Fn(&Path) -> String) -> Result<()> {
+    let [summary_path, series_path] = [SUMMARY_FILE, SERIES_FILE].map(|name| table.with_file_name(name));
+    let Some((stamp, summary)) = read_summary(&summary_path, &name_of(&summary_path))? else { return Ok(()) };
     let row_hashes: Vec<u64> = dataset.rows.iter().map(row_hash).collect();
-    let (columns, series) = read_series(&table.with_file_name(SERIES_FILE))?
+    let (columns, series) = read_series(&series_path, &name_of(&series_path))?
         .filter(|(_, series)| {
             fingerprint(series.iter().map(|series| series.row_hash)) == stamp.rows_fingerprint
         })
@@ -145,25 +145,25 @@ fn unround(rows: &mut [(&mut Row, Series)], places: &[Option<usize>]) {
     }
 }
 
-fn read_summary(path: &Path) -> Result<Option<(Stamp, Summary)>> {
+fn read_summary(path: &Path, name: &str) -> Result<Option<(Stamp, Summary)>> {
     let Some(file) = read_if_there(path)? else { return Ok(None) };
     let json = file.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&file);
     // Many programs write a summary.json.
     let Ok(stamp) = serde_json::from_slice::<Stamp>(json) else {
-        tracing::warn!("{} is not a summary that `extract` wrote, and is ignored", path.display());
+        tracing::warn!("{name} is not a summary that `extract` wrote, and is ignored");
         return Ok(None);
     };
     let read_v1: fn(&[u8]) -> serde_json::Result<Summary> = |json| serde_json::from_slice(json);
     let read = for_version("summary", stamp.format_version, &[(1, read_v1)])
-        .map_err(|refusal| unusable(path, &refusal))?;
-    Ok(Some((stamp, read(json).map_err(|error| unusable(path, &error))?)))
+        .map_err(|refusal| unusable(name, &refusal))?;
+    Ok(Some((stamp, read(json).map_err(|error| unusable(name, &error))?)))
 }
 
 /// The names of the features, and each row's series.
-fn read_series(path: &Path) -> Result<Option<(Vec<String>, Vec<Series<'static>>)>> {
+fn read_series(path: &Path, name: &str) -> Result<Option<(Vec<String>, Vec<Series<'static>>)>> {
     let Some(file) = read_if_there(path)? else { return Ok(None) };
     let opened = SERIES.open(&file, &[(1, |body| postcard::from_bytes(body).ok())]);
-    Ok(Some(opened.map_err(|refusal| unusable(path, &refusal))?.contents))
+    Ok(Some(opened.map_err(|refusal| unusable(name, &refusal))?.contents))
 }
 
 fn read_if_there(path: &Path) -> Result<Option<Vec<u8>>> {
@@ -173,11 +173,8 @@ fn read_if_there(path: &Path) -> Result<Option<Vec<u8>>> {
     }
 }
 
-fn unusable(path: &Path, cause: &dyn std::error::Error) -> Error {
-    Error::BadInput(format!(
-        "{}: {cause}; run `extract` again, or delete the file to go on without it",
-        path.display()
-    ))
+fn unusable(name: &str, cause: &dyn std::error::Error) -> Error {
+    Error::BadInput(format!("{name}: {cause}; run `extract` again, or delete the file to go on without it"))
 }
 
 fn row_hash(row: &Row) -> u64 {

@@ -12,8 +12,7 @@ use groundswell_input::{Source, TextTable};
 use crate::{Dataset, Row};
 use layout::{Layout, LineError};
 
-pub(crate) fn features(path: &Path) -> Result<Dataset> {
-    let name = path.display().to_string();
+pub(crate) fn features(path: &Path, name: String) -> Result<Dataset> {
     let table = TextTable::read(Source::file(name.clone(), path.to_owned()), &PAPER_COLUMNS)?;
     parse(&table).map_err(|(line, cause)| Error::BadInput(format!("{name}, line {line}: {cause}")))
 }

@@ -161,6 +161,10 @@ fn only_earlier_results_are_replaced_in_a_bucket() {
         let ran = extract("--out s3://allowed/rerun");
         assert_eq!(ran.status, Some(0), "{ran:?}");
     }
+    for _ in 0..2 {
+        let ran = run_with_keys(&sandbox, "train s3://allowed/rerun --out s3://allowed/rerun");
+        assert_eq!(ran.status, Some(0), "{ran:?}");
+    }
     extract("--only-hashtags s3://allowed/rerun/features.csv --out s3://allowed/rerun")
         .assert_failed(2, &["features.csv is an input"]);
 

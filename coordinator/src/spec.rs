@@ -51,6 +51,16 @@ pub(crate) fn all_inputs(kind: &Kind) -> Vec<Input> {
     inputs(&mut kind.clone()).into_iter().flat_map(std::mem::take).collect()
 }
 
+/// The same without a folder of features, which may hold earlier results: only the dataset in it is read.
+pub(crate) fn inputs_but_features(kind: &Kind) -> Vec<Input> {
+    let mut kind = kind.clone();
+    if let Kind::Evaluate(EvaluateSpec { features, .. }) | Kind::Train(TrainSpec { features, .. }) = &mut kind
+    {
+        *features = None;
+    }
+    all_inputs(&kind)
+}
+
 /// The ids of the uploads that a spec names.
 pub(crate) fn uploads(kind: &Kind) -> Vec<String> {
     let id = |input: Input| if let Some(Location::UploadId(id)) = input.location { Some(id) } else { None };

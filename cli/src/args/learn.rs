@@ -34,7 +34,7 @@ impl FeaturesArg {
             .filter(|file| table.is_file() && file.is_file());
         let files: Vec<_> =
             [table.clone()].into_iter().chain(beside).map(|file| file.display().to_string()).collect();
-        Ok(Some(Features { files: client.inputs(&files).await?, job_id: String::new() }))
+        Ok(Some(Features { files: client.feature_inputs(&files).await?, job_id: String::new() }))
     }
 }
 

@@ -20,6 +20,8 @@ use crate::{Failure, Outcome};
 /// Small files wait mostly for the coordinator's disk, so several go at once.
 const UPLOADS_AT_ONCE: usize = 8;
 
+const STDIN: &str = "/dev/stdin";
+
 /// A file on this machine, and what messages call it.
 struct Local {
     path: PathBuf,
@@ -28,7 +30,18 @@ struct Local {
 
 impl Client {
     /// The inputs for some arguments: files, folders, `-`, `server:PATH` or `s3://BUCKET/KEY`.
+    /// No result of the command may replace any of them.
     pub(crate) async fn inputs(&self, arguments: &[String]) -> Outcome<Vec<Input>> {
+        let path = |argument: &String| match argument.as_str() {
+            "-" => PathBuf::from(STDIN),
+            path => path.strip_prefix("server:").unwrap_or(path).into(),
+        };
+        self.local_inputs.borrow_mut().extend(arguments.iter().map(path));
+        self.feature_inputs(arguments).await
+    }
+
+    /// The same for features, whose folder may hold the results of a rerun: only the dataset in it is read.
+    pub(crate) async fn feature_inputs(&self, arguments: &[String]) -> Outcome<Vec<Input>> {
         let by_path = |path: &str, name: &str| Input {
             location: Some(Location::Path(path.into())),
             name: name.into(),
@@ -37,10 +50,9 @@ impl Client {
         let (mut inputs, mut locals) = (Vec::new(), Vec::new());
         for argument in arguments {
             let (path, name) = match argument.as_str() {
-                "-" => self.claim_stdin().map(|()| ("/dev/stdin", "standard input"))?,
+                "-" => self.claim_stdin().map(|()| (STDIN, "standard input"))?,
                 path => (path, path),
             };
-            self.local_inputs.borrow_mut().push(path.strip_prefix("server:").unwrap_or(path).into());
             match (path.strip_prefix("server:"), &self.address) {
                 _ if Address::is_meant_by(path) => inputs
                     .push(Some(Input { location: Some(Location::S3Url(path.into())), ..Input::default() })),

@@ -43,7 +43,7 @@ pub(crate) async fn admit(
             &checking,
             &folder,
             &stages::planned_results(&kind),
-            &spec::all_inputs(&kind),
+            &spec::inputs_but_features(&kind),
         )?;
         Ok(kind)
     });

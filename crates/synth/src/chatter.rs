@@ -4,8 +4,9 @@ use std::ops::Range;
 
 use crate::World;
 use crate::names::{EVERYDAY, Hashtag};
-use crate::network::{Network, User};
-use crate::posts::{MENTION_SHARE, Moment, Post, SPAN};
+use crate::network::Network;
+use crate::popularity::User;
+use crate::post::{MENTION_SHARE, Moment, Post, SPAN};
 use crate::rng::{Purpose, Rng};
 
 const REPOST_SHARE: f64 = 0.2;

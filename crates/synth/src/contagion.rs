@@ -5,8 +5,9 @@ use std::collections::{BinaryHeap, HashSet};
 
 use crate::World;
 use crate::names::Hashtag;
-use crate::network::{Network, User};
-use crate::posts::{HOUR, MENTION_SHARE, Moment, Post, SPAN};
+use crate::network::Network;
+use crate::popularity::User;
+use crate::post::{HOUR, MENTION_SHARE, Moment, Post, SPAN};
 use crate::rng::{Purpose, Rng};
 
 /// How likely a tempted user is to use a hashtag that they have used before.

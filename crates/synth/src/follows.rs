@@ -9,8 +9,9 @@ use groundswell_core::{Progress, Result};
 
 use crate::World;
 use crate::ids::Ids;
-use crate::network::{Network, User, without_repeats};
+use crate::network::{Network, without_repeats};
 use crate::output::{Output, PIECE_ROWS};
+use crate::popularity::User;
 use crate::rng::{Purpose, Rng};
 
 /// A prime above any number of pieces: multiplying by it reorders them. Pieces that start at adjacent rows

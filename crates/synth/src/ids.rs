@@ -1,47 +1,9 @@
 //! User ids: sparse, distinct, and telling nothing of a user's place in the network.
 
-use std::fmt;
-use std::str::FromStr;
-
-use groundswell_core::{Error, Result};
-
-use crate::World;
-use crate::network::User;
 use crate::output::push_number;
+use crate::popularity::User;
 use crate::rng::{Purpose, Rng};
-use crate::world::position_of;
-
-/// What user ids look like.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum IdStyle {
-    /// Numbers of ten digits.
-    #[default]
-    TenDigit,
-    /// Numbers of 19 digits, like snowflake ids.
-    NineteenDigit,
-    /// Text like Bluesky's: `did:plc:` and 24 letters and digits.
-    Did,
-}
-
-impl IdStyle {
-    /// The styles' names.
-    pub const NAMES: [&str; 3] = ["10-digit", "19-digit", "did"];
-    const ALL: [IdStyle; 3] = [IdStyle::TenDigit, IdStyle::NineteenDigit, IdStyle::Did];
-}
-
-impl FromStr for IdStyle {
-    type Err = Error;
-
-    fn from_str(name: &str) -> Result<IdStyle> {
-        Ok(IdStyle::ALL[position_of(name, &IdStyle::NAMES, "id style")?])
-    }
-}
-
-impl fmt::Display for IdStyle {
-    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        formatter.write_str(IdStyle::NAMES[*self as usize])
-    }
-}
+use crate::{IdStyle, World};
 
 pub struct Ids {
     style: IdStyle,

@@ -32,16 +32,17 @@
 
 mod chatter;
 mod contagion;
+mod files;
 mod follows;
 mod ids;
 mod names;
 mod network;
 mod output;
 mod popularity;
+mod post;
 mod posts;
 mod rng;
 mod users;
 mod world;
 
-pub use ids::IdStyle;
-pub use world::{Size, World};
+pub use world::{IdStyle, Size, World};

@@ -6,11 +6,8 @@
 
 use crate::World;
 use crate::names::GEOGRAPHIES;
-use crate::popularity::{self, Tier};
+use crate::popularity::{self, Tier, User};
 use crate::rng::{Purpose, Rng};
-
-/// A user's rank by followers, from 0.
-pub type User = u32;
 
 /// Adjacent communities.
 #[derive(Clone, Copy)]

@@ -4,7 +4,9 @@
 //! That table is all that is kept of the graph, and it fits in the fastest cache.
 
 use crate::World;
-use crate::network::User;
+
+/// A user's rank by followers, from 0.
+pub type User = u32;
 
 /// The tail of the counts falls off with the power 1 / 0.7, about as on Twitter.
 const INEQUALITY: f64 = 0.7;

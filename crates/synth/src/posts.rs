@@ -11,31 +11,13 @@ use groundswell_core::{Progress, Result};
 use rayon::prelude::*;
 
 use crate::ids::Ids;
-use crate::names::Hashtag;
-use crate::network::{Network, User};
+use crate::network::Network;
 use crate::output::{Output, PIECE_ROWS, push_number};
+use crate::post::{DAY, Moment, Post, SPAN};
 use crate::{World, chatter, contagion};
-
-/// Milliseconds since the world began, on a clock that runs slow at night: posts are even in it.
-pub type Moment = u64;
-
-pub const HOUR: Moment = 3_600_000;
-const DAY: Moment = 24 * HOUR;
-pub const SPAN: Moment = 30 * DAY;
 
 /// 2025-03-01 00:00 UTC.
 const FIRST_SECOND: u64 = 1_740_787_200;
-
-/// The share of posts, reposts aside, that mention someone.
-pub const MENTION_SHARE: f64 = 0.25;
-
-pub struct Post {
-    pub time: Moment,
-    pub user: User,
-    pub hashtags: [Option<Hashtag>; 2],
-    pub repost_of: Option<User>,
-    pub mention: Option<User>,
-}
 
 pub fn write(world: &World, out: &mut (dyn Write + Send), progress: &Progress) -> Result<()> {
     let (network, ids) = (Network::new(world), Ids::new(world));

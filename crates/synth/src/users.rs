@@ -5,8 +5,9 @@ use std::io::Write;
 use groundswell_core::{Progress, Result};
 
 use crate::ids::Ids;
-use crate::network::{Network, User};
+use crate::network::Network;
 use crate::output::{Output, PIECE_ROWS};
+use crate::popularity::User;
 use crate::rng::{Purpose, Rng};
 use crate::{World, names};
 

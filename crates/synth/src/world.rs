@@ -1,12 +1,9 @@
 //! The numbers that define a world, and the sizes that have names.
 
 use std::fmt;
-use std::io::Write;
 use std::str::FromStr;
 
-use groundswell_core::{Error, Progress, Result};
-
-use crate::IdStyle;
+use groundswell_core::{Error, Result};
 
 const MIN_USERS: u64 = 100;
 const MAX_USERS: u64 = 1_000_000_000;
@@ -47,7 +44,39 @@ impl fmt::Display for Size {
     }
 }
 
-pub(crate) fn position_of(name: &str, names: &[&str], kind: &str) -> Result<usize> {
+/// What user ids look like.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum IdStyle {
+    /// Numbers of ten digits.
+    #[default]
+    TenDigit,
+    /// Numbers of 19 digits, like snowflake ids.
+    NineteenDigit,
+    /// Text like Bluesky's: `did:plc:` and 24 letters and digits.
+    Did,
+}
+
+impl IdStyle {
+    /// The styles' names.
+    pub const NAMES: [&str; 3] = ["10-digit", "19-digit", "did"];
+    const ALL: [IdStyle; 3] = [IdStyle::TenDigit, IdStyle::NineteenDigit, IdStyle::Did];
+}
+
+impl FromStr for IdStyle {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<IdStyle> {
+        Ok(IdStyle::ALL[position_of(name, &IdStyle::NAMES, "id style")?])
+    }
+}
+
+impl fmt::Display for IdStyle {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str(IdStyle::NAMES[*self as usize])
+    }
+}
+
+fn position_of(name: &str, names: &[&str], kind: &str) -> Result<usize> {
     let unknown =
         || Error::BadInput(format!("no {kind} is called {name:?}; choose from {}", names.join(", ")));
     names.iter().position(|known| known.eq_ignore_ascii_case(name)).ok_or_else(unknown)
@@ -108,24 +137,6 @@ impl World {
             5_000.. => (50, 200),
             _ => (20, 80),
         }
-    }
-
-    /// Writes `follower,followee`, in mixed order.
-    pub fn write_follows(&self, out: &mut (dyn Write + Send), progress: &Progress) -> Result<()> {
-        self.check()?;
-        crate::follows::write(self, out, progress)
-    }
-
-    /// Writes `user,geography`.
-    pub fn write_users(&self, out: &mut (dyn Write + Send), progress: &Progress) -> Result<()> {
-        self.check()?;
-        crate::users::write(self, out, progress)
-    }
-
-    /// Writes `time,user,hashtags,repost_of,mentions`, in time order.
-    pub fn write_posts(&self, out: &mut (dyn Write + Send), progress: &Progress) -> Result<()> {
-        self.check()?;
-        crate::posts::write(self, out, progress)
     }
 
     /// The size, in posts, of a hashtag that has caught on. Communities and hashtags are scaled to it.

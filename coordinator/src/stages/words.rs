@@ -21,12 +21,35 @@ pub(super) fn remarks(counts: &[(u64, &str)]) -> String {
 }
 
 pub(super) fn graph(graph: &GraphSummary) -> String {
-    let dropped =
-        remarks(&[(graph.self_follows, "self-follows dropped"), (graph.bad_rows, "bad rows skipped")]);
-    line(
-        "Follows",
-        &format!("{} rows read, {} repeats dropped{dropped}", count(graph.rows), count(graph.repeats)),
-    ) + &line("Graph", &format!("{} users, {} edges", count(graph.users), count(graph.edges)))
+    follows_since(&GraphSummary::default(), graph) + &line("Graph", &graph_size(graph))
+}
+
+pub(super) fn graph_size(graph: &GraphSummary) -> String {
+    format!("{} users, {} edges", count(graph.users), count(graph.edges))
+}
+
+/// The rows of follows that `graph` has taken in since it was `before`.
+pub(super) fn follows_since(before: &GraphSummary, graph: &GraphSummary) -> String {
+    let new = |number: fn(&GraphSummary) -> u64| number(graph).saturating_sub(number(before));
+    let others = remarks(&[
+        (new(|it| it.self_follows), "self-follows dropped"),
+        (new(|it| it.bad_rows), "bad rows skipped"),
+        (new(|it| it.unfollows), "unfollows"),
+        (new(|it| it.deleted_accounts), "deleted accounts"),
+    ]);
+    let (rows, repeats) = (count(new(|it| it.rows)), count(new(|it| it.repeats)));
+    let mut text = line("Follows", &format!("{rows} rows read, {repeats} repeats dropped{others}"));
+    if let unmatched @ 1.. = new(|it| it.unmatched_unfollows) {
+        text += &line(
+            "Warning",
+            &format!("{} of the unfollows matched no follow, and removed nothing.", count(unmatched)),
+        );
+        text += &line(
+            "",
+            "A Jetstream unfollow matches only a follow that came from Jetstream, or with an rkey column.",
+        );
+    }
+    text
 }
 
 pub(super) fn posts(posts: &PostsSummary) -> String {

@@ -4,11 +4,22 @@
 //! one of 256 partitions chosen by the hash of the followee. Partitions spill to disk past the memory
 //! budget. Users then get their final numbers, by partition and key, so that the stored graph is the
 //! same whatever the threads did. Last, each partition is sorted on its own and packed into a shard.
+//!
+//! Unfollows, record keys and deleted accounts have an order, so they take a detour. They wait by the partition
+//! of their follower, are played in order, and come out as edits to the sorted lists. An update is the same,
+//! with the lists of a stored graph in place of sorted partitions: it parses and sorts only the changes.
 
+mod base;
+mod changes;
 mod component;
+mod edit;
+mod history;
+mod intake;
 mod load;
 mod numbering;
 mod partition;
+mod records;
+mod resolve;
 mod seal;
 mod sort;
 mod stored;
@@ -17,7 +28,7 @@ mod table;
 mod users;
 
 pub use component::largest_component;
-pub use load::{Load, load};
+pub use load::{Load, load, update};
 pub use numbering::Numbering;
 pub use stored::{Graph, Manifest, ShardFile, shard_path};
 pub use summary::{FollowerBin, GraphSummary};

@@ -1,19 +1,19 @@
-//! The steps of a load, from files of follows and users to a stored graph.
+//! The steps of a load or an update, from follows and users to a stored graph.
 
 use std::path::Path;
 
-use groundswell_core::{Error, Names, Progress, Result};
-use groundswell_input::{Options, Position, Source, Tally};
-use parking_lot::Mutex;
-use thread_local::ThreadLocal;
+use groundswell_core::{Error, Progress, Result};
+use groundswell_input::{FollowBatch, Options, Sink, Source, Tally, read_follows};
 
-use crate::partition::{EdgeBuffer, PARTITION_BITS, PARTITIONS, Partition, Partitions};
+use crate::base::Base;
+use crate::edit::EditedUsers;
+use crate::history::ChangeCounts;
+use crate::intake::{FollowIntake, Follows, Located};
+use crate::records::RecordWriter;
+use crate::resolve::Resolve;
 use crate::seal::{Seal, follower_bins};
 use crate::users::Provisional;
 use crate::{Graph, GraphSummary, Numbering, Users};
-
-/// Fewer users than this may all be without follows by chance.
-const TELLING_USERS: usize = 100;
 
 /// How and where to load.
 pub struct Load<'a> {
@@ -31,94 +31,92 @@ pub struct Load<'a> {
 
 /// Loads a graph. `users` is called once the follows are read, and gives the users files.
 pub fn load(load: &Load, follows: Vec<Source>, users: impl FnOnce() -> Result<Vec<Source>>) -> Result<Graph> {
-    let mut numbering = Numbering::new(&[], Provisional::new());
-    let (partitions, follow_tally, self_follows) = read_follows(load, follows, &numbering)?;
-    let kept_rows: u64 = partitions.iter().map(|partition| partition.rows as u64).sum();
-    if kept_rows == 0 {
+    let graph = build(load, None, |sink| read_follows(follows, load.options, load.progress, sink), users)?;
+    if graph.manifest.summary.edges == 0 {
         return Err(Error::BadInput(
             "the follows hold no edge between two users; each row needs a follower and a followee".into(),
         ));
     }
+    Ok(graph)
+}
+
+/// Makes the graph that `base`, whose files are in `base_folder`, becomes through some changes. Its summary
+/// counts the rows of both.
+pub fn update(
+    load: &Load,
+    base: &Graph,
+    base_folder: &Path,
+    changes: Vec<Source>,
+    users: impl FnOnce() -> Result<Vec<Source>>,
+) -> Result<Graph> {
+    build(
+        load,
+        Some((base, base_folder)),
+        |sink| read_follows(changes, load.options, load.progress, sink),
+        users,
+    )
+}
+
+fn build(
+    load: &Load,
+    base: Option<(&Graph, &Path)>,
+    follows: impl FnOnce(Sink<'_, FollowBatch>) -> Result<Tally>,
+    users: impl FnOnce() -> Result<Vec<Source>>,
+) -> Result<Graph> {
+    let Load { folder, options, workers, progress, memory } = *load;
+    let mut numbering = Numbering::new(&[], Provisional::new());
+    let mut base = base.map(|(graph, folder)| Base::open(graph, folder, &numbering)).transpose()?;
+    let intake = FollowIntake::new(&numbering, folder, memory, base.is_some());
+    let follow_tally = follows(&|batch| intake.add(batch))?;
+    let Follows { snapshot, self_follows, changes } = intake.finish();
+    let snapshot_rows: u64 = snapshot.iter().map(|partition| partition.rows as u64).sum();
+
     let sizes_after_follows = numbering.register().partition_sizes();
-    let located = read_users(load, users()?, &numbering)?;
-    located.check_against(&sizes_after_follows)?;
+    let known_geographies = base.as_ref().map_or(&[][..], |base| &base.graph.users.geography_names);
+    let located = Located::read(users()?, options, progress, &numbering, known_geographies)?;
+    if snapshot_rows > 0 || !changes.is_empty() {
+        located.check_against(&sizes_after_follows)?;
+    }
 
     let (mut users, renumbering) = Users::number(numbering.into_register(), &sizes_after_follows);
-    let rows = located.batches.into_iter().flat_map(|(_, users, spellings)| users.into_iter().zip(spellings));
+    base.iter_mut().for_each(|base| base.renumber(&renumbering, users.count()));
+    let (base, renumbering) = (base.as_ref(), &renumbering[..]);
+    let rows = base.into_iter().flat_map(Base::geographies).chain(located.rows());
     users.locate(rows.map(|(user, spelling)| (renumbering[user as usize], spelling)), &located.spellings);
 
-    let Load { folder, workers, progress, memory, .. } = *load;
-    let seal =
-        Seal { folder, users: &users, renumbering: &renumbering, workers, memory: memory / 2, progress };
-    let (shards, follower_counts) = seal.all(partitions)?;
+    let mut records = RecordWriter::new(folder);
+    let (mut edits, mut counts, mut edited, mut deleted_accounts) =
+        (Vec::new(), ChangeCounts::default(), None, 0);
+    if base.is_some() || !changes.is_empty() {
+        let changes = &changes.finish();
+        (edits, counts) =
+            Resolve { folder, changes, base, renumbering, memory: memory / 4, progress }.all(&mut records)?;
+        let deleted = changes.deleted.keys().map(|&user| renumbering[user as usize]);
+        (edited, deleted_accounts) =
+            (Some(EditedUsers::new(users.count(), deleted)), changes.deleted.len() as u64);
+    }
 
-    let edges = follower_counts.iter().map(|&count| u64::from(count)).sum();
+    let edited = edited.as_ref();
+    let seal =
+        Seal { folder, users: &users, renumbering, base, edited, workers, memory: memory / 2, progress };
+    let sealed = seal.all(snapshot, edits)?;
+    counts += sealed.counts;
+    let user_count = edited.map_or(users.count(), |edited| users.set_in_follows(edited.with_edges()));
+
+    let before = base.map(|base| base.graph.manifest.summary.clone()).unwrap_or_default();
     let summary = GraphSummary {
         fingerprint: String::new(),
-        rows: follow_tally.rows,
-        bad_rows: follow_tally.bad_rows + located.tally.bad_rows,
-        repeats: kept_rows - edges,
-        self_follows,
-        users: users.count().into(),
-        edges,
-        follower_bins: follower_bins(&follower_counts),
+        rows: before.rows + follow_tally.rows,
+        bad_rows: before.bad_rows + follow_tally.bad_rows + located.tally.bad_rows,
+        repeats: before.repeats + counts.repeats,
+        self_follows: before.self_follows + self_follows + counts.self_follows,
+        unfollows: before.unfollows + counts.unfollows,
+        unmatched_unfollows: before.unmatched_unfollows + counts.unmatched_unfollows,
+        deleted_accounts: before.deleted_accounts + deleted_accounts,
+        record_keys: records.count,
+        users: user_count.into(),
+        edges: sealed.follower_counts.iter().map(|&count| u64::from(count)).sum(),
+        follower_bins: follower_bins(&sealed.follower_counts, users.count() - user_count),
     };
-    Graph::store(folder, users, shards, summary)
-}
-
-/// Returns the partitions, and the count of self-follows that were left out of them.
-fn read_follows(
-    load: &Load,
-    sources: Vec<Source>,
-    numbering: &Numbering<Provisional>,
-) -> Result<(Vec<Partition>, Tally, u64)> {
-    let partitions = Partitions::new(load.folder, load.memory / 2);
-    let threads = ThreadLocal::<Mutex<(EdgeBuffer, Vec<u32>, Vec<u32>)>>::new();
-    let tally = groundswell_input::read_follows(sources, load.options, load.progress, &|batch| {
-        let (buffer, followers, followees) = &mut *threads.get_or_default().lock();
-        numbering.number(&batch.followers, followers, |users, index| users.add(batch.followers[index]));
-        numbering.number(&batch.followees, followees, |users, index| users.add(batch.followees[index]));
-        partitions.add(buffer, followers, followees)
-    })?;
-    let buffers: Vec<EdgeBuffer> = threads.into_iter().map(|thread| thread.into_inner().0).collect();
-    Ok((partitions.finish(&buffers), tally, buffers.iter().map(|buffer| buffer.self_follows).sum()))
-}
-
-/// The rows of the users files.
-struct Located {
-    /// In input order: provisional user numbers, and indices in `spellings`.
-    batches: Vec<(Position, Vec<u32>, Vec<u32>)>,
-    spellings: Names,
-    tally: Tally,
-}
-
-impl Located {
-    /// Fails if there are many users and the follows name none of them.
-    fn check_against(&self, sizes_after_follows: &[usize]) -> Result<()> {
-        let users = || self.batches.iter().flat_map(|(_, users, _)| users).map(|&user| user as usize);
-        let is_in_follows = |user: usize| user >> PARTITION_BITS < sizes_after_follows[user % PARTITIONS];
-        if users().count() < TELLING_USERS || users().any(is_in_follows) {
-            return Ok(());
-        }
-        Err(Error::BadInput(
-            "all users of the users file are missing from the graph; it and the follows must name users the same \
-             way, such as both by id or both by handle"
-                .into(),
-        ))
-    }
-}
-
-fn read_users(load: &Load, sources: Vec<Source>, numbering: &Numbering<Provisional>) -> Result<Located> {
-    let spellings = Numbering::new(&[], Names::default());
-    let batches = Mutex::new(Vec::new());
-    let tally = groundswell_input::read_users(sources, load.options, load.progress, &|batch| {
-        let (mut users, mut geographies) = (Vec::new(), Vec::new());
-        numbering.number(&batch.users, &mut users, |users, index| users.add(batch.users[index]));
-        spellings.number_texts(&batch.geographies, &mut geographies);
-        batches.lock().push((batch.position, users, geographies));
-        Ok(())
-    })?;
-    let mut batches = batches.into_inner();
-    batches.sort_unstable_by_key(|(position, ..)| *position);
-    Ok(Located { batches, spellings: spellings.into_register(), tally })
+    Graph::store(folder, users, sealed.shards, records.finish()?, summary)
 }

@@ -52,13 +52,13 @@ impl Default for EdgeBuffer {
 }
 
 impl Partitions {
-    /// Keeps up to `memory` bytes, and spills the rest into `folder`.
-    pub(crate) fn new(folder: &Path, memory: usize) -> Self {
+    /// Keeps up to `memory` bytes, and spills the rest into files in `folder` that start with `name`.
+    pub(crate) fn new(folder: &Path, name: &str, memory: usize) -> Self {
         let partition = |index| Partition {
             rows: 0,
             pages: Vec::new(),
             open_page: Vec::new(),
-            spill: folder.join(format!("partition-{index:03}")),
+            spill: folder.join(format!("{name}-{index:03}")),
             spilled_pages: 0,
             loose: Default::default(),
         };

@@ -1,4 +1,4 @@
-//! A loaded graph on disk: a folder of shard files, the users, and a manifest of both.
+//! A loaded graph on disk: a folder of shard files, the users, any record keys, and a manifest.
 
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use groundswell_core::envelope::Format;
 use groundswell_core::{Error, IoContext, Result};
 use groundswell_shard::Shard;
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_128;
 
@@ -52,13 +53,19 @@ impl Graph {
         folder: &Path,
         users: Users,
         shards: Vec<ShardFile>,
+        records_checksum: Option<u64>,
         summary: GraphSummary,
     ) -> Result<Self> {
         let path = folder.join(USERS_FILE);
         let body = postcard::to_stdvec(&users).map_err(|error| Error::Internal(error.to_string()))?;
         let users_checksum =
             File::create(&path).and_then(|file| USERS_FORMAT.write(file, &[&body])).at(&path)?;
-        let checksums: Vec<u64> = shards.iter().map(|shard| shard.checksum).chain([users_checksum]).collect();
+        let checksums: Vec<u64> = shards
+            .iter()
+            .map(|shard| shard.checksum)
+            .chain([users_checksum])
+            .chain(records_checksum)
+            .collect();
         let fingerprint = format!("{:032x}", xxh3_128(bytemuck::cast_slice(&checksums)));
         Ok(Self { manifest: Manifest { summary: GraphSummary { fingerprint, ..summary }, shards }, users })
     }
@@ -78,11 +85,12 @@ impl Graph {
 
     /// Maps the shard files in `folder`.
     pub fn open_shards(&self, folder: &Path) -> Result<Vec<Shard>> {
-        let paths = (0..self.manifest.shards.len() as u32).map(|shard| shard_path(folder, shard));
+        let paths =
+            (0..self.manifest.shards.len() as u32).into_par_iter().map(|shard| shard_path(folder, shard));
         paths.map(|path| Shard::open(&path).map_err(|error| damaged(&path, error))).collect()
     }
 }
 
-fn damaged(path: &Path, error: impl std::fmt::Display) -> Error {
+pub(crate) fn damaged(path: &Path, error: impl std::fmt::Display) -> Error {
     Error::Internal(format!("{}: {error}; load the graph again", path.display()))
 }

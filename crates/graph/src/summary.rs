@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-/// The graph, as it was loaded.
+/// The graph, as it was loaded. The counts of rows include those of its updates.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct GraphSummary {
     /// A hash of the stored users and shards.
@@ -15,6 +15,18 @@ pub struct GraphSummary {
     pub repeats: u64,
     /// Rows in which users follow themselves.
     pub self_follows: u64,
+    /// Rows that are unfollows.
+    #[serde(default)]
+    pub unfollows: u64,
+    /// Those of them that matched no follow.
+    #[serde(default)]
+    pub unmatched_unfollows: u64,
+    /// Accounts that were deleted.
+    #[serde(default)]
+    pub deleted_accounts: u64,
+    /// Record keys that are stored for its follows.
+    #[serde(default)]
+    pub record_keys: u64,
     /// Users named in the follows or the users file.
     pub users: u64,
     /// Distinct edges.

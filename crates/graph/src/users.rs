@@ -7,6 +7,7 @@ use groundswell_core::{Key, NO_GEOGRAPHY, Names, UserId, UserSet};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use crate::numbering::Numbering;
 use crate::partition::{PARTITION_BITS, PARTITIONS};
 
 /// Everyone whom the follows or the users file name, numbered by partition and then by key.
@@ -38,7 +39,7 @@ impl Provisional {
         Self(vec![Vec::new(); PARTITIONS])
     }
 
-    pub(crate) fn add(&mut self, key: Key) -> u32 {
+    fn add(&mut self, key: Key) -> u32 {
         let partition = partition_of(key);
         self.0[partition].push(key);
         ((self.0[partition].len() - 1) << PARTITION_BITS | partition) as u32
@@ -46,6 +47,13 @@ impl Provisional {
 
     pub(crate) fn partition_sizes(&self) -> Vec<usize> {
         self.0.iter().map(Vec::len).collect()
+    }
+}
+
+impl Numbering<Provisional> {
+    /// Fills `numbers` with the provisional number of each user.
+    pub(crate) fn number_users(&self, keys: &[Key], numbers: &mut Vec<u32>) {
+        self.number(keys, numbers, |users, index| users.add(keys[index]));
     }
 }
 
@@ -118,6 +126,16 @@ impl Users {
     /// The users whom a follow names.
     pub fn in_follows(&self) -> UserSet {
         UserSet(self.in_follows.clone())
+    }
+
+    /// Takes those whom changes have left with an edge. Returns how many users have an edge or a geography:
+    /// the others count for nothing, and the next update drops them.
+    pub(crate) fn set_in_follows(&mut self, with_edges: UserSet) -> u32 {
+        let counts =
+            |&user: &UserId| with_edges.contains(user) || self.geographies[user as usize] != NO_GEOGRAPHY;
+        let count = (0..self.count()).filter(counts).count() as u32;
+        self.in_follows = with_edges.0;
+        count
     }
 
     pub(crate) fn in_partition(&self, partition: usize) -> Range<UserId> {

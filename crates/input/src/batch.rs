@@ -5,6 +5,8 @@ use std::ops::Range;
 use groundswell_core::{Key, Micros, Result, Texts};
 use serde::{Deserialize, Serialize};
 
+use crate::follow_change::FollowChange;
+
 /// Takes batches from many threads, in any order.
 pub type Sink<'a, Batch> = &'a (dyn Fn(&Batch) -> Result<()> + Sync);
 
@@ -20,10 +22,14 @@ pub struct Position {
 /// Follows, as two columns of equal length. Repeats and self-follows are left in.
 #[derive(Debug, Default)]
 pub struct FollowBatch {
+    /// Where the batch stands.
+    pub position: Position,
     /// Who follows.
     pub followers: Vec<Key>,
     /// Who is followed.
     pub followees: Vec<Key>,
+    /// In place of the two columns, if the file has actions or record keys: its rows, in order.
+    pub changes: Vec<FollowChange>,
 }
 
 /// Rows of the users file, as two columns of equal length.

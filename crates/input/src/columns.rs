@@ -30,6 +30,8 @@ impl fmt::Display for Kind {
 pub(crate) enum Column {
     Follower,
     Followee,
+    Action,
+    RecordKey,
     Time,
     User,
     Hashtags,
@@ -58,6 +60,8 @@ const FOLLOWS: &[(Column, &str)] = &[
         "followee followee_id followee_did followee_user_id followed followed_id following following_id follows",
     ),
     (Column::Time, TIME_NAMES),
+    (Column::Action, "action operation"),
+    (Column::RecordKey, "rkey record_key follow_uri"),
 ];
 const POSTS: &[(Column, &str)] = &[
     (Column::Time, TIME_NAMES),

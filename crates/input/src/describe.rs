@@ -45,8 +45,6 @@ pub fn describe(source: Source, options: &Options) -> Result<Description> {
     workspace.output.spellings = Some(HashMap::new());
     let mut rows = Vec::new();
     let drained = input.drain(0, &mut workspace, &progress, &mut |output| {
-        output.follows.followers.extend(output.links.follows.iter().map(|event| event.follower));
-        output.follows.followees.extend(output.links.follows.iter().map(|event| event.followee));
         let row = |row| columns.iter().map(|(ours, _)| cell(output, kind, row, ours)).collect();
         rows.extend((0..output.rows().min(SHOWN_ROWS - rows.len())).map(row));
         if rows.is_empty() && output.tally.bad_rows == 0 { Ok(()) } else { Err(Error::Cancelled) }
@@ -65,6 +63,7 @@ fn platform_columns(format: Format, kind: Kind) -> Vec<(String, String)> {
         return vec![
             ("follower".to_owned(), "did".to_owned()),
             ("followee".to_owned(), "subject".to_owned()),
+            ("action".to_owned(), "operation".to_owned()),
         ];
     }
     let theirs: &[&str] = match format {
@@ -108,6 +107,12 @@ fn cell(output: &Output, kind: Kind, row: usize, ours: &str) -> String {
             .map(|clue| clue.text.clone())
     };
     let cell = match (kind, ours, batch.posts.get(row)) {
+        (Kind::Follows, _, _) if let Some(change) = output.follows.changes.get(row) => match ours {
+            "follower" => Some(spelt(change.user)),
+            "followee" => change.action.followee().map(spelt),
+            "action" => Some(change.action.word().to_owned()),
+            _ => None,
+        },
         (Kind::Follows, "follower", _) => Some(spelt(output.follows.followers[row])),
         (Kind::Follows, "followee", _) => Some(spelt(output.follows.followees[row])),
         (Kind::Users, "user", _) => Some(spelt(output.users.users[row])),

@@ -52,6 +52,8 @@ impl Output {
     pub fn restart(&mut self, position: Position) {
         self.follows.followers.clear();
         self.follows.followees.clear();
+        self.follows.changes.clear();
+        self.follows.position = position;
         self.users.users.clear();
         self.users.geographies.truncate(0);
         self.links.clear();
@@ -61,12 +63,16 @@ impl Output {
     }
 
     pub fn rows(&self) -> usize {
-        self.follows.followers.len() + self.posts.posts.len() + self.users.users.len()
+        self.follows.followers.len()
+            + self.follows.changes.len()
+            + self.posts.posts.len()
+            + self.users.users.len()
     }
 
     /// Adds the reverse of every follow.
     pub fn make_mutual(&mut self) {
-        let FollowBatch { followers, followees } = &mut self.follows;
+        let FollowBatch { followers, followees, changes, .. } = &mut self.follows;
+        *changes = changes.iter().flat_map(|change| [Some(*change), change.reversed()]).flatten().collect();
         let count = followers.len();
         followers.extend_from_slice(followees);
         followees.extend_from_slice(&followers[..count]);

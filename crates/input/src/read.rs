@@ -21,14 +21,7 @@ pub fn read_follows(
     progress: &Progress,
     sink: Sink<'_, FollowBatch>,
 ) -> Result<Tally> {
-    let events = bluesky::Follows::default();
-    let mut tally =
-        read(numbered(sources), Kind::Follows, options, progress, &|format, output| match format {
-            Format::Bluesky => events.hold(output, options),
-            _ => sink(&output.follows),
-        })?;
-    tally.rows += events.release(options, progress, sink)?;
-    Ok(tally)
+    read(numbered(sources), Kind::Follows, options, progress, &|_, output| sink(&output.follows))
 }
 
 /// Reads posts. `sink` is called from many threads, in any order.

@@ -6,7 +6,7 @@ use crate::columns::{COLUMN_COUNT, Column, Kind, Mapping, Refusal};
 use crate::output::Output;
 use crate::values::time::TimeRules;
 use crate::values::{Parsed, is_missing, place, shown, tidy};
-use crate::{ClueKind, EdgeOrder, Options, Repost};
+use crate::{ClueKind, EdgeOrder, FollowAction, FollowChange, Options, Repost, Timing};
 
 /// Headers that name the two ends of an edge without saying who follows whom.
 const FIRST_END_NAMES: &str =
@@ -88,7 +88,11 @@ impl Table {
 
     /// Whether every row is one follow, and nothing but its two ids matters.
     pub fn is_bare_follows(&self) -> bool {
-        self.mapping.kind == Kind::Follows && self.follows_until.is_none()
+        self.mapping.kind == Kind::Follows && self.follows_until.is_none() && !self.has_changes()
+    }
+
+    fn has_changes(&self) -> bool {
+        self.mapping.has(Column::Action) || self.mapping.has(Column::RecordKey)
     }
 
     /// Whether every row is a post with a list of hashtags, and none of the rarer columns.
@@ -99,6 +103,7 @@ impl Table {
     #[inline(always)]
     pub fn push(&self, row: &impl Row, output: &mut Output) -> Parsed<()> {
         match self.mapping.kind {
+            Kind::Follows if self.has_changes() => self.push_change(row, output),
             Kind::Follows => self.push_follow(row, output),
             Kind::Posts => self.push_post(row, output),
             Kind::Users => push_user(row, output),
@@ -123,6 +128,20 @@ impl Table {
         }
         output.follows.followers.push(follower);
         output.follows.followees.push(followee);
+        Ok(())
+    }
+
+    fn push_change(&self, row: &impl Row, output: &mut Output) -> Parsed<()> {
+        let (user, followee) =
+            (id(row, Column::Follower, output)?, optional_id(row, Column::Followee, output)?);
+        let (action, timing) = match self.mapping.has(Column::Action) {
+            true => (row.text(Column::Action), Timing::InputOrder),
+            false => (&b"follow"[..], Timing::Snapshot),
+        };
+        let action = FollowAction::of_row(action, followee, row.text(Column::RecordKey))?;
+        if self.follows_until.map_or(Ok(true), |until| self.time(row).map(|time| time <= until))? {
+            output.follows.changes.push(FollowChange { user, action, timing });
+        }
         Ok(())
     }
 

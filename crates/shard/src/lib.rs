@@ -25,6 +25,8 @@ mod votes;
 
 pub use boundary::Adopters;
 pub use build::ShardBuilder;
+pub use map::map_stored_file;
+pub use memmap2::Mmap;
 pub use read::{OpenError, Shard};
 pub use votes::VoteQuery;
 

@@ -71,7 +71,7 @@ impl Shard {
     pub fn open(path: &Path) -> Result<Self, OpenError> {
         let file = File::open(path)?;
         let modified = file.metadata()?.modified()?;
-        let map = crate::map::map(&file)?;
+        let map = crate::map::map_stored_file(&file)?;
         let Opened { contents: layout, checksum } = FORMAT.open(&map, &[(1, Layout::read_v1)])?;
         let Layout { users, graph_users, list_starts, block_before, block_starts } = layout;
         let (path, packer) = (path.to_owned(), BitPacker4x::new());
@@ -114,6 +114,12 @@ impl Shard {
     /// How many followers one of its users has.
     pub fn follower_count(&self, user: UserId) -> u32 {
         self.list(user).len() as u32
+    }
+
+    /// How many followers a run of its users have between them.
+    pub fn followers_of_all(&self, users: Range<UserId>) -> u32 {
+        let start_of = |user: UserId| self.words(&self.list_starts)[(user - self.users.start) as usize];
+        start_of(users.end) - start_of(users.start)
     }
 
     /// Shows `visit` the user's followers in rising order, up to a block at a time, starting from the

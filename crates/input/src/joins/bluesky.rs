@@ -1,45 +1,15 @@
-//! Gives Bluesky's reposts the hashtags of their originals, and takes unfollows out of its follows.
+//! Gives Bluesky's reposts the hashtags of their originals.
 
 use std::sync::Mutex;
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashMap;
 use groundswell_core::{Key, Progress, Result};
 
-use super::links::FollowRecord;
 use super::spill::SpillFile;
 use crate::lock::lock;
 use crate::output::Output;
 use crate::recent_posts::{Hashtags, originals, resolve};
-use crate::{FollowBatch, Options, PostBatch, Sink};
-
-#[derive(Default)]
-pub(crate) struct Follows {
-    spilled: SpillFile,
-    unfollows: Mutex<HashSet<Key>>,
-}
-
-impl Follows {
-    pub fn hold(&self, output: &Output, options: &Options) -> Result<()> {
-        lock(&self.unfollows).extend(&output.links.unfollows);
-        self.spilled.add(&output.links.follows, options)
-    }
-
-    /// Emits the follows that still stand, and counts them.
-    pub fn release(
-        mut self,
-        options: &Options,
-        progress: &Progress,
-        sink: Sink<'_, FollowBatch>,
-    ) -> Result<u64> {
-        let unfollows = std::mem::take(&mut *lock(&self.unfollows));
-        self.spilled.sum(options, progress, |records: Vec<FollowRecord>| {
-            let standing = records.iter().filter(|record| !unfollows.contains(&record.address));
-            let (followers, followees) = standing.map(|record| (record.follower, record.followee)).unzip();
-            let batch = FollowBatch { followers, followees };
-            sink(&batch).map(|()| batch.followers.len() as u64)
-        })
-    }
-}
+use crate::{Options, PostBatch, Sink};
 
 /// The posts of files. Memory is spent only on those that were reposted.
 #[derive(Default)]

@@ -146,7 +146,7 @@ fn every_file_is_described_as_what_it_is() {
     for file in world.follow_files() {
         let (name, description) = (file.0, described(file));
         assert_eq!(description.kind, Kind::Follows, "{name}");
-        assert_eq!(description.rows[0], [&*world.follows[0].0, &*world.follows[0].1], "{name}");
+        assert_eq!(description.rows[0][..2], [&*world.follows[0].0, &*world.follows[0].1], "{name}");
     }
     assert!(world.user_files().into_iter().all(|file| described(file).kind == Kind::Users));
 

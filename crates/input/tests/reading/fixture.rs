@@ -5,7 +5,7 @@ use std::sync::Mutex;
 
 use groundswell_core::{Error, Key, Micros, Progress, Result};
 use groundswell_input::{
-    ClueKind, Options, PostBatch, Repost, Source, Tally, read_follows, read_posts, read_users,
+    ClueKind, FollowAction, Options, PostBatch, Repost, Source, Tally, read_follows, read_posts, read_users,
 };
 
 #[derive(Clone, Debug, PartialEq)]
@@ -78,19 +78,29 @@ pub fn posts(bytes: impl Into<Vec<u8>>) -> Result<Vec<ReadPost>> {
     posts_with(one(bytes), &Options::default()).map(|(posts, _)| posts)
 }
 
-/// The follows, sorted.
+/// The follows, sorted, without those whose records are deleted.
 pub fn follows_with(sources: Vec<Source>, options: &Options) -> Result<Vec<(Key, Key)>> {
-    let follows = Mutex::new(Vec::new());
+    let read = Mutex::new((Vec::new(), Vec::new()));
     let tally = read_follows(sources, options, &Progress::default(), &|batch| {
         assert_eq!(batch.followers.len(), batch.followees.len());
-        follows
-            .lock()
-            .expect("no panic")
-            .extend(batch.followers.iter().copied().zip(batch.followees.iter().copied()));
+        let (follows, changes) = &mut *read.lock().expect("no panic");
+        follows.extend(batch.followers.iter().copied().zip(batch.followees.iter().copied()));
+        changes.extend(batch.changes.iter().map(|change| (change.user, change.action)));
         Ok(())
     })?;
-    let mut follows = follows.into_inner().expect("no panic");
-    assert_eq!(tally.rows, follows.len() as u64);
+    let (mut follows, changes) = read.into_inner().expect("no panic");
+    assert_eq!(tally.rows, (follows.len() + changes.len()) as u64);
+    let deleted =
+        std::collections::HashSet::<_>::from_iter(changes.iter().filter_map(|(user, action)| match action {
+            FollowAction::DeleteRecord(record) => Some((user, Some(*record))),
+            _ => None,
+        }));
+    follows.extend(changes.iter().filter_map(|(user, action)| match *action {
+        FollowAction::Follow(followee, record) if !deleted.contains(&(user, record)) => {
+            Some((*user, followee))
+        }
+        _ => None,
+    }));
     follows.sort();
     Ok(follows)
 }

@@ -27,7 +27,8 @@ impl<'a> Pairs<'a> {
     /// starts. The chunk's last row is always left.
     pub fn read(&self, mut start: usize, batch: &mut FollowBatch) -> usize {
         // Vectors of its own let the loop keep their lengths in registers.
-        let FollowBatch { followers, followees } = std::mem::take(batch);
+        let (followers, followees) =
+            (std::mem::take(&mut batch.followers), std::mem::take(&mut batch.followees));
         let (mut firsts, mut seconds) =
             if self.is_followee_first { (followees, followers) } else { (followers, followees) };
         while let Some(window) = self.text.get(start.wrapping_sub(BEHIND)..).and_then(<[u8]>::first_chunk)

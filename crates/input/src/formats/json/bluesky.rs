@@ -1,7 +1,7 @@
 //! Bluesky Jetstream events, in the first wire form and in the newer one that wraps them in a `payload`.
 //!
-//! Times are the server's, since clients can forge `createdAt`. A repost names its original and an
-//! unfollow its follow, and nothing more: [`crate::joins`] looks those up.
+//! Times are the server's, since clients can forge `createdAt`. A repost names its original and nothing
+//! more: [`crate::joins`] looks that up. An unfollow names only its follow's record key, which graphs keep.
 
 use std::borrow::Cow;
 use std::sync::LazyLock;
@@ -13,11 +13,10 @@ use serde::de::IgnoredAny;
 
 use super::parse::{parse, required};
 use super::text::Text;
-use crate::joins::links::FollowRecord;
 use crate::output::Output;
 use crate::values::time::TimeRules;
 use crate::values::{Parsed, shown};
-use crate::{Repost, TimeUnit};
+use crate::{FollowAction, FollowChange, RecordKey, Repost, TimeUnit, Timing};
 
 const POST: &[u8] = b"app.bsky.feed.post";
 const REPOST: &[u8] = b"app.bsky.feed.repost";
@@ -44,6 +43,13 @@ struct Event<'a, Record> {
     #[serde(default)]
     rkey: Text<'a>,
     record: Option<Record>,
+    account: Option<Account<'a>>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, bound(deserialize = "'de: 'a"))]
+struct Account<'a> {
+    status: Text<'a>,
 }
 
 #[derive(Default, Deserialize)]
@@ -178,23 +184,32 @@ fn complete_repost(repost: &About<Reference<'_>>, output: &mut Output) -> Parsed
 }
 
 pub(super) fn push_follow(event: &[u8], until: Option<Micros>, output: &mut Output) -> Parsed<()> {
-    if *collection(event)? != *FOLLOW {
-        output.tally.notices += 1;
-        return Ok(());
-    }
+    // An account event has no collection.
+    let is_follow = match &*collection(event)? {
+        FOLLOW => true,
+        b"" => false,
+        _ => {
+            output.tally.notices += 1;
+            return Ok(());
+        }
+    };
     let message: Event<'_, About<Text<'_>>> = parse(event)?;
     let (event, commit) = message.parts();
-    if let Some(until) = until
-        && event.time()? > until
-    {
+    let action = if is_follow {
+        let record = RecordKey::of(required(&commit.rkey, "rkey")?);
+        match commit.operation.as_str() {
+            "delete" => FollowAction::DeleteRecord(record),
+            _ => FollowAction::Follow(output.id(&commit.record()?.subject)?, Some(record)),
+        }
+    } else if event.account.as_ref().is_some_and(|it| matches!(it.status.as_str(), "deleted" | "takendown")) {
+        FollowAction::DeleteAccount
+    } else {
+        output.tally.notices += 1;
         return Ok(());
+    };
+    if until.map_or(Ok(true), |until| event.time().map(|time| time <= until))? {
+        let (user, timing) = (output.id(&event.did)?, event.time().map_or(Timing::InputOrder, Timing::At));
+        output.follows.changes.push(FollowChange { user, action, timing });
     }
-    let address = event.address(commit, output)?;
-    if commit.operation.as_str() == "delete" {
-        output.links.unfollows.push(address);
-        return Ok(());
-    }
-    let (follower, followee) = (output.id(&event.did)?, output.id(&commit.record()?.subject)?);
-    output.links.follows.push(FollowRecord { address, follower, followee });
     Ok(())
 }

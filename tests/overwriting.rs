@@ -39,18 +39,10 @@ fn made_up_data_replaces_only_made_up_data() {
 }
 
 #[test]
-fn a_world_of_the_first_release_is_replaced_unless_it_was_changed() {
-    let sandbox = Sandbox::new();
-    for name in ["MADE-UP.txt", "follows.csv", "posts.csv", "users.csv"] {
-        let golden = format!("{}/tests/golden/v1/synth/{name}", env!("CARGO_MANIFEST_DIR"));
-        for folder in ["same", "changed"] {
-            sandbox.write(&format!("{folder}/{name}"), fs::read(&golden).unwrap());
-        }
-    }
-    sandbox.ok("synth --size tiny --only users --out same");
-    sandbox.ok("synth --size tiny --out same");
-    sandbox.write("changed/posts.csv", sandbox.read("changed/posts.csv") + "1,2,mine,,\n");
-    assert_kept(&sandbox, "synth --size tiny --out changed", "changed/posts.csv", FOREIGN);
+fn a_world_without_checksums_is_kept() {
+    let sandbox = Sandbox::with_world();
+    sandbox.write("MADE-UP.txt", sandbox.read("MADE-UP.txt").lines().next().unwrap());
+    assert_kept(&sandbox, "synth --size tiny --only posts --out .", "posts.csv", FOREIGN);
 }
 
 #[test]

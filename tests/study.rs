@@ -51,7 +51,7 @@ fn the_demo_says_that_it_is_made_up_and_learns_something() {
 fn run_is_extract_evaluate_and_train_wherever_they_run() {
     let (sandbox, study) = (Sandbox::with_world(), "--trees 20 --folds 3");
     let extract = format!("{GRAPH} {POSTS} --sweep 10,20,30");
-    sandbox.ok(&format!("run {extract} {study} --out together"));
+    sandbox.ok(&format!("run --model forecaster {extract} {study} --out together"));
     let cluster = Cluster::start(&sandbox, 2, "");
     let job = cluster.detach(&format!("extract {extract}"));
     cluster.ok(&format!("fetch {job} --out apart"));

@@ -1,8 +1,7 @@
 //! The files of a made-up world in a folder, and the marker that tells them from real data.
 //!
 //! They look like real input by design, so only their exact contents show that they may be replaced. The
-//! marker has a line with the checksum of each. Release 0.1.0 recorded only the world, which is then made
-//! again to get the checksum.
+//! marker has a line with the checksum of each.
 
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
@@ -10,7 +9,7 @@ use std::path::Path;
 
 use clap::ValueEnum;
 use groundswell_core::{IoContext, Progress, Result, Unit};
-use groundswell_synth::{IdStyle, World};
+use groundswell_synth::World;
 use xxhash_rust::xxh3::Xxh3;
 
 use crate::client::{check_replaceable, first_bytes};
@@ -59,7 +58,7 @@ pub(crate) fn stage(
     for &part in Part::value_variants() {
         if !parts.contains(&part) {
             // A file that this run leaves alone keeps its record.
-            text.extend(marker.lines_about(part).map(|line| line + "\n"));
+            text.extend(marker.lines_about(part).map(|line| format!("{line}\n")));
             continue;
         }
         let path = staging.join(part.file());
@@ -79,25 +78,14 @@ impl Marker {
         Ok(Self(if path.exists() { fs::read_to_string(path).reading(path)? } else { String::new() }))
     }
 
-    /// The lines that begin with a part's name. The bare world of release 0.1.0 is about every part.
-    fn lines_about(&self, part: Part) -> impl Iterator<Item = String> {
-        self.0.lines().filter_map(move |line| match line {
-            _ if line.starts_with("World {") => Some(format!("{} {line}", part.file())),
-            _ => line.starts_with(part.file()).then(|| line.into()),
-        })
+    /// The lines that begin with a part's name: its checksum, and the world that it is from.
+    fn lines_about(&self, part: Part) -> impl Iterator<Item = &str> {
+        self.0.lines().filter(move |line| line.starts_with(part.file()))
     }
 
     /// Whether a file is exactly the part that was written.
     fn describes(&self, part: Part, path: &Path, progress: &Progress) -> Result<bool> {
-        let recorded = match &Vec::from_iter(self.lines_about(part))[..] {
-            [checksum, _world] => checksum.clone(),
-            [world] if let Some(world) = parse_world(world) => {
-                let mut again = Hashing::new(io::sink());
-                part.write(&world, &mut again, progress)?;
-                again.line(part)
-            }
-            _ => return Ok(false),
-        };
+        let Some(recorded) = self.lines_about(part).next() else { return Ok(false) };
         let (file, mut found) = (File::open(path).reading(path)?, Hashing::new(io::sink()));
         progress.begin("checking earlier files", Unit::Bytes, Some(file.metadata().reading(path)?.len()));
         while let bytes @ 1.. = io::copy(&mut (&file).take(1 << 24), &mut found).reading(path)? {
@@ -105,25 +93,6 @@ impl Marker {
         }
         Ok(found.line(part) == recorded)
     }
-}
-
-/// Reads `World { users: 1000, follows: 12000, posts: 28000, seed: 1, ids: TenDigit }`.
-fn parse_world(line: &str) -> Option<World> {
-    let field = |name: &str| line.split_once(&format!(" {name}: "))?.1.split([',', ' ']).next();
-    let number = |name| field(name)?.parse().ok();
-    let ids = match field("ids")? {
-        "TenDigit" => IdStyle::TenDigit,
-        "NineteenDigit" => IdStyle::NineteenDigit,
-        "Did" => IdStyle::Did,
-        _ => return None,
-    };
-    Some(World {
-        users: number("users")?,
-        follows: number("follows")?,
-        posts: number("posts")?,
-        seed: number("seed")?,
-        ids,
-    })
 }
 
 /// A writer that hashes what passes through it.

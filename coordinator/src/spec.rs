@@ -10,8 +10,10 @@ pub(crate) fn graph_source(kind: &Kind) -> Option<&Source> {
     let choice = match kind {
         Kind::Extract(spec) | Kind::Run(RunSpec { extract: Some(spec), .. }) => &spec.graph,
         Kind::Inspect(spec) => &spec.graph,
-        Kind::Predict(spec) => &spec.forecast.as_ref()?.graph,
-        Kind::LoadGraph(_) | Kind::Evaluate(_) | Kind::Train(_) | Kind::Run(_) => &None,
+        Kind::Predict(PredictSpec { forecast, .. }) | Kind::Train(TrainSpec { trend: forecast, .. }) => {
+            &forecast.as_ref()?.graph
+        }
+        Kind::LoadGraph(_) | Kind::Evaluate(_) | Kind::Run(_) => &None,
     };
     choice.as_ref()?.source.as_ref()
 }
@@ -31,15 +33,29 @@ pub(crate) fn inputs(kind: &mut Kind) -> Vec<&mut Vec<Input>> {
         Kind::LoadGraph(spec) => (spec.files.iter_mut().flat_map(of_files).collect(), vec![]),
         Kind::Extract(spec) | Kind::Run(RunSpec { extract: Some(spec), .. }) => (
             of_graph(&mut spec.graph),
-            vec![&mut spec.posts, &mut spec.only_hashtags, &mut spec.exclude_hashtags],
+            vec![
+                &mut spec.posts,
+                &mut spec.only_hashtags,
+                &mut spec.exclude_hashtags,
+                &mut spec.exclude_users,
+            ],
+        ),
+        Kind::Predict(PredictSpec { forecast: Some(spec), .. })
+        | Kind::Train(TrainSpec { trend: Some(spec), .. }) => (
+            of_graph(&mut spec.graph),
+            vec![
+                &mut spec.posts,
+                &mut spec.model,
+                &mut spec.state,
+                &mut spec.exclude_hashtags,
+                &mut spec.exclude_users,
+            ],
         ),
         Kind::Evaluate(EvaluateSpec { features, .. }) | Kind::Train(TrainSpec { features, .. }) => {
             (vec![], features.iter_mut().map(|features| &mut features.files).collect())
         }
         Kind::Inspect(spec) => (of_graph(&mut spec.graph), vec![&mut spec.files]),
-        Kind::Predict(PredictSpec { forecast: Some(spec), .. }) => {
-            (of_graph(&mut spec.graph), vec![&mut spec.posts, &mut spec.model, &mut spec.state])
-        }
+
         Kind::Run(_) | Kind::Predict(_) => (vec![], vec![]),
     };
     lists.extend(own);

@@ -18,8 +18,8 @@ const METHOD: &str = "--predict-at 10 --viral-at 40 --horizon 3d";
 const MODEL: &str = "--model trained/model.gsm";
 const DAY: i64 = 86_400;
 
-/// Each hashtag's probability, expected posts with their interval, time of reaching n, and drivers.
-type Forecasts = BTreeMap<String, (f64, [u64; 3], String, String)>;
+/// Each hashtag's probability, time of reaching n, and drivers.
+type Forecasts = BTreeMap<String, (f64, String, String)>;
 
 /// A made-up world, and a model trained on it.
 fn trained() -> Sandbox {
@@ -76,8 +76,8 @@ fn predictions(sandbox: &Sandbox, folder: &str) -> Vec<Value> {
 fn forecasts(rows: &[Value]) -> Forecasts {
     let entry = |row: &Value| {
         let text = |key: &str| row[key].as_str().unwrap().to_owned();
-        let sizes = ["expected_low", "expected_posts", "expected_high"].map(|key| row[key].as_u64().unwrap());
-        (text("hashtag"), (row["probability"].as_f64().unwrap(), sizes, text("reached_at"), text("drivers")))
+
+        (text("hashtag"), (row["probability"].as_f64().unwrap(), text("reached_at"), text("drivers")))
     };
     let forecasts: Forecasts = rows.iter().map(entry).collect();
     assert_eq!(forecasts.len(), rows.len(), "a hashtag has two forecasts");

@@ -1,7 +1,7 @@
 //! `groundswell predict`.
 
 use groundswell_dataset::Dataset;
-use groundswell_model::Model;
+use groundswell_model::AnyModel;
 use serde_json::json;
 
 use crate::common::{Cluster, GRAPH, Sandbox};
@@ -11,17 +11,21 @@ use crate::{DAY, METHOD, MODEL, Posts, alerts, all_at_once, forecasts, predictio
 #[track_caller]
 fn assert_scores_as_extracted(sandbox: &Sandbox, input: &str) {
     let dataset = Dataset::read(&sandbox.path("trained")).unwrap();
-    let (model, columns) =
-        (Model::load(sandbox.path("trained/model.gsm")).unwrap(), Vec::from_iter(dataset.column_names()));
+    let AnyModel::Virality(model) = AnyModel::load(sandbox.path("trained/model.gsm")).unwrap() else {
+        panic!("the model is of another kind")
+    };
+    let columns = Vec::from_iter(dataset.column_names());
     let predicted = all_at_once(sandbox, input);
     assert!(predicted.keys().eq(dataset.rows.iter().map(|row| &row.hashtag)));
+    let listed = sandbox.table("at-once/predictions.csv");
     for row in &dataset.rows {
         let expected = model.forecast(&columns, &row.features).unwrap();
-        let (probability, [_, posts, _], _, drivers) = predicted[&row.hashtag].clone();
-        assert_eq!(
-            (probability, posts, drivers),
-            (expected.probability, expected.expected_posts, expected.drivers)
-        );
+        let (probability, _, drivers) = predicted[&row.hashtag].clone();
+        assert_eq!((probability, drivers), (expected.probability, expected.drivers));
+        let sizes = ["expected_low", "expected_posts", "expected_high"]
+            .map(|it| listed.cell(&row.hashtag, it) as u64);
+        let at_nth_post = [expected.expected_low, expected.expected_posts, expected.expected_high];
+        assert_eq!(sizes, at_nth_post.map(|size| size.max(row.posts)));
     }
     assert_eq!(forecasts(&alerts(&sandbox.ok(&format!("watch {input} {MODEL}")))), predicted);
 }
@@ -118,13 +122,13 @@ fn a_wrong_date_or_other_users_ids_do_not_spoil_the_state() {
     let predict = format!("predict {GRAPH} --posts part.csv {MODEL} --state state --out parts");
     let typos = |delay| format!("{},7,,,\n", time(&late[0]) + delay).repeat(100);
     sandbox.write("part.csv", posts.file(early) + &typos(365 * DAY));
-    assert!(sandbox.ok(&predict).contains("Check the dates"));
+    assert!(sandbox.ok(&predict).contains("100 left out as dated far"));
     sandbox.write("part.csv", posts.file(&Vec::from_iter(late.iter().map(|row| row.replacen(',', ",u", 1)))));
     sandbox.refused(&predict, &["missing from the graph"]);
     sandbox.write("part.csv", posts.file(late));
     sandbox.ok(&predict);
 
-    sandbox.write("whole.csv", posts.file(&[early, &[typos(0)], late].concat()));
+    sandbox.write("whole.csv", posts.file(&posts.rows));
     sandbox.ok(&format!("predict {GRAPH} --posts whole.csv {MODEL} --out whole"));
     let [parts, whole] = ["parts", "whole"].map(|folder| forecasts(&predictions(&sandbox, folder)));
     assert!(!whole.is_empty() && parts == whole);

@@ -177,7 +177,7 @@ fn lateness_puts_posts_in_order_and_a_forged_date_does_no_harm() {
     assert_eq!(watch(&sandbox, "--posts jumbled.csv --lateness 1h"), all);
 
     let unordered = sandbox.run(&format!("watch {GRAPH} {MODEL} --posts jumbled.csv"));
-    assert!(unordered.stderr.contains("out of order, 1 left out as dated in the future"), "{unordered:?}");
+    assert!(unordered.stderr.contains("out of order, 1 left out as dated far"), "{unordered:?}");
     let [unordered, all] = [alerts(&unordered.stdout), all].map(|alerts| forecasts(&alerts));
     assert!(unordered != all && unordered.keys().eq(all.keys()));
 }

@@ -7,10 +7,11 @@ use groundswell_proto::v1::ExtractSpec;
 use groundswell_proto::v1::extract_spec::Virality;
 
 use super::{GraphArgs, ReadArgs, values};
+use crate::Outcome;
 use crate::client::Client;
-use crate::{Failure, Outcome};
 
 #[derive(Args)]
+#[command(mut_arg("follows", |follows| follows.required_unless_present("graph")))]
 pub(crate) struct ExtractArgs {
     #[command(flatten)]
     graph: GraphArgs,
@@ -80,6 +81,9 @@ struct MethodArgs {
     /// Give no rows to the hashtags in this file
     #[arg(long, value_name = "FILE")]
     exclude_hashtags: Vec<String>,
+    /// Leave out the posts of the users in this file, one on each line
+    #[arg(long, value_name = "FILE")]
+    exclude_users: Vec<String>,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -92,12 +96,12 @@ impl ExtractArgs {
     pub(crate) async fn spec(&self, client: &Client) -> Outcome<ExtractSpec> {
         let method = &self.method;
         Ok(ExtractSpec {
-            graph: Some(self.graph.choice(client).await?),
+            graph: self.graph.choice(client).await?,
             posts: client.inputs(&self.posts).await?,
             read: self.read.options(),
             predict_at: method.predict_at,
             virality: method.viral_at.map(Virality::ViralAt).or(method.viral_top.map(Virality::ViralTop)),
-            horizon: method.horizon.map(TryInto::try_into).transpose().map_err(Failure::wrong_call)?,
+            horizon: values::api_duration(method.horizon)?,
             heavy_at: method.heavy_at,
             keep_persistent: method.keep_persistent,
             sweep: method.sweep.clone(),
@@ -107,6 +111,7 @@ impl ExtractArgs {
             weng_protocol: matches!(method.protocol, Some(Protocol::Weng)),
             only_hashtags: client.inputs(&method.only_hashtags).await?,
             exclude_hashtags: client.inputs(&method.exclude_hashtags).await?,
+            exclude_users: client.inputs(&method.exclude_users).await?,
         })
     }
 }

@@ -13,11 +13,11 @@ use crate::client::Client;
 #[command(next_help_heading = "Input")]
 pub(crate) struct GraphArgs {
     /// Who follows whom: files, folders, - for standard input, or server:PATH on the coordinator
-    #[arg(long, value_name = "FILE", num_args = 1.., required_unless_present = "graph")]
+    #[arg(long, value_name = "FILE", num_args = 1..)]
     follows: Vec<String>,
 
     /// Users' geographies
-    #[arg(long, value_name = "FILE", num_args = 1..)]
+    #[arg(long, value_name = "FILE", num_args = 1.., requires = "follows")]
     users: Vec<String>,
 
     /// A graph loaded before, in place of --follows and --users
@@ -26,15 +26,16 @@ pub(crate) struct GraphArgs {
 }
 
 impl GraphArgs {
-    pub(crate) async fn choice(&self, client: &Client) -> Outcome<GraphChoice> {
+    pub(crate) async fn choice(&self, client: &Client) -> Outcome<Option<GraphChoice>> {
         let source = match &self.graph {
             Some(name) => Source::Name(name.clone()),
+            None if self.follows.is_empty() => return Ok(None),
             None => Source::Files(GraphFiles {
                 follows: client.inputs(&self.follows).await?,
                 users: client.inputs(&self.users).await?,
             }),
         };
-        Ok(GraphChoice { source: Some(source) })
+        Ok(Some(GraphChoice { source: Some(source) }))
     }
 }
 

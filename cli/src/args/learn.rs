@@ -12,20 +12,22 @@ use crate::{Failure, Outcome};
 #[derive(Args)]
 pub(crate) struct FeaturesArg {
     /// The folder that `extract` wrote, the features.csv in it, or job:ID on a cluster
-    features: String,
+    #[arg(required = true)]
+    features: Option<String>,
 }
 
 impl FeaturesArg {
     pub(crate) async fn features(&self, client: &Client) -> Outcome<Option<Features>> {
-        if let Some(job_id) = self.features.strip_prefix("job:") {
+        let Some(features) = &self.features else { return Ok(None) };
+        if let Some(job_id) = features.strip_prefix("job:") {
             return Ok(Some(Features { job_id: job_id.into(), files: Vec::new() }));
         }
-        let given = Path::new(&self.features);
+        let given = Path::new(&features);
         let table = if given.is_dir() { given.join(FILES[0]) } else { given.to_owned() };
         if given.is_dir() && !table.exists() {
             return Err(Failure::wrong_call(format!(
                 "there is no {} in {}; give the folder that `extract` wrote",
-                FILES[0], self.features
+                FILES[0], features
             )));
         }
         let beside = FILES[1..]
@@ -81,8 +83,8 @@ impl StudyArgs {
 #[derive(Args)]
 #[command(next_help_heading = "Learning")]
 pub(crate) struct ModelArg {
-    /// The kind of model [default: the forecaster, if the data can train one]
-    #[arg(long, value_name = "KIND", value_parser = ["forecaster", "paper"])]
+    /// The kind of model [default: the first of these that the input can train]
+    #[arg(long, value_name = "KIND", value_parser = ["trend", "forecaster", "paper"])]
     model: Option<String>,
 }
 

@@ -10,6 +10,6 @@ pub(crate) mod values;
 
 pub(crate) use extract::ExtractArgs;
 pub(crate) use files::{GraphArgs, ReadArgs};
-pub(crate) use forecast::ForecastArgs;
+pub(crate) use forecast::{ForecastArgs, TrendArgs};
 pub(crate) use learn::{FeaturesArg, LearnArgs, ModelArg, StudyArgs};
 pub(crate) use target::{COORDINATOR_ADDRESS, ClusterArgs, SubmitArgs, TargetArgs, read_file, token};

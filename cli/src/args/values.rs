@@ -6,6 +6,8 @@ use bytesize::ByteSize;
 use groundswell_rpc::micros;
 use jiff::{Span, SpanRelativeTo};
 
+use crate::{Failure, Outcome};
+
 /// A length of time: seconds, or a number with a unit, as in `90s`, `12h` or `30d`.
 pub(crate) fn duration(text: &str) -> Result<Duration, String> {
     let length = match text.parse() {
@@ -16,6 +18,11 @@ pub(crate) fn duration(text: &str) -> Result<Duration, String> {
         }
     };
     length.ok_or("give seconds, or a number with a unit up to weeks, as in 90s, 12h or 30d".into())
+}
+
+/// A length of time as the API has it.
+pub(crate) fn api_duration(length: Option<Duration>) -> Outcome<Option<prost_types::Duration>> {
+    length.map(TryInto::try_into).transpose().map_err(Failure::wrong_call)
 }
 
 /// A size: bytes, or a number with a unit, as in `512MiB` or `2GB`.

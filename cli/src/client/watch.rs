@@ -5,13 +5,14 @@ use std::io::{self, Read, Write};
 use std::sync::{Arc, OnceLock};
 
 use futures::stream;
-use groundswell_core::IoContext;
+use groundswell_core::{IoContext, rfc3339};
 use groundswell_proto::v1::forecast_service_client::ForecastServiceClient;
 use groundswell_proto::v1::watch_hashtags_request::Part;
 use groundswell_proto::v1::watch_hashtags_response::Event;
 use groundswell_proto::v1::{
     Alert, CheckpointPiece, WatchHashtagsRequest, WatchHashtagsResponse, WatchStart,
 };
+use groundswell_rpc::micros;
 use serde::Serialize;
 use tokio::sync::mpsc;
 use tokio_util::sync::CancellationToken;
@@ -38,6 +39,15 @@ struct Line<'a> {
     posts: u64,
     reached_at: String,
     drivers: &'a str,
+    #[serde(flatten)]
+    trend: Option<TrendKeys>,
+}
+
+#[derive(Serialize)]
+struct TrendKeys {
+    usual_posts: f64,
+    target: u64,
+    time: String,
 }
 
 impl Client {
@@ -62,7 +72,7 @@ impl Client {
                 }
             });
 
-        note("loading the graph and the history");
+        note("getting ready");
         let events = ForecastServiceClient::new(self.connection.clone()).watch_hashtags(parts).await?;
         // Checkpoints are written on a thread of their own, so that no alert waits for the disk.
         let ((pieces, arriving), state) = (mpsc::channel(PIECES_AHEAD), self.state.get().cloned());
@@ -125,7 +135,7 @@ fn parts(
 
 fn print_alert(alert: &Alert) -> io::Result<()> {
     let Alert { probability, expected_posts, expected_low, expected_high, posts, reach_time, .. } = *alert;
-    let time = reach_time.and_then(|time| jiff::Timestamp::new(time.seconds, time.nanos).ok());
+    let text = |time| rfc3339(micros::of_timestamp(time));
     let line = Line {
         id: &alert.id,
         hashtag: &alert.hashtag,
@@ -134,8 +144,13 @@ fn print_alert(alert: &Alert) -> io::Result<()> {
         expected_low,
         expected_high,
         posts,
-        reached_at: time.map(|time| time.to_string()).unwrap_or_default(),
+        reached_at: reach_time.map(text).unwrap_or_default(),
         drivers: &alert.drivers,
+        trend: alert.time.map(|time| TrendKeys {
+            usual_posts: alert.usual_posts,
+            target: alert.target,
+            time: text(time),
+        }),
     };
     io::stdout().write_all((serde_json::to_string(&line)? + "\n").as_bytes())
 }

@@ -32,11 +32,11 @@ pub(crate) enum Verb {
     Extract(extract::Extract),
     /// Write metrics.json and report.html: how well virality can be predicted
     Evaluate(evaluate::Evaluate),
-    /// Write model.gsm
+    /// Write model.gsm: a trend model with its backtest from --posts, or another kind from features
     Train(train::Train),
-    /// Write predictions.csv: which hashtags under way are likeliest to take off
+    /// Write predictions.csv: which hashtags are likeliest to take off next
     Predict(predict::Predict),
-    /// Follow a stream of posts, and print a forecast whenever a hashtag reaches n
+    /// Follow a stream of posts, and print an alert whenever a hashtag looks set to take off
     Watch(watch::Watch),
     /// Show how files will be read, and which thresholds would suit them
     Inspect(inspect::Inspect),

@@ -26,9 +26,9 @@ pub(crate) struct Watch {
     #[arg(long, value_name = "TIME", default_value = "0", value_parser = values::duration, help_heading = "Counting")]
     lateness: Duration,
 
-    /// Alert only from this probability up, as in 0.3 or 30%
-    #[arg(long, value_name = "P", default_value = "0", value_parser = values::share, help_heading = "Output")]
-    alert_at: f64,
+    /// Alert only from this probability up, as in 0.3 or 30% [default: 50%; 0 with a forecaster or the paper's forest]
+    #[arg(long, value_name = "P", value_parser = values::share, help_heading = "Output")]
+    alert_at: Option<f64>,
 
     #[command(flatten)]
     target: TargetArgs,

@@ -81,7 +81,7 @@ async fn serve(
     };
     watch::check(&start)?;
     // A watch names the same files and graph as a job that predicts.
-    let mut files = Kind::Predict(PredictSpec { forecast: start.forecast.take(), all: false });
+    let mut files = Kind::Predict(PredictSpec { forecast: start.forecast.take(), ..PredictSpec::default() });
     let graph = match graph_source(&files).cloned() {
         Some(graph_choice::Source::Name(name)) => {
             Some(core.catalog.call(move |catalog| catalog.lease_named(&name)).await?)

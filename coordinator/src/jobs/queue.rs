@@ -134,6 +134,8 @@ impl Queue {
         let job = record.job.get_or_insert_default();
         job.stages_done += 1;
         job.output += output;
+        // A later stage may write a file again.
+        job.files.retain(|earlier| !files.contains(earlier));
         job.files.extend(files);
         self.put(&record)
     }

@@ -1,12 +1,13 @@
 //! The stage that turns posts and a graph into a row of features for each hashtag.
 
-use groundswell_cascade::{CompleteCascade, Fold, GeographyResolver, HashtagId, Rules};
+use groundswell_cascade::{CompleteCascade, Dates, Extraction, GeographyResolver, HashtagId, Rules};
 use groundswell_core::{Error, Result, Unit};
 use groundswell_dataset::{Dataset, Row, Settings, Summary};
 use groundswell_features::{AdopterGraph, EXTRA_COLUMNS, Group, Replay, all_features, paper_features};
 use groundswell_proto::v1::ExtractSpec;
 
 use super::hashtag_filter::{HashtagFilter, Lists};
+use super::lists::AuthorFilter;
 use super::posts::Posts;
 use super::replay::replay;
 use super::scope::Scope;
@@ -27,13 +28,16 @@ pub(super) fn check(spec: &ExtractSpec) -> Result<()> {
     settings::of(spec).map(drop)
 }
 
-/// Extracts, and with `picks_sweep`, sweeps around n unless the spec has a sweep of its own.
-pub(super) fn run(context: &Context, spec: &ExtractSpec, picks_sweep: bool) -> Result<String> {
+/// Extracts, and with `picks_sweep`, sweeps around n unless the spec has a sweep of its own. Returns
+/// its summary in words, and the posts.
+pub(super) fn run(context: &Context, spec: &ExtractSpec, picks_sweep: bool) -> Result<(String, Posts)> {
     let (mut settings, graph) = (settings::of(spec)?, context.stored_graph()?.graph()?);
     let lists = Lists::read(context, spec)?;
     let scope = Scope::of(context, &settings)?;
     let options = context.read_options(&spec.read)?;
-    let posts = Posts::read(context, &spec.posts, &options, &graph.users.keys, scope.authors.as_ref())?
+    let authors =
+        AuthorFilter::read(context, &spec.exclude_users, scope.authors.map(|only| (&graph.users, only)))?;
+    let posts = Posts::read(context, &spec.posts, &options, &graph.users.keys, &authors, Dates::default())?
         .require_some(&spec.posts)?;
     let filter = HashtagFilter { posts: &posts, lists, keep_persistent: settings.keep_persistent };
 
@@ -51,28 +55,28 @@ pub(super) fn run(context: &Context, spec: &ExtractSpec, picks_sweep: bool) -> R
         settings.sweep = settings::sweep_around(&settings);
     }
 
-    let mut fold = Fold::new(rules(&settings), GeographyResolver::new(&graph.users, scope.inferred));
+    let mut counts = posts.extraction(rules(&settings), GeographyResolver::new(&graph.users, scope.inferred));
     let may_reach_n =
         posts.hashtags().filter(|&hashtag| posts.log.occurrences(hashtag) >= settings.predict_at);
-    may_reach_n.filter(|&hashtag| filter.is_wanted(hashtag)).for_each(|hashtag| fold.follow(hashtag));
+    may_reach_n.filter(|&hashtag| filter.is_wanted(hashtag)).for_each(|hashtag| counts.track(hashtag));
     let curve_posts = curve_posts(settings.predict_at);
     let measured = replay(
         context,
         scope.counted.as_ref(),
-        |ripe, adopters| (ripe.hashtag, measure(&ripe, &adopters, &settings, &curve_posts)),
-        |ripened| posts.play(context, "replaying hashtags", &mut fold, ripened),
+        |hashtag, complete, adopters| (hashtag, measure(&complete, &adopters, &settings, &curve_posts)),
+        |ask| posts.play(context, "replaying hashtags", &mut counts, ask),
     )?;
 
     context.progress.begin("writing features", Unit::Items, None);
-    let measured = measured.into_iter().filter(|(hashtag, _)| filter.passes(&fold, *hashtag));
+    let measured = measured.into_iter().filter(|(hashtag, _)| filter.passes(&counts, *hashtag));
     let mut rows: Vec<Row> =
-        measured.map(|(hashtag, row)| labelled(row, hashtag, &posts, &fold, &settings)).collect();
+        measured.map(|(hashtag, row)| labelled(row, hashtag, &posts, &counts, &settings)).collect();
     rows.sort_unstable_by(|a, b| a.hashtag.cmp(&b.hashtag));
     let mut summary = Summary {
         graph: graph.manifest.summary.clone(),
-        posts: posts.summary(&fold, &graph.users.in_follows()),
-        hashtags: filter.summary(&fold, settings.predict_at, &rows),
-        geography: fold.geographies.summary(),
+        posts: posts.summary(&counts, &graph.users.in_follows()),
+        hashtags: filter.summary(&counts, settings.predict_at, &rows),
+        geography: counts.geographies.summary(),
         settings,
         curve_posts,
     };
@@ -81,16 +85,16 @@ pub(super) fn run(context: &Context, spec: &ExtractSpec, picks_sweep: bool) -> R
         return Err(Error::BadInput(words::no_known_author(&words::count(summary.posts.authors))));
     }
     if rows.is_empty() {
-        return Err(Error::BadInput(words::no_rows(&summary, filter.sizes(&fold))));
+        return Err(Error::BadInput(words::no_rows(&summary, filter.sizes(&counts))));
     }
     if summary.geography.top.is_empty() || !summary.settings.geographies.is_empty() {
         rows.iter_mut().for_each(leave_out_geography);
     }
 
-    let output = words::extraction(&summary) + &words::stray_dates(&posts.log);
+    let output = words::extraction(&summary);
     Dataset { extra_columns: EXTRA_COLUMNS.map(String::from).into(), rows, summary: Some(summary) }
         .write(&context.out)?;
-    Ok(output)
+    Ok((output, posts))
 }
 
 fn rules(settings: &Settings) -> Rules {
@@ -100,6 +104,7 @@ fn rules(settings: &Settings) -> Rules {
         viral_at: settings.viral_at,
         horizon: settings.horizon_micros,
         keep_persistent: settings.keep_persistent,
+        ..Rules::default()
     }
 }
 
@@ -118,10 +123,15 @@ fn curve_posts(predict_at: u32) -> Vec<u32> {
 }
 
 /// The part of a row that the first posts decide.
-fn measure(ripe: &CompleteCascade, adopters: &AdopterGraph, settings: &Settings, curve_posts: &[u32]) -> Row {
+fn measure(
+    complete: &CompleteCascade,
+    adopters: &AdopterGraph,
+    settings: &Settings,
+    curve_posts: &[u32],
+) -> Row {
     let mut row = Row::default();
-    for threshold in &ripe.cascade.thresholds {
-        let replay = Replay::new(&ripe.cascade, threshold, adopters, settings.feature_parameters());
+    for threshold in &complete.cascade.thresholds {
+        let replay = Replay::new(&complete.cascade, threshold, adopters, settings.feature_parameters());
 
         if settings.sweep.contains(&threshold.posts) {
             row.sweep.push(paper_features(&replay));
@@ -136,13 +146,13 @@ fn measure(ripe: &CompleteCascade, adopters: &AdopterGraph, settings: &Settings,
 }
 
 /// Adds the part of a row that only the end of the data can tell.
-fn labelled(row: Row, hashtag: HashtagId, posts: &Posts, fold: &Fold, settings: &Settings) -> Row {
-    let outcome = fold.outcome(hashtag);
+fn labelled(row: Row, hashtag: HashtagId, posts: &Posts, counts: &Extraction, settings: &Settings) -> Row {
+    let outcome = counts.count(hashtag).outcome();
     let horizon_is_in_the_data = outcome.reached_at.saturating_add(settings.horizon_micros) <= posts.span.1;
     Row {
         hashtag: posts.written(hashtag),
-        posts: fold.posts(hashtag),
-        viral: fold.posts(hashtag) >= settings.viral_at,
+        posts: counts.count(hashtag).posts(),
+        viral: counts.count(hashtag).posts() >= settings.viral_at,
         reached_at: Some(outcome.reached_at),
         posts_at_horizon: horizon_is_in_the_data.then_some(outcome.posts_at_horizon),
         viral_at: outcome.viral_at,

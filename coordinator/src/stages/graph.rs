@@ -6,7 +6,7 @@ use groundswell_core::{Error, Result, Unit};
 use groundswell_graph::Load;
 use groundswell_proto::v1::graph_choice::Source;
 use groundswell_proto::v1::job_spec::Kind;
-use groundswell_proto::v1::{GraphFiles, LoadGraphSpec, PredictSpec, ReadOptions, RunSpec};
+use groundswell_proto::v1::{GraphFiles, LoadGraphSpec, PredictSpec, ReadOptions, RunSpec, TrainSpec};
 
 use super::{Context, require, words};
 use crate::catalog::{GraphCatalog, StoredGraph};
@@ -25,9 +25,11 @@ pub(super) fn load(context: &Context, kind: &Kind) -> Result<Arc<StoredGraph>> {
             Some(Source::Files(files)),
         ) => (files, &spec.read),
         (Kind::Inspect(spec), Some(Source::Files(files))) => (files, &spec.read),
-        (Kind::Predict(PredictSpec { forecast: Some(spec), .. }), Some(Source::Files(files))) => {
-            (files, &spec.read)
-        }
+        (
+            Kind::Predict(PredictSpec { forecast: Some(spec), .. })
+            | Kind::Train(TrainSpec { trend: Some(spec), .. }),
+            Some(Source::Files(files)),
+        ) => (files, &spec.read),
         _ => return Err(Error::Internal("this job has no graph to load".into())),
     };
     load_files(context, files, read)

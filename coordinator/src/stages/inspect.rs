@@ -1,11 +1,12 @@
 //! The stage that tells how files will be read, and what they hold.
 
-use groundswell_cascade::GeographyResolver;
+use groundswell_cascade::{Dates, GeographyResolver};
 use groundswell_core::{Error, Result, UserSet};
 use groundswell_input::{Description, Kind};
 use groundswell_proto::v1::{GraphFiles, Input, InspectSpec};
 
 use super::hashtag_filter::{HashtagFilter, Lists};
+use super::lists::AuthorFilter;
 use super::posts::Posts;
 use super::words::{self, count, line};
 use super::{Context, graph};
@@ -42,14 +43,21 @@ pub(super) fn run(context: &Context, spec: &InspectSpec) -> Result<String> {
         return Ok(output);
     }
 
-    let posts = Posts::read(context, &posts, &options, graph.map_or(&[], |graph| &graph.users.keys), None)?;
-    let mut fold = posts.count(
+    let posts = Posts::read(
+        context,
+        &posts,
+        &options,
+        graph.map_or(&[], |graph| &graph.users.keys),
+        &AuthorFilter::default(),
+        Dates::default(),
+    )?;
+    let mut counts = posts.count(
         context,
         graph.map(|graph| GeographyResolver::new(&graph.users, Vec::new())).unwrap_or_default(),
     )?;
     let summary =
-        posts.summary(&fold, &graph.map_or_else(UserSet::default, |graph| graph.users.in_follows()));
-    output += &(words::posts(&summary) + &words::stray_dates(&posts.log));
+        posts.summary(&counts, &graph.map_or_else(UserSet::default, |graph| graph.users.in_follows()));
+    output += &words::posts(&summary);
     output += &match graph {
         Some(_) => words::authors(&summary),
         None => line(
@@ -57,16 +65,16 @@ pub(super) fn run(context: &Context, spec: &InspectSpec) -> Result<String> {
             &format!("{}; add the follows to see how many the graph knows", count(summary.authors)),
         ),
     };
-    output += &words::geography(&fold.geographies.summary());
+    output += &words::geography(&counts.geographies.summary());
 
-    let top = posts.top(&fold).into_iter().take(HASHTAGS_SHOWN);
+    let top = posts.top(&counts).into_iter().take(HASHTAGS_SHOWN);
     let top: String = top.map(|it| format!(", {} ({})", it.name.escape_debug(), count(it.count))).collect();
     output += &line(
         "Hashtags",
         &format!("{}{}", count(posts.hashtags().len() as u64), top.replacen(",", "; the largest are", 1)),
     );
     let filter = HashtagFilter { posts: &posts, lists: Lists::default(), keep_persistent: false };
-    Ok(output + &line("Settings", &words::suggestion(filter.sizes(&fold))))
+    Ok(output + &line("Settings", &words::suggestion(filter.sizes(&counts))))
 }
 
 /// The file itself, or a copy if it is a pipe, since it is read once to describe it and once to count.

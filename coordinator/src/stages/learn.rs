@@ -1,17 +1,19 @@
 //! The stages that learn from a dataset: the study, and the model.
 
 use std::collections::HashMap;
-use std::fs;
 use std::path::{Path, PathBuf};
 
-use groundswell_core::{Error, IoContext, Result, Unit};
+use groundswell_core::{Error, Result, Unit};
 use groundswell_dataset::{Dataset, FILES};
-use groundswell_model::TrainOptions;
-use groundswell_proto::v1::{Features, Input, LearnOptions, StudyOptions};
+use groundswell_model::{AnyModel, TrainOptions};
+use groundswell_proto::v1::{Features, Input, LearnOptions, RunSpec, StudyOptions};
 
 use super::read_options::word;
-use super::{Context, require};
+use super::{Context, extract, findings, live, require};
 use crate::Core;
+
+/// What the API calls the trend model.
+pub(super) const TREND: &str = "trend";
 
 /// Runs the study on `features`, or on the job's own.
 pub(super) fn study(
@@ -25,11 +27,7 @@ pub(super) fn study(
         &study_options(learn, study)?,
         &context.progress,
     )?;
-    let metrics = serde_json::to_string_pretty(&study).map_err(|error| Error::Internal(error.to_string()))?;
-    for (name, text) in [("metrics.json", metrics + "\n"), ("report.html", groundswell_report::html(&study))]
-    {
-        fs::write(context.out.join(name), text).at(context.out.join(name))?;
-    }
+    findings::write(context, Some(&study), findings::earlier_trend(context)?.as_ref())?;
     Ok(paragraph(features, &groundswell_report::text(&study)))
 }
 
@@ -45,8 +43,29 @@ pub(super) fn model(
         &train_options(learn, kind)?,
         &context.progress,
     )?;
-    model.save(context.out.join("model.gsm"))?;
-    Ok(paragraph(features, &model.describe()))
+    let output = paragraph(features, &model.describe());
+    AnyModel::Virality(model.into()).save(context.out.join("model.gsm"))?;
+    Ok(output)
+}
+
+/// Extracts, and trains a trend model. Unless that kind was asked for, data that cannot have one leaves the
+/// training to the model stage.
+pub(super) fn features_and_trend(context: &Context, spec: &RunSpec) -> Result<String> {
+    let study = spec.extract.clone().unwrap_or_default();
+    let (output, posts) = extract::run(context, &study, true)?;
+    if spec.model != TREND && !study.geographies.is_empty() {
+        return Ok(output + "\nThere is no trend model, since that kind cannot keep to --geography.\n");
+    }
+    match live::train::beside_study(
+        context,
+        &study,
+        &posts,
+        spec.learn.as_ref().map_or(0, |learn| learn.seed),
+    )? {
+        Ok(trained) => Ok(format!("{output}\n{trained}")),
+        Err(too_little) if spec.model == TREND => Err(too_little.refusal()),
+        Err(too_little) => Ok(format!("{output}\nThere is no trend model: {}.\n", too_little.cause())),
+    }
 }
 
 /// Sets a stage's text apart from that of the extraction before it, if there was one.

@@ -3,10 +3,12 @@
 
 mod context;
 mod extract;
+mod findings;
 mod graph;
 mod hashtag_filter;
 mod inspect;
 mod learn;
+mod lists;
 mod live;
 mod posts;
 pub(crate) mod publish;

@@ -1,16 +1,17 @@
-//! Reads a job's posts into a log, and plays the log into a fold.
+//! Reads a job's posts into a log, and plays the log.
 
 use std::cmp::Reverse;
 
 use groundswell_cascade::{
-    CompleteCascade, Counted, Encoder, Fold, GeographyResolver, HashtagId, LogWriter, Post, PostLog,
-    PostsSummary, Rules, Vocabulary,
+    CompleteCascade, Counted, Dates, Encoder, Extraction, GeographyResolver, HashtagId, LogWriter,
+    LoggedPost, PostLog, PostsSummary, Record, Rules, StreamPost, Vocabulary,
 };
 use groundswell_core::{Error, Key, Micros, Result, Unit, UserSet};
 use groundswell_input::{Options, Tally};
 use groundswell_proto::v1::Input;
 
 use super::Context;
+use super::lists::AuthorFilter;
 
 const TOP_HASHTAGS: usize = 20;
 
@@ -24,27 +25,35 @@ pub(super) struct Posts {
 }
 
 impl Posts {
-    /// Reads the posts of the `authors`, or of everyone, against the keys of a graph's users.
+    /// Reads the posts of the `authors`, against the keys of a graph's users. Their dates are judged beside those of
+    /// `earlier` posts.
     pub(super) fn read(
         context: &Context,
         inputs: &[Input],
         options: &Options,
         users: &[Key],
-        authors: Option<&UserSet>,
+        authors: &AuthorFilter,
+        earlier: Dates,
     ) -> Result<Self> {
         let sources = context.read("reading posts", inputs)?;
         let encoder = Encoder::new(users);
         let writer = LogWriter::new(&context.scratch, context.core.config.memory_for_a_job());
         let tally = groundswell_input::read_posts(sources, options, &context.progress, &|batch| {
             let mut records = encoder.encode(batch);
-            if let Some(authors) = authors {
-                let kept = Post::all(&records).filter(|post| authors.contains(post.author()));
-                records = kept.flat_map(Post::records).copied().collect();
+            if !authors.keeps_all() {
+                let kept =
+                    LoggedPost::all(&records).zip(&batch.posts).filter(|(_, post)| authors.keeps(post.user));
+                records = kept.flat_map(|(post, _)| post.records()).copied().collect();
             }
             writer.add(batch.position, records)
         })?;
-        let log = writer.finish();
-        Ok(Self { span: log.span().unwrap_or_default(), log, vocabulary: encoder.into_vocabulary(), tally })
+        let log = writer.finish(earlier);
+        Ok(Self {
+            span: log.dates().span().unwrap_or_default(),
+            log,
+            vocabulary: encoder.into_vocabulary(),
+            tally,
+        })
     }
 
     /// Fails if there are none. `inputs` are what was read.
@@ -55,7 +64,7 @@ impl Posts {
                 inputs[0].name
             ))),
             (0, rows) => Err(Error::BadInput(format!(
-                "none of the {rows} posts is by a user in those geographies; choose others"
+                "none of the {rows} posts is left by --geography and --exclude-users; choose others"
             ))),
             _ => Ok(self),
         }
@@ -71,55 +80,82 @@ impl Posts {
         format!("#{}", self.vocabulary.hashtags.get(hashtag))
     }
 
-    /// Folds in every post, and hands each hashtag to `ripened` once its first posts are in.
+    /// Counts that are ready for these posts, and track no hashtag.
+    pub(super) fn extraction(&self, rules: Rules, geographies: GeographyResolver) -> Extraction {
+        Extraction::new(rules, geographies, self.vocabulary.hashtags.count(), self.vocabulary.users.len())
+    }
+
+    /// Counts every post, and hands each tracked hashtag to `complete` once its first posts are in.
     pub(super) fn play(
         &self,
         context: &Context,
         step: &'static str,
-        fold: &mut Fold,
-        mut ripened: impl FnMut(CompleteCascade) -> Result<()>,
+        counts: &mut Extraction,
+        mut complete: impl FnMut(HashtagId, CompleteCascade) -> Result<()>,
+    ) -> Result<()> {
+        let mut complete = |(hashtag, cascade)| complete(hashtag, cascade);
+        self.play_records(context, step, |records| {
+            counts.apply(records, &self.vocabulary.clues).into_iter().try_for_each(&mut complete)
+        })?;
+        counts.remaining().try_for_each(complete)
+    }
+
+    /// Counts that have had every post and tracked no hashtag.
+    pub(super) fn count(&self, context: &Context, geographies: GeographyResolver) -> Result<Extraction> {
+        let mut counts = self.extraction(Rules::default(), geographies);
+        self.play(context, "counting posts", &mut counts, |_, _| Ok(()))?;
+        Ok(counts)
+    }
+
+    /// Shows `visit` every post as a stream would have it, some at a time.
+    pub(super) fn play_as_stream(
+        &self,
+        context: &Context,
+        step: &'static str,
+        mut visit: impl FnMut(&mut dyn Iterator<Item = StreamPost>) -> Result<()>,
+    ) -> Result<()> {
+        self.play_records(context, step, |records| {
+            visit(&mut LoggedPost::all(records).map(|post| StreamPost::of(post, &self.vocabulary)))
+        })
+    }
+
+    fn play_records(
+        &self,
+        context: &Context,
+        step: &'static str,
+        mut visit: impl FnMut(&[Record]) -> Result<()>,
     ) -> Result<()> {
         context.progress.begin(step, Unit::Items, Some(self.log.records()));
-        let mut ripe = Vec::new();
-        self.log.play(|records| {
-            fold.apply(records, &self.vocabulary.clues, &mut ripe);
-            ripe.drain(..).try_for_each(&mut ripened)?;
-            context.progress.advance(records.len() as u64)
-        })?;
-        fold.stragglers().try_for_each(ripened)
+        self.log.play(|records| visit(records).and_then(|()| context.progress.advance(records.len() as u64)))
     }
 
-    /// A fold that has counted every post and followed no hashtag.
-    pub(super) fn count(&self, context: &Context, geographies: GeographyResolver) -> Result<Fold> {
-        let mut fold = Fold::new(Rules::default(), geographies);
-        self.play(context, "counting posts", &mut fold, |_| Ok(()))?;
-        Ok(fold)
-    }
-
-    /// What was read and what the fold made of it. `in_graph` holds the users whom a follow names.
-    pub(super) fn summary(&self, fold: &Fold, in_graph: &UserSet) -> PostsSummary {
+    /// What was read and what counting made of it. `in_graph` holds the users whom a follow names.
+    pub(super) fn summary(&self, counts: &Extraction, in_graph: &UserSet) -> PostsSummary {
         let Tally { rows, bad_rows, notices, unresolved_reposts, unmatched, .. } = self.tally;
         PostsSummary {
             rows,
             bad_rows,
             notices,
             unresolved_reposts: unresolved_reposts + unmatched,
-            ..fold.summary(in_graph)
+            wrong_dates: self.log.wrong_dates(),
+            ..counts.summary(in_graph)
         }
     }
 
     /// The hashtags with the most posts.
-    pub(super) fn top(&self, fold: &Fold) -> Vec<Counted> {
-        let mut top: Vec<HashtagId> = self.hashtags().filter(|&hashtag| fold.posts(hashtag) > 0).collect();
-        let order =
-            |&hashtag: &HashtagId| (Reverse(fold.posts(hashtag)), self.vocabulary.hashtags.get(hashtag));
+    pub(super) fn top(&self, counts: &Extraction) -> Vec<Counted> {
+        let mut top: Vec<HashtagId> =
+            self.hashtags().filter(|&hashtag| counts.count(hashtag).posts() > 0).collect();
+        let order = |&hashtag: &HashtagId| {
+            (Reverse(counts.count(hashtag).posts()), self.vocabulary.hashtags.get(hashtag))
+        };
         if top.len() > TOP_HASHTAGS {
             top.select_nth_unstable_by_key(TOP_HASHTAGS, order);
             top.truncate(TOP_HASHTAGS);
         }
         top.sort_unstable_by_key(order);
         top.into_iter()
-            .map(|hashtag| Counted { name: self.written(hashtag), count: fold.posts(hashtag) })
+            .map(|hashtag| Counted { name: self.written(hashtag), count: counts.count(hashtag).posts() })
             .collect()
     }
 }

@@ -2,6 +2,7 @@
 
 use groundswell_core::{Error, Result, SECOND};
 use groundswell_dataset::Settings;
+use groundswell_model::WantedSettings;
 use groundswell_proto::v1::ExtractSpec;
 use groundswell_proto::v1::extract_spec::Virality;
 use groundswell_rpc::micros;
@@ -26,7 +27,7 @@ const SWEEP_SIXTHS: [u32; 5] = [2, 4, 6, 9, 12];
 pub(super) fn of(spec: &ExtractSpec) -> Result<Settings> {
     let predict_at = spec.predict_at.unwrap_or(if spec.weng_protocol { WENG_PREDICT_AT } else { PREDICT_AT });
     let is_threshold = |posts: &u32| (1..=HIGHEST_THRESHOLD).contains(posts);
-    ensure(is_threshold(&predict_at), &format!("--predict-at is from 1 to {HIGHEST_THRESHOLD}"))?;
+
     ensure(
         spec.sweep.len() <= MAX_SWEEP && spec.sweep.iter().all(is_threshold),
         &format!("--sweep takes up to {MAX_SWEEP} thresholds, each from 1 to {HIGHEST_THRESHOLD}"),
@@ -39,16 +40,10 @@ pub(super) fn of(spec: &ExtractSpec) -> Result<Settings> {
         None if !spec.geographies.is_empty() => (LOCAL_GROWTH * u64::from(predict_at), None),
         None => (VIRAL_AT, None),
     };
-    ensure(viral_at > 0, "--viral-at is at least 1")?;
+    let horizon = wanted(spec.horizon, Some(predict_at), Some(viral_at))?.horizon;
     ensure(
         viral_top.is_none_or(|share| share > 0.0 && share < 1.0),
         "--viral-top is a share above 0% and below 100%",
-    )?;
-
-    let horizon = spec.horizon.map(micros::of_duration);
-    ensure(
-        horizon.is_none_or(|horizon| (1..MAX_HORIZON_SECONDS * SECOND).contains(&horizon)),
-        "--horizon is above zero and below a thousand years",
     )?;
 
     Ok(Settings {
@@ -64,6 +59,25 @@ pub(super) fn of(spec: &ExtractSpec) -> Result<Settings> {
         largest_scc: spec.largest_scc,
         weng_protocol: spec.weng_protocol,
     })
+}
+
+/// The horizon, n and M that were given, if they lie within their limits.
+pub(super) fn wanted(
+    horizon: Option<prost_types::Duration>,
+    predict_at: Option<u32>,
+    viral_at: Option<u64>,
+) -> Result<WantedSettings> {
+    let horizon = horizon.map(micros::of_duration);
+    ensure(
+        predict_at.is_none_or(|n| (1..=HIGHEST_THRESHOLD).contains(&n)),
+        &format!("--predict-at is from 1 to {HIGHEST_THRESHOLD}"),
+    )?;
+    ensure(viral_at != Some(0), "--viral-at is at least 1")?;
+    ensure(
+        horizon.is_none_or(|horizon| (1..MAX_HORIZON_SECONDS * SECOND).contains(&horizon)),
+        "--horizon is above zero and below a thousand years",
+    )?;
+    Ok(WantedSettings { horizon, predict_at, viral_at })
 }
 
 /// Thresholds on both sides of n. Those above it stay below M, where there is nothing left to predict.

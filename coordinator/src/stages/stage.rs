@@ -4,10 +4,11 @@ use std::sync::Arc;
 
 use groundswell_core::{Error, Result};
 use groundswell_proto::v1::job_spec::Kind;
-use groundswell_proto::v1::{RunSpec, graph_choice};
+use groundswell_proto::v1::{RunSpec, TrainSpec, graph_choice};
 use strum::{EnumIter, IntoEnumIterator, IntoStaticStr};
 
-use super::{Context, extract, graph, inspect, learn, live, publish, read_options, require};
+use super::learn::TREND;
+use super::{Context, extract, findings, graph, inspect, learn, live, publish, read_options, require};
 use crate::Core;
 use crate::catalog::StoredGraph;
 use crate::spec::graph_source;
@@ -22,9 +23,13 @@ pub(crate) enum Stage {
     Naming,
     /// Reads the posts and replays the hashtags.
     Features,
+    /// That, and trains a trend model on the same posts, which may have come from a pipe.
+    FeaturesAndTrend,
+    /// Trains a trend model.
+    Trend,
     /// Runs the experiments and writes the report.
     Study,
-    /// Trains a model.
+    /// Trains a forecaster or the paper's forest, unless the job has a trend model.
     Model,
     /// Ranks the hashtags that are under way.
     Forecast,
@@ -61,7 +66,8 @@ impl Stage {
     /// The results that it always writes.
     fn results(self) -> &'static [&'static str] {
         match self {
-            Self::Features => groundswell_dataset::FILES,
+            Self::Trend => &["metrics.json", "model.gsm", "report.html"],
+            Self::Features | Self::FeaturesAndTrend => groundswell_dataset::FILES,
             Self::Study => &["metrics.json", "report.html"],
             Self::Model => &["model.gsm"],
             Self::Forecast => &["predictions.csv"],
@@ -75,10 +81,15 @@ impl Stage {
                 return Ok(Finished { graph: Some(graph::load(context, kind)?), ..Finished::default() });
             }
             (Self::Naming, Kind::LoadGraph(spec)) => graph::name(context, spec)?,
-            (Self::Features, Kind::Extract(spec)) => extract::run(context, spec, false)?,
+            (Self::Features, Kind::Extract(spec)) => extract::run(context, spec, false)?.0,
             (Self::Features, Kind::Run(RunSpec { extract: Some(spec), .. })) => {
-                extract::run(context, spec, true)?
+                extract::run(context, spec, true)?.0
             }
+            (Self::FeaturesAndTrend, Kind::Run(spec)) => learn::features_and_trend(context, spec)?,
+            (Self::Trend, Kind::Train(TrainSpec { trend: Some(spec), learn, .. })) => {
+                live::train::run(context, spec, learn.as_ref().map_or(0, |learn| learn.seed))?
+            }
+            (Self::Model, Kind::Run(_)) if findings::earlier_trend(context)?.is_some() => String::new(),
             (Self::Study, Kind::Evaluate(spec)) => {
                 learn::study(context, spec.features.as_ref(), &spec.learn, &spec.study)?
             }
@@ -108,12 +119,16 @@ pub(crate) fn check(core: &Core, kind: &Kind) -> Result<()> {
         Kind::Extract(spec) => extract::check(spec),
         Kind::Evaluate(spec) => learn::check_features(core, &spec.features)
             .and(learn::study_options(&spec.learn, &spec.study).map(drop)),
+        Kind::Train(TrainSpec { trend: Some(trend), features: None, model, .. }) if ["", TREND].contains(&model.as_str()) => live::train::check(trend),
+        Kind::Train(TrainSpec { trend, model, .. }) if trend.is_some() || model == TREND => Err(Error::BadInput(
+            "a trend model learns from --posts, and the other kinds from the features that `extract` wrote".into(),
+        )),
         Kind::Train(spec) => learn::check_features(core, &spec.features)
             .and(learn::train_options(&spec.learn, &spec.model).map(drop)),
         Kind::Run(spec) => {
             extract::check(&spec.extract.clone().unwrap_or_default())?;
             learn::study_options(&spec.learn, &spec.study)?;
-            learn::train_options(&spec.learn, &spec.model).map(drop)
+learn::train_options(&spec.learn, if spec.model == TREND { "" } else { &spec.model }).map(drop)
         }
         Kind::Predict(spec) => live::predict::check(spec),
         Kind::Inspect(spec) => {
@@ -131,7 +146,11 @@ pub(crate) fn plan(kind: &Kind, publish_to: &str) -> (&'static str, Vec<Stage>) 
         Kind::LoadGraph(_) => (LOAD_GRAPH, &[Stage::Graph, Stage::Naming]),
         Kind::Extract(_) => ("extract", &[Stage::Features]),
         Kind::Evaluate(_) => ("evaluate", &[Stage::Study]),
+        Kind::Train(TrainSpec { trend: Some(_), .. }) => ("train", &[Stage::Trend]),
         Kind::Train(_) => ("train", &[Stage::Model]),
+        Kind::Run(spec) if ["", TREND].contains(&spec.model.as_str()) => {
+            ("run", &[Stage::FeaturesAndTrend, Stage::Study, Stage::Model])
+        }
         Kind::Run(_) => ("run", &[Stage::Features, Stage::Study, Stage::Model]),
         Kind::Predict(_) => ("predict", &[Stage::Forecast]),
         Kind::Inspect(_) => ("inspect", &[Stage::Inspection]),
@@ -144,5 +163,6 @@ pub(crate) fn plan(kind: &Kind, publish_to: &str) -> (&'static str, Vec<Stage>) 
 
 /// The names of the results that a job is sure to write, so that their places can be checked before it runs.
 pub fn planned_results(kind: &Kind) -> Vec<String> {
-    plan(kind, "").1.into_iter().flat_map(Stage::results).map(ToString::to_string).collect()
+    let history = matches!(kind, Kind::Predict(spec) if spec.every.is_some()).then_some(&"history.csv");
+    plan(kind, "").1.into_iter().flat_map(Stage::results).chain(history).map(ToString::to_string).collect()
 }

@@ -1,10 +1,12 @@
 //! Counts and refusals, in words for a person.
 
-use groundswell_cascade::{GeographySummary, PostLog, PostsSummary, suited_thresholds};
+use groundswell_cascade::{GeographySummary, PostsSummary, suited_thresholds};
 pub(super) use groundswell_core::count;
-use groundswell_core::{Micros, length_in_words};
+use groundswell_core::{length_in_words, time_in_words};
 use groundswell_dataset::{HashtagsSummary, Summary};
 use groundswell_graph::GraphSummary;
+
+pub(super) const WRONG_DATES: &str = "left out as dated far from all others or in the future";
 
 /// A labelled line.
 pub(super) fn line(label: &str, text: &str) -> String {
@@ -53,7 +55,11 @@ pub(super) fn follows_since(before: &GraphSummary, graph: &GraphSummary) -> Stri
 }
 
 pub(super) fn posts(posts: &PostsSummary) -> String {
-    let left_out = remarks(&[(posts.bad_rows, "bad rows skipped"), (posts.notices, "notices skipped")]);
+    let left_out = remarks(&[
+        (posts.bad_rows, "bad rows skipped"),
+        (posts.notices, "notices skipped"),
+        (posts.wrong_dates, WRONG_DATES),
+    ]);
     let unresolved = match posts.unresolved_reposts {
         0 => String::new(),
         unresolved => format!(
@@ -64,7 +70,7 @@ pub(super) fn posts(posts: &PostsSummary) -> String {
     };
     let span = match posts.posts {
         0 => String::new(),
-        _ => format!(", {} to {}", time(posts.first_micros), time(posts.last_micros)),
+        _ => format!(", {} to {}", time_in_words(posts.first_micros), time_in_words(posts.last_micros)),
     };
     line(
         "Posts",
@@ -73,19 +79,6 @@ pub(super) fn posts(posts: &PostsSummary) -> String {
         "",
         &format!("{} posts, {} of them reposts{unresolved}{span}", count(posts.posts), count(posts.reposts)),
     )
-}
-
-/// A warning, if a few posts are dated far from all others.
-pub(super) fn stray_dates(log: &PostLog) -> String {
-    let warning = |(from, to)| {
-        let (from, to) = (time(from), time(to));
-        line("Warning", &format!("Nearly all posts lie from {from} to {to}. Check the dates of the others:"))
-            + &line(
-                "",
-                "the first post and the last set the opening hours, the default horizon and the present.",
-            )
-    };
-    log.span_without_strays().map(warning).unwrap_or_default()
 }
 
 pub(super) fn authors(posts: &PostsSummary) -> String {
@@ -168,9 +161,4 @@ pub(super) fn suggestion(sizes: Vec<u64>) -> String {
         ),
         None => "No n would do: give more posts, or a smaller --predict-at with --keep-persistent".into(),
     }
-}
-
-pub(super) fn time(micros: Micros) -> String {
-    jiff::Timestamp::from_microsecond(micros)
-        .map_or_else(|_| micros.to_string(), |it| it.strftime("%F %R UTC").to_string())
 }

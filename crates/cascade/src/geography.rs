@@ -11,7 +11,7 @@ use groundswell_core::{NO_GEOGRAPHY, Names, UserId};
 use groundswell_graph::{Users, geography_identity};
 use groundswell_input::ClueKind;
 
-use crate::{Counted, GeographySummary};
+use crate::summary::{Counted, GeographySummary};
 
 const TOP_GEOGRAPHIES: usize = 20;
 

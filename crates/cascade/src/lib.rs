@@ -1,31 +1,47 @@
-//! From posts in any order to each hashtag's first posts.
+//! From posts in any order to what is known of each hashtag.
 //!
-//! Posts are read once, since they may come from a pipe. An [`Encoder`] turns them into small
-//! [`Record`]s, and a [`PostLog`] holds those, on disk past its memory budget, and plays them back in
-//! time order. The [`Fold`] is the state machine that they are played into: it counts every post, and
-//! hands over a hashtag's cascade as soon as it is long enough.
+//! Posts in files are read once, since they may come from a pipe. An [`Encoder`] turns them into small
+//! [`Record`]s, and a [`PostLog`] holds those, on disk past its memory budget, and plays them back in time
+//! order. A stream has no end, so nothing in it can be numbered once and for all: its posts are
+//! [`StreamPost`]s, which an [`Intake`] puts in order. Both leave out wrong dates by the rule in [`Dates`].
 //!
-//! A stream has no end, so nothing in it can be numbered once and for all. Its posts are [`Arrival`]s,
-//! and [`Whereabouts`] makes the same cascades of them.
+//! Either kind of [`Post`] then goes to the one state machine: a [`Counter`] drops repeats, and each of the
+//! post's hashtags takes a step in its [`Count`]. An [`Extraction`] keeps those by number, and a live
+//! forecast keeps them by name, in a [`HashtagTable`]. A trend forecast needs each hashtag's recent posts
+//! instead of its first, and a [`Tracker`] keeps those.
 
-mod arrival;
-mod fold;
+mod complete;
+mod count;
+mod counter;
+mod dates;
+mod extraction;
 mod geography;
+mod intake;
 mod log;
+mod post;
+mod recent;
 mod record;
 mod repeats;
+mod stream_post;
+mod stream_users;
 mod suggest;
 mod summary;
-mod track;
-mod whereabouts;
+mod table;
 
-pub use arrival::{Arrival, PostUsers};
-pub use fold::{Fold, Outcome, Rules};
+pub use complete::CompleteCascade;
+pub use count::{Count, FirstPosts, Outcome, Rules};
+pub use counter::{Counter, Novelty};
+pub use dates::Dates;
+pub use extraction::Extraction;
 pub use geography::GeographyResolver;
+pub use intake::{Intake, LeftOut, Overlap};
 pub use log::{LogWriter, PostLog};
-pub use record::{Encoder, HashtagId, Post, Record, Vocabulary};
+pub use post::{Post, PostUsers};
+pub use recent::{LatestPost, Slot, Tracker};
+pub use record::{Encoder, HashtagId, LoggedPost, Record, Vocabulary};
 pub use repeats::Repeats;
+pub use stream_post::StreamPost;
+pub use stream_users::{Clues, StreamUsers};
 pub use suggest::suited_thresholds;
 pub use summary::{Counted, GeographySummary, PostsSummary};
-pub use track::CompleteCascade;
-pub use whereabouts::{Clues, Whereabouts};
+pub use table::HashtagTable;

@@ -15,8 +15,9 @@ use groundswell_input::Position;
 use parking_lot::Mutex;
 use rayon::prelude::*;
 
-use crate::record::count_hashtags;
-use crate::{HashtagId, Record};
+use crate::dates::{Dates, Period};
+use crate::post::Post;
+use crate::record::{HashtagId, LoggedPost, Record, count_hashtags};
 
 const SAMPLE_EVERY: usize = 64;
 
@@ -25,15 +26,15 @@ const SMALLEST_WINDOW: usize = 1 << 16;
 /// Records of a window for each run, so that shuffled input is not gathered in crumbs.
 const WINDOW_FOR_EACH_RUN: usize = 128;
 
-const FEWEST_TELLING_SAMPLES: usize = 20;
-const STRETCHED: Micros = 4;
-
 /// Collects batches of records, from many threads at once.
 pub struct LogWriter(Mutex<PostLog>);
 
 /// Every post that was read.
 pub struct PostLog {
     runs: Vec<Run>,
+    /// The range of right dates, and how many posts lie outside it.
+    dates: Dates,
+    wrong_dates: u64,
     /// Each hashtag's records, at its number plus one.
     hashtag_counts: Vec<u32>,
     memory: usize,
@@ -46,7 +47,7 @@ struct Run {
     position: Position,
     length: usize,
     samples: Vec<Micros>,
-    last: Micros,
+    periods: Vec<Period>,
     records: Stored,
 }
 
@@ -61,6 +62,8 @@ impl LogWriter {
         let folder = folder.to_owned();
         Self(Mutex::new(PostLog {
             runs: Vec::new(),
+            dates: Dates::default(),
+            wrong_dates: 0,
             hashtag_counts: Vec::new(),
             memory,
             held: 0,
@@ -72,37 +75,39 @@ impl LogWriter {
     /// Adds the records of the batch at `position`.
     pub fn add(&self, position: Position, mut records: Vec<Record>) -> Result<()> {
         records.sort_by_key(|record| record.time);
-        let Some(last) = records.last().map(|record| record.time) else { return Ok(()) };
+        if records.is_empty() {
+            return Ok(());
+        }
+        let periods = Period::join_close(LoggedPost::all(&records).map(|post| Period::of_post(post.time())));
         let samples = records.iter().step_by(SAMPLE_EVERY).map(|record| record.time).collect();
         let length = records.len();
         let log = &mut *self.0.lock();
         count_hashtags(&records, &mut log.hashtag_counts);
         let records = log.store(records)?;
-        log.runs.push(Run { position, length, samples, last, records });
+        log.runs.push(Run { position, length, samples, periods, records });
         Ok(())
     }
 
-    /// Ends the writing.
-    pub fn finish(self) -> PostLog {
+    /// Ends the writing, and judges the dates beside those of `earlier` posts.
+    pub fn finish(self, earlier: Dates) -> PostLog {
         let mut log = self.0.into_inner();
         log.runs.sort_unstable_by_key(|run| run.position);
+        log.dates = earlier;
+        log.wrong_dates =
+            log.dates.extend(log.runs.iter_mut().flat_map(|run| run.periods.drain(..)).collect());
         log
     }
 }
 
 impl PostLog {
-    /// The times of the first and the last post, unless there is none.
-    pub fn span(&self) -> Option<(Micros, Micros)> {
-        self.runs.iter().map(|run| run.samples[0]).min().zip(self.runs.iter().map(|run| run.last).max())
+    /// The range of right dates, those of earlier posts included.
+    pub fn dates(&self) -> Dates {
+        self.dates
     }
 
-    /// The span of all but the first and last hundredth of the posts, if those stretch it severalfold.
-    pub fn span_without_strays(&self) -> Option<(Micros, Micros)> {
-        let mut samples: Vec<Micros> = self.runs.iter().flat_map(|run| &run.samples).copied().collect();
-        let (first, last) = self.span().filter(|_| samples.len() >= FEWEST_TELLING_SAMPLES)?;
-        let (margin, count) = (samples.len().div_ceil(100), samples.len());
-        let [from, to] = [margin, count - 1 - margin].map(|rank| *samples.select_nth_unstable(rank).1);
-        (last - first > STRETCHED * (to - from)).then_some((from, to))
+    /// How many posts have wrong dates. They are never played.
+    pub fn wrong_dates(&self) -> u64 {
+        self.wrong_dates
     }
 
     /// How many records there are.
@@ -136,7 +141,9 @@ impl PostLog {
             if !window.is_sorted_by_key(|record| record.time) {
                 window.par_sort_by_key(|record| record.time);
             }
-            visit(&window)?;
+            let (first, last) = self.dates.span().unwrap_or_default();
+            window.truncate(window.partition_point(|record| record.time <= last));
+            visit(&window[window.partition_point(|record| record.time < first)..])?;
         }
         Ok(())
     }
@@ -213,7 +220,7 @@ mod tests {
                 played.extend_from_slice(window);
                 Ok(())
             };
-            writer.finish().play(collect).unwrap();
+            writer.finish(Dates::default()).play(collect).unwrap();
             records.sort_by_key(|record| record.time);
             assert!(played == records, "seed {seed}");
         }

@@ -3,10 +3,14 @@
 //! A post is one record, and then as many more as it needs to hold its hashtags, mentions and clues.
 //! Those carry its time, so a stable sort keeps them behind it.
 
+use std::borrow::Cow;
+
 use bytemuck::{Pod, Zeroable};
 use groundswell_core::{Key, Micros, Names, Texts, UserId};
 use groundswell_graph::Numbering;
 use groundswell_input::{ClueKind, PostBatch, Repost};
+
+use crate::post::{Post, PostUsers};
 
 /// A hashtag's number in one reading of the posts. No output depends on it.
 pub type HashtagId = u32;
@@ -14,7 +18,7 @@ pub type HashtagId = u32;
 /// An empty field. As an author, it marks a record that continues a post.
 const NONE: u32 = u32::MAX;
 /// The original author of a repost, where the input does not say. Nobody has this number.
-pub(crate) const UNKNOWN_USER: UserId = u32::MAX - 1;
+const UNKNOWN_USER: UserId = u32::MAX - 1;
 
 pub(crate) const CLUE_KINDS: [ClueKind; 3] =
     [ClueKind::ProfileZone, ClueKind::CoordinateZone, ClueKind::Location];
@@ -36,9 +40,9 @@ pub struct Record {
 
 /// The records of one post.
 #[derive(Clone, Copy, Debug)]
-pub struct Post<'a>(&'a [Record]);
+pub struct LoggedPost<'a>(&'a [Record]);
 
-impl<'a> Post<'a> {
+impl<'a> LoggedPost<'a> {
     /// The posts that `records` hold.
     #[inline]
     pub fn all(records: &'a [Record]) -> impl Iterator<Item = Self> {
@@ -50,12 +54,6 @@ impl<'a> Post<'a> {
         self.0
     }
 
-    /// When it was posted.
-    #[inline]
-    pub fn time(self) -> Micros {
-        self.0[0].time
-    }
-
     /// Who posted it.
     #[inline]
     pub fn author(self) -> UserId {
@@ -63,24 +61,8 @@ impl<'a> Post<'a> {
     }
 
     #[inline]
-    pub(crate) fn id(self) -> Option<u64> {
-        Some(self.0[0].id).filter(|&id| id != 0)
-    }
-
-    /// For a repost, the original's author, or a number that nobody has.
-    #[inline]
-    pub(crate) fn original(self) -> Option<UserId> {
-        filled(self.0[0].original)
-    }
-
-    #[inline]
-    pub(crate) fn hashtags(self) -> impl Iterator<Item = HashtagId> {
-        self.0.iter().map_while(|record| filled(record.hashtag))
-    }
-
-    #[inline]
-    pub(crate) fn mentions(self) -> impl Iterator<Item = UserId> {
-        self.0.iter().map_while(|record| filled(record.mention))
+    pub(crate) fn is_repost(self) -> bool {
+        self.0[0].original != NONE
     }
 
     /// Each clue's kind, and its number in [`Vocabulary::clues`].
@@ -89,6 +71,43 @@ impl<'a> Post<'a> {
         self.0[1..]
             .iter()
             .map_while(|record| Some((CLUE_KINDS[record.id as usize], filled(record.original)?)))
+    }
+}
+
+impl Post for LoggedPost<'_> {
+    type User = UserId;
+    type Hashtag<'a>
+        = HashtagId
+    where
+        Self: 'a;
+
+    #[inline]
+    fn time(&self) -> Micros {
+        self.0[0].time
+    }
+
+    #[inline]
+    fn id(&self) -> Option<u64> {
+        Some(self.0[0].id).filter(|&id| id != 0)
+    }
+
+    #[inline]
+    fn users(&self) -> Cow<'_, PostUsers<UserId>> {
+        Cow::Owned(PostUsers {
+            author: self.author(),
+            original: filled(self.0[0].original).map(|user| (user != UNKNOWN_USER).then_some(user)),
+            mentions: self.0.iter().map_while(|record| filled(record.mention)).collect(),
+        })
+    }
+
+    #[inline]
+    fn hashtags(&self) -> impl Iterator<Item = HashtagId> {
+        self.0.iter().map_while(|record| filled(record.hashtag))
+    }
+
+    #[inline]
+    fn short_hash(hashtag: HashtagId) -> u32 {
+        hashtag
     }
 }
 

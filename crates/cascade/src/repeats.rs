@@ -4,13 +4,12 @@ use foldhash::HashSet;
 use groundswell_core::Micros;
 use serde::{Deserialize, Serialize};
 
-use crate::HashtagId;
-
 /// The copies of a post have one time, or nearly, so they are close together in time order. Ids are
 /// remembered for at least this many posts, and always while the time stands still.
 const POSTS_REMEMBERED: usize = 1_000_000;
 
-/// The ids seen lately, alone and with each of their hashtags, in two generations.
+/// The ids seen lately, alone and with each of their hashtags, in two generations. Its serialised form is
+/// part of every version of the format of a checkpoint.
 #[derive(Default, Serialize, Deserialize)]
 pub struct Repeats {
     newer: HashSet<u64>,
@@ -21,7 +20,7 @@ pub struct Repeats {
 
 impl Repeats {
     /// Notes a post, and tells whether it is new.
-    pub fn note_post(&mut self, id: u64, time: Micros) -> bool {
+    pub(crate) fn note_post(&mut self, id: u64, time: Micros) -> bool {
         if self.posts_in_newer >= POSTS_REMEMBERED && time > self.now {
             std::mem::swap(&mut self.newer, &mut self.older);
             self.newer.clear();
@@ -34,7 +33,7 @@ impl Repeats {
     }
 
     /// Notes that a post has a hashtag, and tells whether that is new.
-    pub fn note_hashtag(&mut self, id: u64, hashtag: HashtagId) -> bool {
+    pub(crate) fn note_hashtag(&mut self, id: u64, hashtag: u32) -> bool {
         self.note(id ^ (u64::from(hashtag) + 1).wrapping_mul(0x9e37_79b9_7f4a_7c15))
     }
 

@@ -16,6 +16,9 @@ pub struct PostsSummary {
     pub notices: u64,
     /// Rows that repeat a post's id and add no hashtag to it.
     pub repeats: u64,
+    /// Posts left out because their dates are wrong.
+    #[serde(default)]
+    pub wrong_dates: u64,
     /// Posts that count.
     pub posts: u64,
     /// Those that are reposts.

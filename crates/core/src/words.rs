@@ -1,4 +1,6 @@
-//! Counts and lengths of time, as a person reads them.
+//! Counts, times and lengths of time, as a person reads them.
+
+use jiff::Timestamp;
 
 use crate::{Micros, seconds};
 
@@ -17,6 +19,17 @@ pub fn length_in_words(length: Micros) -> String {
     let exact = seconds(length) / size;
     let count = if exact < 10.0 { (exact * 10.0).round() / 10.0 } else { exact.round() };
     format!("{count} {unit}{}", if count == 1.0 { "" } else { "s" })
+}
+
+/// A time to the minute, such as "2025-03-01 14:05 UTC".
+pub fn time_in_words(time: Micros) -> String {
+    Timestamp::from_microsecond(time)
+        .map_or_else(|_| time.to_string(), |it| it.strftime("%F %R UTC").to_string())
+}
+
+/// A time in RFC 3339.
+pub fn rfc3339(time: Micros) -> String {
+    Timestamp::from_microsecond(time).map(|time| time.to_string()).unwrap_or_default()
 }
 
 #[cfg(test)]

@@ -10,6 +10,7 @@ mod conductance;
 mod list;
 mod replay;
 mod statistics;
+mod trend;
 
 pub use cascade::{AdopterGraph, Cascade, EarlyPost, Edge, Geographies, Share};
 pub use conductance::conductance;
@@ -17,3 +18,4 @@ pub use list::{
     EXTRA_COLUMNS, FEATURES, Feature, Group, PAPER_COLUMNS, all_features, column, paper_features,
 };
 pub use replay::{Parameters, Replay};
+pub use trend::*;

@@ -1,29 +1,44 @@
-//! A file that lists hashtags.
+//! A file that lists hashtags or users.
 
 use std::io::read_to_string;
 
-use groundswell_core::{Error, IoContext, Progress, Result};
+use groundswell_core::{Error, IoContext, Key, Progress, Result};
 
 use crate::source::Content;
-use crate::values::{list, normalise_hashtag, utf8};
+use crate::values::{list, normalise_hashtag, user_key, utf8};
 use crate::{Options, Source};
 
 /// The normalised hashtags of a file that has one on each line, or in its first column.
 pub fn read_hashtag_list(source: Source) -> Result<Vec<String>> {
+    read_list(source, &["hashtag", "hashtags", "tag", "tags"], |item| Ok(normalise_hashtag(item)))
+}
+
+/// The users of such a file.
+pub fn read_user_list(source: Source) -> Result<Vec<Key>> {
+    read_list(source, &["user", "users", "id", "author"], |item| user_key(item).map(Some))
+}
+
+fn read_list<Item>(
+    source: Source,
+    headers: &[&str],
+    parse: fn(&str) -> Result<Option<Item>>,
+) -> Result<Vec<Item>> {
     let opened = source.open(&Options::default(), &Progress::default())?;
     let refusal = |cause| Error::BadInput(format!("{}: {cause}", opened.name));
     let Content::Text(reader) = opened.content else {
-        return Err(refusal("a list of hashtags is a text file with one on each line".to_owned()));
+        return Err(refusal("a list is a text file with one entry on each line".to_owned()));
     };
     let text = read_to_string(reader).reading(&opened.name)?;
-    let mut hashtags = Vec::new();
+    let mut items = Vec::new();
     for (index, line) in text.split(['\n', '\r']).enumerate() {
         let cell = line.split([',', ';', '\t']).next().unwrap_or(line).trim().trim_matches('"');
-        if index == 0 && ["hashtag", "hashtags", "tag", "tags"].contains(&&*cell.to_ascii_lowercase()) {
+        if index == 0 && headers.contains(&&*cell.to_ascii_lowercase()) {
             continue;
         }
-        let add = |item: &[u8]| utf8(item).map(|item| hashtags.extend(normalise_hashtag(item)));
+        let add = |item: &[u8]| {
+            parse(utf8(item)?).map(|item| items.extend(item)).map_err(|error| error.to_string())
+        };
         list::for_each_item(cell.as_bytes(), add).map_err(refusal)?;
     }
-    Ok(hashtags)
+    Ok(items)
 }

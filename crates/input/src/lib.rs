@@ -28,7 +28,7 @@ pub use columns::Kind;
 pub use describe::{Description, describe};
 pub use follow_change::{FollowAction, FollowChange, RecordKey, Timing};
 pub use formats::{TextRow, TextTable};
-pub use hashtag_list::read_hashtag_list;
+pub use hashtag_list::{read_hashtag_list, read_user_list};
 pub use options::{DateOrder, EdgeOrder, Format, Options, TimeUnit};
 pub use read::{follow_posts, read_follows, read_posts, read_users};
 pub use recent_posts::RecentPosts;

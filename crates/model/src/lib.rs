@@ -4,9 +4,12 @@
 mod forest;
 mod live;
 mod statistics;
+mod trend;
 mod virality;
+mod wording;
 
 pub use forest::*;
 pub use live::*;
 pub use statistics::*;
+pub use trend::*;
 pub use virality::*;

@@ -2,7 +2,7 @@
 
 use groundswell_core::{Error, Progress, SECOND};
 use groundswell_dataset::{Dataset, Row, Settings, Summary};
-use groundswell_model::{Forecast, Model, ModelKind, TrainOptions, backtest, seeded, train};
+use groundswell_model::{AnyModel, Forecast, Model, ModelKind, TrainOptions, backtest, seeded, train};
 use rand::RngExt;
 
 const HOUR: i64 = 3600 * SECOND;
@@ -103,15 +103,13 @@ fn a_saved_model_scores_the_same_and_a_damaged_one_is_refused() {
     let path = folder.path().join("model.gsm");
     for kind in [ModelKind::Forecaster, ModelKind::Paper] {
         let model = trained(&dataset, Some(kind)).unwrap();
-        model.save(&path).unwrap();
-        assert_eq!(
-            forecasts(&Model::load(&path).unwrap(), &dataset).unwrap(),
-            forecasts(&model, &dataset).unwrap()
-        );
+        AnyModel::Virality(model.clone().into()).save(&path).unwrap();
+        let AnyModel::Virality(loaded) = AnyModel::load(&path).unwrap() else { panic!("another kind") };
+        assert_eq!(forecasts(&loaded, &dataset).unwrap(), forecasts(&model, &dataset).unwrap());
 
         let mut file = std::fs::read(&path).unwrap();
         file[100] ^= 1;
-        let refusal = Model::from_bytes(&file, "model.gsm").unwrap_err();
+        let refusal = AnyModel::from_bytes(&file, "model.gsm").unwrap_err();
         assert!(matches!(refusal, Error::BadInput(why) if why.contains("damaged")));
     }
 }

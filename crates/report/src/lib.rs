@@ -8,15 +8,21 @@ mod glossary;
 mod numbers;
 mod sections;
 mod text;
+mod trend;
 
+use groundswell_model::TrendTraining;
 use groundswell_study::Study;
 use maud::{DOCTYPE, PreEscaped, html};
 
 pub use text::text;
+pub use trend::trend_text;
 
-/// The whole of report.html.
-pub fn html(study: &Study) -> String {
-    let sections = sections::all(study);
+/// The whole of report.html, for a study, a trend model's backtest, or both.
+pub fn html(study: Option<&Study>, trend: Option<&TrendTraining>) -> String {
+    let sections = trend.map(trend::sections).into_iter().chain(study.map(sections::all));
+    let sections = Vec::from_iter(sections.flatten());
+    let answer =
+        study.map(|study| sections::answer(study, trend.map(trend::finding))).or(trend.map(trend::answer));
     let page = html! {
         (DOCTYPE)
         html lang="en" {
@@ -28,7 +34,7 @@ pub fn html(study: &Study) -> String {
                 style { (PreEscaped(include_str!("style.css"))) }
             }
             body {
-                header { (sections::answer(study)) }
+                header { (answer.unwrap_or_default()) }
                 nav aria-label="Contents" {
                     @for section in &sections { a href={ "#" (section.id) } { (section.topic) } }
                 }

@@ -23,7 +23,7 @@ fn assert_drawn_in_full(page: &str) {
 #[test]
 fn every_part_has_a_section_and_the_figures_are_the_studys() {
     let study = study(&world(200));
-    let (page, lines) = (html(&study), text(&study));
+    let (page, lines) = (html(Some(&study), None), text(&study));
     for name in Part::NAMES {
         assert!(
             page.contains(&format!("<section id=\"{name}\">")) && page.contains(&format!("href=\"#{name}\""))
@@ -51,7 +51,7 @@ fn markup_in_names_stays_text() {
     summary.geography.top[0].name = markup.into();
     summary.settings.geographies = vec![markup.into()];
     summary.graph.fingerprint = markup.into();
-    let page = html(&study(&dataset));
+    let page = html(Some(&study(&dataset)), None);
     assert!(!page.contains("<img"));
     // Ten largest hashtags, six curves, two geographies and the fingerprint.
     assert_eq!(
@@ -64,7 +64,7 @@ fn markup_in_names_stays_text() {
 fn noise_is_not_called_skill() {
     let mut dataset = world(200);
     dataset.rows.iter_mut().for_each(|row| row.features[CONDUCTANCE] = 1.0);
-    assert!(html(&study(&dataset)).contains("Not clearly."));
+    assert!(html(Some(&study(&dataset)), None).contains("Not clearly."));
 }
 
 #[test]
@@ -76,7 +76,7 @@ fn features_that_never_vary_still_make_a_page() {
             row.sweep.fill([value; 29]);
             row.conductance.fill(1.0);
         }
-        let page = html(&study(&dataset));
+        let page = html(Some(&study(&dataset)), None);
         assert_drawn_in_full(&page);
         assert!(page.contains("The same for every hashtag") && page.contains("No feature, taken alone"));
     }
@@ -86,11 +86,11 @@ fn features_that_never_vary_still_make_a_page() {
 fn skipped_parts_are_named_and_each_part_stands_alone() {
     let lone = study(&Dataset { summary: None, ..world(100) });
     assert!(text(&lone).contains("Skipped correlation: it needs summary.json"));
-    assert!(html(&lone).contains("<code>correlation</code>: it needs summary.json"));
+    assert!(html(Some(&lone), None).contains("<code>correlation</code>: it needs summary.json"));
 
     for part in Part::ALL {
         let options = Options { only: vec![part], ..quick() };
-        let page = html(&evaluate(&world(150), &options, &Progress::default()).unwrap());
+        let page = html(Some(&evaluate(&world(150), &options, &Progress::default()).unwrap()), None);
         assert_eq!(page.matches("<section").count(), 2, "{part}, and the method");
         assert_drawn_in_full(&page);
     }

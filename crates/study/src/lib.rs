@@ -31,7 +31,8 @@ pub use options::{Options, Part};
 pub use thresholds::Thresholds;
 pub use validation::{Estimate, Validation};
 
-const FORMAT_VERSION: u32 = 1;
+/// The version of the layout of metrics.json.
+pub const FORMAT_VERSION: u32 = 1;
 
 /// Everything that `evaluate` found. As JSON, it is metrics.json.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

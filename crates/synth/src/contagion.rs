@@ -16,6 +16,9 @@ const REPEAT_CHANCE: f64 = 0.15;
 /// A hashtag is born for every so many times n posts. About one in three reaches n.
 const NOTABLE_SIZES_PER_BIRTH: f64 = 4.2;
 
+/// One birth in this many is no new hashtag, but a surge of a recurring one.
+const BIRTHS_FOR_EACH_SURGE: u64 = 12;
+
 /// How many hashtags are born in the world's 30 days.
 pub fn births(world: &World) -> u64 {
     // Attention is limited: where feeds are crowded, fewer hashtags get a start. The power is fitted so
@@ -60,6 +63,10 @@ impl Traits {
 pub fn spread(world: &World, network: &Network, number: u64, birth: Moment) -> Vec<Post> {
     let rng = &mut Rng::new(world.seed, Purpose::Contagion).of(number);
     let traits = Traits::draw(world, rng);
+    let hashtag = match number % BIRTHS_FOR_EACH_SURGE {
+        0 => Hashtag::Recurring(rng.below(world.recurring_hashtags()).into()),
+        _ => Hashtag::Spreading(number),
+    };
     let founder = rng.below(network.users);
 
     // Who is about to post, when, and after seeing whose post.
@@ -81,13 +88,7 @@ pub fn spread(world: &World, network: &Network, number: u64, birth: Moment) -> V
         let repost_of = source.filter(|_| rng.chance(traits.repost_share));
         let mention = (repost_of.is_none() && rng.chance(MENTION_SHARE))
             .then(|| source.unwrap_or_else(|| network.any_follower(user, rng)));
-        posts.push(Post {
-            time,
-            user,
-            hashtags: [Some(Hashtag::Spreading(number)), None],
-            repost_of,
-            mention,
-        });
+        posts.push(Post { time, user, hashtags: [Some(hashtag), None], repost_of, mention });
 
         let novelty = (-((time - birth) as f64) / traits.shelf_life).exp();
         // Large audiences are less attentive.

@@ -18,7 +18,9 @@
 //! is fresh, may go viral. Nothing else decides that, and no feature is planted.
 //!
 //! **Chatter** fills the rest of the posts: untagged ones, a few everyday hashtags that are there from the
-//! first hour, and a long tail of hashtags used a handful of times. All posting follows a daily rhythm.
+//! first hour, and a long tail of hashtags used a handful of times. **Recurring** hashtags are in steady
+//! use too, and now and then spread like a new one. Six **bots** push two hashtags in bursts. All posting
+//! follows a daily rhythm.
 //!
 //! ```
 //! use groundswell_core::Progress;

@@ -12,6 +12,9 @@ const PLACE_ENDS: [&str; 7] = ["mark", "vale", "shore", "wick", "moor", "haven",
 
 pub const EVERYDAY: [&str; 8] = ["news", "music", "sport", "jobs", "art", "food", "travel", "books"];
 
+pub const SPAM: [&str; 2] = ["freecoins", "followback"];
+const CLUBS: [&str; 2] = ["club", "fans"];
+
 // The two lists' lengths share no factor, so counting through both at once meets every pair.
 const QUALITIES: [&str; 41] = [
     "amber", "bold", "brisk", "calm", "cosmic", "crisp", "daily", "dizzy", "early", "fancy", "first",
@@ -32,6 +35,10 @@ pub enum Hashtag {
     Spreading(u64),
     /// One that is always in use: `#music`.
     Everyday(u64),
+    /// One that is always in use, and sometimes surges: `#cometclub`.
+    Recurring(u64),
+    /// One that bots push: `#freecoins`.
+    Spam(u64),
     /// One of the long tail: `#lomeva`.
     Fleeting(u64),
 }
@@ -40,13 +47,9 @@ impl Hashtag {
     /// Appends the name, without its `#`.
     pub fn push(self, text: &mut Vec<u8>) {
         match self {
-            Hashtag::Spreading(number) => {
-                push_pair(number as usize, &QUALITIES, &THINGS, text);
-                let round = number / (QUALITIES.len() * THINGS.len()) as u64;
-                if round > 0 {
-                    push_number(round + 1, text);
-                }
-            }
+            Hashtag::Spreading(number) => push_numbered_pair(number, &QUALITIES, &THINGS, text),
+            Hashtag::Recurring(number) => push_numbered_pair(number, &THINGS, &CLUBS, text),
+            Hashtag::Spam(number) => text.extend_from_slice(SPAM[number as usize].as_bytes()),
             Hashtag::Everyday(number) => text.extend_from_slice(EVERYDAY[number as usize].as_bytes()),
             Hashtag::Fleeting(number) => {
                 // Three syllables at least. No other hashtag is made of these syllables alone.
@@ -65,6 +68,15 @@ pub fn push_geography(number: usize, text: &mut Vec<u8>) {
     push_pair(number, &PLACE_STARTS, &PLACE_ENDS, text);
 }
 
+/// A pair, and a number once every pair has been used.
+fn push_numbered_pair(number: u64, starts: &[&str], ends: &[&str], text: &mut Vec<u8>) {
+    push_pair(number as usize, starts, ends, text);
+    let round = number / (starts.len() * ends.len()) as u64;
+    if round > 0 {
+        push_number(round + 1, text);
+    }
+}
+
 fn push_pair(number: usize, starts: &[&str], ends: &[&str], text: &mut Vec<u8>) {
     text.extend_from_slice(starts[number % starts.len()].as_bytes());
     text.extend_from_slice(ends[number % ends.len()].as_bytes());
@@ -78,7 +90,8 @@ mod tests {
 
     #[test]
     fn distinct_hashtags_have_distinct_names() {
-        let spreading = (0..10_000).map(Hashtag::Spreading);
+        let spreading =
+            (0..10_000).flat_map(|number| [Hashtag::Spreading(number), Hashtag::Recurring(number)]);
         let everyday = (0..EVERYDAY.len() as u64).map(Hashtag::Everyday);
         let mut names = HashSet::new();
         for hashtag in spreading.chain(everyday).chain((0..300_000).map(Hashtag::Fleeting)) {

@@ -144,6 +144,11 @@ impl World {
         f64::from(self.suited_thresholds().0)
     }
 
+    /// How many hashtags are in steady use, at about n / 2 posts a day, and surge now and then.
+    pub(crate) fn recurring_hashtags(&self) -> u32 {
+        (self.posts as f64 / (500.0 * self.notable_posts())).ceil() as u32
+    }
+
     pub(crate) fn mean_followers(&self) -> f64 {
         self.follows as f64 / self.users as f64
     }

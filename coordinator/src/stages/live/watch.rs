@@ -1,48 +1,53 @@
-//! Follows an endless stream of posts: one thread parses, and this one counts, asks and tells.
+//! Follows an endless stream of posts: one thread parses, and this one counts, asks and sends.
 
 use std::io::Read;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::time::Duration;
 
-use groundswell_cascade::Arrival;
-use groundswell_core::{Error, Result};
+use groundswell_cascade::StreamPost;
+use groundswell_core::{Error, Micros, Result};
 use groundswell_input::{Source, Tally};
-use groundswell_model::{Alert, Lateness};
+use groundswell_model::{LiveOptions, Prediction, Purpose};
 use groundswell_proto::v1::watch_hashtags_response::Event;
-use groundswell_proto::v1::{self, WatchStart, graph_choice};
+use groundswell_proto::v1::{Alert, WatchStart, graph_choice};
+use groundswell_rpc::micros::to_timestamp;
 
 use super::checkpoints::{BETWEEN_CHECKPOINTS, Checkpoints};
-use super::{Forecasting, micros, read_model};
-use crate::stages::{Context, graph, words};
+use super::forecasting::Forecasting;
+use super::options;
+use crate::stages::{Context, graph};
 
 /// Batches that may be parsed ahead. Each one is time that an alert waits when posts come too fast.
 const BATCHES_AHEAD: usize = 2;
 
 /// Where events go. It fails once nobody listens.
-pub(crate) type Tell<'a> = &'a dyn Fn(Event) -> Result<()>;
+pub(crate) type SendEvent<'a> = &'a dyn Fn(Event) -> Result<()>;
 
 /// The posts of the stream, a batch at a time, and then how the reading ended.
 enum Parsed {
-    Batch(Vec<Arrival>, Tally),
+    Batch(Vec<StreamPost>, Tally),
     End(Result<()>),
 }
 
 struct Watch<'a> {
     forecasting: Forecasting<'a>,
-    lateness: Lateness,
-    alert_at: f64,
-    tell: Tell<'a>,
+    lateness: Micros,
+    /// The alerts that have yet to be sent.
+    alerts: Vec<Prediction>,
+    /// The end of the history, whose posts may still wait for their settings.
+    silent_until: Option<Micros>,
+    send: SendEvent<'a>,
     /// If any are wanted.
     checkpoints: Option<Checkpoints>,
-    doubts_told: Vec<String>,
+    notes_sent: Vec<String>,
 }
 
 pub(crate) fn check(start: &WatchStart) -> Result<()> {
-    if !(0.0..=1.0).contains(&start.alert_at) {
+    if start.alert_at.is_some_and(|it| !(0.0..=1.0).contains(&it)) {
         return Err(Error::BadInput("--alert-at is a probability, from 0 to 1".into()));
     }
-    micros(start.lateness, "--lateness", 0)?;
-    super::check(&start.forecast.clone().unwrap_or_default())
+    options::micros(start.lateness, "--lateness", 0)?;
+    options::parse(&start.forecast.clone().unwrap_or_default(), Purpose::Alerts).map(drop)
 }
 
 /// Watches until `stream` ends or fails. `was_stopped` tells whether its failure was asked for.
@@ -51,23 +56,31 @@ pub(crate) fn run(
     start: &WatchStart,
     stream: Box<dyn Read + Send>,
     was_stopped: impl Fn() -> bool,
-    tell: Tell,
+    send: SendEvent,
 ) -> Result<()> {
     let spec = start.forecast.clone().unwrap_or_default();
-    let model = read_model(&context, &spec)?;
+    let model = options::read_model(&context, &spec)?;
     if let Some(graph_choice::Source::Files(files)) =
         spec.graph.as_ref().and_then(|graph| graph.source.as_ref())
     {
         graph::check(Some(files))?;
         context.graph = Some(graph::load_files(&context, files, &spec.read)?);
     }
-    let mut forecasting = Forecasting::open(&context, &spec, &model, false)?;
-    context.runtime.block_on(context.asker()?.wait_until_usable())?;
-    if !spec.posts.is_empty() {
-        forecasting.play(&spec.posts)?;
-        forecasting.live.carry_on();
+    let live_options = LiveOptions { alert_at: start.alert_at, ..options::parse(&spec, Purpose::Alerts)? };
+    let mut forecasting = Forecasting::open(&context, &spec, model.as_ref(), live_options)?;
+    if context.graph.is_some() {
+        context.runtime.block_on(context.asker()?.wait_until_usable())?;
     }
-    tell(Event::Note(format!("Watching {} for {}.\n", start.name, model.question())))?;
+    let (mut alerts, mut silent_until) = (Vec::new(), None);
+    if !spec.posts.is_empty() {
+        // What an outage left in the state is not part of the history.
+        forecasting.live.advance(Some(&mut alerts))?;
+        let history = forecasting.read(&spec.posts)?;
+        silent_until = (!forecasting.choose_settings(&history)).then_some(history.span.1);
+        forecasting.play(&history, |live| live.advance(None))?;
+        forecasting.live.feed.intake.begin_input();
+    }
+    send(Event::Note(format!("Watching {} for {}.\n", start.name, forecasting.live.question())))?;
 
     let (sender, parsed) = mpsc::sync_channel(BATCHES_AHEAD);
     let (source, options) = (Source::stream(start.name.clone(), stream), forecasting.options.clone());
@@ -75,28 +88,32 @@ pub(crate) fn run(
     // Not joined: if the watch fails, this thread is waiting for bytes, and ends with the call.
     std::thread::spawn(move || {
         let ended = groundswell_input::follow_posts(source, &options, &progress, &mut |batch, tally| {
-            sender.send(Parsed::Batch(Arrival::all(batch).collect(), tally)).map_err(|_| Error::Cancelled)
+            sender.send(Parsed::Batch(StreamPost::all(batch).collect(), tally)).map_err(|_| Error::Cancelled)
         });
         sender.send(Parsed::End(ended.map(drop))).ok();
     });
 
     let mut watch = Watch {
         forecasting,
-        lateness: Lateness::new(micros(start.lateness, "--lateness", 0)?.unwrap_or(0)),
-        alert_at: start.alert_at,
-        tell,
+        lateness: options::micros(start.lateness, "--lateness", 0)?.unwrap_or(0),
+        alerts,
+        silent_until,
+        send,
         checkpoints: spec.keep_state.then(Checkpoints::new),
-        doubts_told: Vec::new(),
+        notes_sent: Vec::new(),
     };
-    let ended = watch.follow(&parsed)?;
-    watch.finish()?;
-    if was_stopped() { Ok(()) } else { ended.and_then(|()| watch.forecasting.live.check_geography()) }
+    let followed = watch.follow(&parsed).and_then(|ended| watch.finish().map(|()| ended));
+    // Whatever went wrong, the last checkpoint has every post that came.
+    let saved = watch.save_and_sum_up();
+    let ended = followed?;
+    saved.and(if was_stopped() { Ok(()) } else { ended })
 }
 
 impl Watch<'_> {
     /// Takes in every batch, and returns how the reading ended.
     fn follow(&mut self, parsed: &Receiver<Parsed>) -> Result<Result<()>> {
-        let mut is_saved = self.forecasting.live.intake().counted == 0;
+        let mut is_saved = self.forecasting.live.feed.counts().counted == 0;
+        self.take(Vec::new())?;
         loop {
             let is_saving = self.checkpoints.as_ref().is_some_and(Checkpoints::is_under_way);
             let patience = if is_saving { Duration::ZERO } else { BETWEEN_CHECKPOINTS / 4 };
@@ -113,67 +130,77 @@ impl Watch<'_> {
                 }
             }
             self.send_pieces(1)?;
-            if let Some(checkpoints) = self.checkpoints.as_mut().filter(|it| !is_saved && it.is_due()) {
+            let is_wanted = !is_saved && self.forecasting.live.feed.intake.can_be_saved();
+            if let Some(checkpoints) = self.checkpoints.as_mut().filter(|it| is_wanted && it.is_due()) {
                 checkpoints.begin(&mut self.forecasting.live);
                 is_saved = true;
             }
         }
     }
 
-    fn take(&mut self, posts: Vec<Arrival>) -> Result<()> {
-        let Forecasting { context, live, authors, .. } = &mut self.forecasting;
-        let users = &context.stored_graph()?.graph()?.users;
-        let counts = |post: &Arrival| {
-            authors
-                .as_ref()
-                .is_none_or(|authors| users.find(post.voice.author).is_some_and(|it| authors.contains(it)))
-        };
-        posts.into_iter().filter(counts).for_each(|post| self.lateness.add(post, |post| live.apply(post)));
-        self.alert()
+    fn take(&mut self, posts: Vec<StreamPost>) -> Result<()> {
+        let Forecasting { live, authors, .. } = &mut self.forecasting;
+        for post in posts.into_iter().filter(|post| authors.keeps(post.users.author)) {
+            live.feed.intake.add_streamed(post, self.lateness);
+        }
+        let advanced = live.advance(Some(&mut self.alerts));
+        self.send_news().and(advanced)
     }
 
-    fn alert(&mut self) -> Result<()> {
-        for alert in self.forecasting.forecast()? {
-            if alert.forecast.probability >= self.alert_at {
-                (self.tell)(Event::Alert(message(alert)))?;
+    /// Sends the alerts, and whatever has not been said before of the settings and the model.
+    fn send_news(&mut self) -> Result<()> {
+        for note in self.forecasting.description() {
+            if !self.notes_sent.contains(&note) {
+                (self.send)(Event::Note(note.clone()))?;
+                self.notes_sent.push(note);
             }
         }
-        for doubt in self.forecasting.live.doubts() {
-            if !self.doubts_told.contains(&doubt) {
-                (self.tell)(Event::Note(words::line("Warning", &doubt)))?;
-                self.doubts_told.push(doubt);
-            }
-        }
-        Ok(())
+        let alerts = self
+            .alerts
+            .drain(..)
+            .filter(|alert| alert.trend.is_none_or(|it| Some(it.time) > self.silent_until));
+        alerts.map(message).try_for_each(|alert| (self.send)(Event::Alert(alert)))
     }
 
     /// Sends up to so many pieces of the checkpoint that is under way.
     fn send_pieces(&mut self, most: usize) -> Result<()> {
         let pieces = std::iter::from_fn(|| self.checkpoints.as_mut()?.next_piece(&mut self.forecasting.live));
-        pieces.take(most).try_for_each(|piece| (self.tell)(Event::Checkpoint(piece)))
+        pieces.take(most).try_for_each(|piece| (self.send)(Event::Checkpoint(piece)))
     }
 
+    /// Counts the posts that are held. A state keeps them instead while more posts would give better settings.
     fn finish(&mut self) -> Result<()> {
-        self.lateness.flush().for_each(|post| self.forecasting.live.apply(post));
-        self.alert()?;
+        let live = &mut self.forecasting.live;
+        live.feed.intake.flush();
+        if self.checkpoints.is_some() && !live.choose_settings(&|_| {}) {
+            return Ok(());
+        }
+        let finished = live.finish(Some(&mut self.alerts));
+        self.send_news().and(finished)
+    }
+
+    fn save_and_sum_up(&mut self) -> Result<()> {
         self.send_pieces(usize::MAX)?;
         self.checkpoints.iter_mut().for_each(|checkpoints| checkpoints.begin(&mut self.forecasting.live));
         self.send_pieces(usize::MAX)?;
-        (self.tell)(Event::Note(self.forecasting.summary()))
+        (self.send)(Event::Note(self.forecasting.summary()))
     }
 }
 
-fn message(alert: Alert) -> v1::Alert {
-    let (id, Alert { hashtag, reached_at, posts, forecast }) = (alert.id(), alert);
-    v1::Alert {
-        id,
-        hashtag,
-        probability: forecast.probability,
-        expected_posts: forecast.expected_posts,
-        expected_low: forecast.expected_low,
-        expected_high: forecast.expected_high,
-        posts,
-        reach_time: Some(groundswell_rpc::micros::to_timestamp(reached_at)),
-        drivers: forecast.drivers,
+fn message(alert: Prediction) -> Alert {
+    let [expected_low, expected_posts, expected_high] = alert.expected.unwrap_or_default();
+    Alert {
+        id: alert.id(),
+        probability: alert.probability.unwrap_or_default(),
+        expected_posts,
+        expected_low,
+        expected_high,
+        posts: alert.posts,
+        reach_time: Some(to_timestamp(alert.reached_at)),
+        time: alert.trend.map(|trend| to_timestamp(trend.time)),
+        usual_posts: alert.trend.map_or(0.0, |trend| trend.usual_posts),
+        target: alert.trend.map_or(0, |trend| trend.target),
+        hashtag: alert.hashtag,
+        drivers: alert.drivers,
     }
 }

@@ -11,3 +11,5 @@ pub use bootstrap::{Interval, RESAMPLES, resampled_average_precision};
 pub use quantile::quantile;
 pub use ranking::{Cut, average_precision, best_cut, precision_recall_curve};
 pub use sampling::{Undersample, derive_seed, seeded, stratified_folds};
+
+pub(crate) use association::logistic;

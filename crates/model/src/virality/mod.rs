@@ -11,6 +11,7 @@ mod kind;
 mod model;
 mod paper;
 mod quantiles;
+mod settings_v1;
 mod skill;
 mod train;
 mod words;

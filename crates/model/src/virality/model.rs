@@ -1,10 +1,6 @@
-//! A trained model: what it says of a hashtag, and its file.
+//! A trained model: what it says of a hashtag.
 
-use std::fs::{self, File};
-use std::path::Path;
-
-use groundswell_core::envelope::Format;
-use groundswell_core::{Error, IoContext, Result, length_in_words};
+use groundswell_core::{Error, Result, length_in_words};
 use groundswell_dataset::Settings;
 use serde::{Deserialize, Serialize};
 
@@ -13,11 +9,11 @@ use crate::virality::inputs::Inputs;
 use crate::virality::paper::Paper;
 use crate::virality::{ModelKind, words};
 
-const FORMAT: Format = Format { name: "model", magic: *b"GSWMODEL", version: 1 };
-
-/// A trained model, with all that it takes to use it on new posts.
+/// A trained model, with all that it takes to use it on new posts. Its serialised form is version 1 of the
+/// format of a model, and is frozen.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Model {
+    #[serde(with = "super::settings_v1")]
     pub(crate) settings: Option<Settings>,
     pub(crate) persistent: Vec<String>,
     pub(crate) inputs: Inputs,
@@ -158,29 +154,7 @@ impl Model {
         )
     }
 
-    /// Writes the model's file.
-    pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
-        let path = path.as_ref();
-        let body = postcard::to_stdvec(self).map_err(|error| Error::Internal(error.to_string()))?;
-        FORMAT.write(File::create(path).at(path)?, &[&body]).map(drop).at(path)
-    }
-
-    /// Reads a file that [`Self::save`] wrote.
-    pub fn load(path: impl AsRef<Path>) -> Result<Self> {
-        let path = path.as_ref();
-        Self::from_bytes(&fs::read(path).reading(path)?, &path.display().to_string())
-    }
-
-    /// Reads the bytes of such a file, which messages call `name`.
-    pub fn from_bytes(file: &[u8], name: &str) -> Result<Self> {
-        let refuse =
-            |cause: String| Error::BadInput(format!("{name}: {cause}; `groundswell train` makes a model"));
-        let opened = FORMAT.open(file, &[(1, |body| postcard::from_bytes(body).ok().filter(Self::is_sound))]);
-        let opened = opened.map_err(|refusal| refuse(refusal.to_string()))?;
-        Ok(Self { checksum: opened.checksum, ..opened.contents })
-    }
-
-    fn is_sound(&self) -> bool {
+    pub(crate) fn is_sound(&self) -> bool {
         let inputs = self.inputs.names().len();
         let takes_inputs = match &self.learner {
             Learner::Forecaster(forecaster) => forecaster.takes(inputs),

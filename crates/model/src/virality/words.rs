@@ -1,7 +1,6 @@
 //! Scores and lengths of time, in words.
 
-/// At most this many causes are named.
-const MAX_DRIVERS: usize = 3;
+use crate::wording::{MAX_DRIVERS, raised_and_lowered};
 
 /// A cause is named only if its effect is at least this share of the largest.
 const SMALLEST_DRIVER: f64 = 0.15;
@@ -32,16 +31,8 @@ pub(crate) fn drivers<'a>(effects: impl Iterator<Item = Effect<'a>>) -> String {
     causes.truncate(MAX_DRIVERS);
 
     let smallest = causes.first().map_or(0.0, |largest| largest.2.abs() * SMALLEST_DRIVER);
-    let clause = |(verb, direction): (&str, f64)| {
-        let named: Vec<&str> =
-            causes.iter().filter(|cause| cause.2 * direction > smallest).map(|cause| cause.1).collect();
-        match named.split_last()? {
-            (only, []) => Some(format!("{verb} by {only}")),
-            (last, others) => Some(format!("{verb} by {} and {last}", others.join(", "))),
-        }
-    };
-    let clauses: Vec<String> = [("raised", 1.0), ("lowered", -1.0)].into_iter().filter_map(clause).collect();
-    if clauses.is_empty() { "nothing unusual".into() } else { clauses.join("; ") }
+    let named = causes.iter().filter(|cause| cause.2.abs() > smallest).map(|cause| (cause.1, cause.2));
+    raised_and_lowered(&Vec::from_iter(named))
 }
 
 /// What a high and a low value of an input mean. Names are matched by their beginnings, in order.

@@ -3,10 +3,10 @@
 use groundswell_study::{FeatureSet, Part, RANDOM, Study};
 use maud::{Markup, html};
 
-use super::{backtest, beyond_speed, first_posts, information, reason};
+use super::{backtest, beyond_speed, card, first_posts, information, reason};
 use crate::numbers::{count, counted, percent, range, score, share};
 
-pub fn answer(study: &Study) -> Markup {
+pub fn answer(study: &Study, trend_finding: Option<Markup>) -> Markup {
     let failed_backtest = study.skipped.iter().find(|skipped| skipped.part == Part::Backtest);
     html! {
         p.topic { "Groundswell report" }
@@ -19,24 +19,21 @@ pub fn answer(study: &Study) -> Markup {
             p.lead { (population(study)) }
         }
         div.findings {
+            @if let Some(finding) = trend_finding { (card("#trend-skill", "Trends", finding)) }
             @if let Some(backtest) = &study.backtest {
-                (finding("#backtest", "Forward in time", backtest::finding(backtest)))
+                (card("#backtest", "Forward in time", backtest::finding(backtest)))
             }
             @if let Some(skipped) = failed_backtest {
-                (finding("#method", "Forward in time", html! { "Not tested: " (reason(skipped)) }))
+                (card("#method", "Forward in time", html! { "Not tested: " (reason(skipped)) }))
             }
             @if let Some(gain) = &study.information_gain {
-                (finding("#information-gain", "What matters most", information::finding(gain)))
+                (card("#information-gain", "What matters most", information::finding(gain)))
             }
             @if let Some(findings) = &study.beyond_speed {
-                (finding("#beyond-speed", "Conductance", beyond_speed::finding(findings)))
+                (card("#beyond-speed", "Conductance", beyond_speed::finding(findings)))
             }
         }
     }
-}
-
-fn finding(link: &str, topic: &str, body: Markup) -> Markup {
-    html! { div { h3 { a href=(link) { (topic) } } p { (body) } } }
 }
 
 /// The verdict rests on the set of all features: the best of many sets would owe something to luck.

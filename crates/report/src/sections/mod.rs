@@ -15,8 +15,9 @@ mod thresholds;
 use groundswell_study::Study;
 
 pub use answer::answer;
+pub use section::{Section, card, score_cells};
 
-use section::{Section, by_sign, first_posts, group_style, reason, score_cells, set_style};
+use section::{by_sign, first_posts, group_style, reason, set_style};
 
 /// The sections whose parts were run, in reading order.
 pub fn all(study: &Study) -> Vec<Section> {

@@ -39,7 +39,7 @@ pub(super) fn reason(skipped: &Skipped) -> Markup {
     }
 }
 
-pub(super) fn score_cells(scores: &[f64]) -> Markup {
+pub fn score_cells(scores: &[f64]) -> Markup {
     html! { @for &value in scores { td { (score(value)) } } }
 }
 
@@ -62,4 +62,9 @@ pub(super) fn group_style(letter: char) -> &'static str {
         'G' => "violet",
         _ => "amber",
     }
+}
+
+/// A finding at the top of the page, which links to its section.
+pub fn card(link: &str, topic: &str, body: Markup) -> Markup {
+    html! { div { h3 { a href=(link) { (topic) } } p { (body) } } }
 }

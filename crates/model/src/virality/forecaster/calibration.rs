@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::series::{centred, dot, mean};
 use crate::quantile;
+use crate::statistics::logistic;
 use crate::virality::quantiles::QUANTILES;
 
 /// The least that the log-odds rise over one standard deviation of the score.
@@ -43,10 +44,6 @@ impl Calibration {
     pub fn further_posts(&self, score: f64) -> [f64; 3] {
         self.errors.map(|error| (score + error).exp_m1().max(0.0))
     }
-}
-
-fn logistic(log_odds: f64) -> f64 {
-    1.0 / (1.0 + (-log_odds).exp())
 }
 
 /// Platt's scaling: a logistic regression on labels drawn in from 0 and 1, so that it has a finite answer

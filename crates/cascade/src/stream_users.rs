@@ -6,11 +6,14 @@ use groundswell_graph::Users;
 use groundswell_input::ClueKind;
 use serde::{Deserialize, Serialize};
 
-use crate::record::{CLUE_KINDS, UNKNOWN_USER};
-use crate::track::Track;
-use crate::{CompleteCascade, GeographyResolver, PostUsers};
+use crate::complete::CompleteCascade;
+use crate::count::FirstPosts;
+use crate::geography::GeographyResolver;
+use crate::post::PostUsers;
+use crate::record::CLUE_KINDS;
 
-/// The latest clue of each kind that each user gave, in a form that outlives the graph.
+/// The latest clue of each kind that each user gave, in a form that outlives the graph. That form is part of
+/// every version of the format of a checkpoint.
 #[derive(Default, Serialize, Deserialize)]
 pub struct Clues {
     texts: Vec<String>,
@@ -29,32 +32,32 @@ impl Clues {
     }
 }
 
-/// An geographies that goes by users' keys.
-pub struct Whereabouts<'a> {
+/// A graph's users and their geographies, by key.
+pub struct StreamUsers<'a> {
     users: &'a Users,
     geographies: GeographyResolver,
     clues: Clues,
-    /// The texts of `clues`, as the geographies takes them.
+    /// The texts of `clues`, as the resolver takes them.
     names: Names,
     text_numbers: HashMap<String, u32>,
     /// Users who gave a clue but whom the graph lacks, numbered after those that it has.
-    strangers: HashMap<Key, UserId>,
+    outside_graph: HashMap<Key, UserId>,
 }
 
-impl<'a> Whereabouts<'a> {
-    /// Starts from an geographies of `users`, and from the clues of earlier posts.
+impl<'a> StreamUsers<'a> {
+    /// Starts from the geographies of `users`, and from the clues of earlier posts.
     pub fn new(users: &'a Users, geographies: GeographyResolver, clues: Clues) -> Self {
         let mut names = Names::default();
         let text_numbers = clues.texts.iter().map(|text| (text.clone(), names.add(text))).collect();
         let mut earlier: Vec<_> = clues.of_users.iter().map(|(&user, &texts)| (texts, user)).collect();
         earlier.sort_unstable();
-        let mut whereabouts =
-            Self { users, geographies, clues, names, text_numbers, strangers: HashMap::default() };
+        let mut stream_users =
+            Self { users, geographies, clues, names, text_numbers, outside_graph: HashMap::default() };
         for (texts, user) in earlier {
             let given = CLUE_KINDS.into_iter().zip(texts).filter_map(|(kind, text)| Some((kind, text?)));
-            given.for_each(|(kind, text)| whereabouts.tell_atlas(user, kind, text));
+            given.for_each(|(kind, text)| stream_users.resolve_clue(user, kind, text));
         }
-        whereabouts
+        stream_users
     }
 
     /// The clues so far.
@@ -69,31 +72,32 @@ impl<'a> Whereabouts<'a> {
             self.names.add(text)
         });
         if self.clues.of_users.entry(user).or_default()[kind as usize].replace(text) != Some(text) {
-            self.tell_atlas(user, kind, text);
+            self.resolve_clue(user, kind, text);
         }
     }
 
     /// The cascade of some posts in time order, each with the platform's count of posts before it.
-    pub fn ripen(&mut self, posts: impl Iterator<Item = (Micros, PostUsers, u64)>) -> CompleteCascade {
-        let mut passers_by = HashMap::default();
-        let mut number = |user: Key| {
-            let next = self.users.count() + (self.strangers.len() + passers_by.len()) as UserId;
-            let known = self.users.find(user).or_else(|| self.strangers.get(&user).copied());
-            known.unwrap_or_else(|| *passers_by.entry(user).or_insert(next))
+    pub fn cascade(
+        &mut self,
+        posts: impl ExactSizeIterator<Item = (Micros, PostUsers<Key>, u64)>,
+    ) -> CompleteCascade {
+        let mut unknown = HashMap::default();
+        let number = |user: Key| {
+            let next = self.users.count() + (self.outside_graph.len() + unknown.len()) as UserId;
+            let known = self.users.find(user).or_else(|| self.outside_graph.get(&user).copied());
+            known.unwrap_or_else(|| *unknown.entry(user).or_insert(next))
         };
-        let mut track = Track::default();
-        for (time, voice, platform_posts) in posts {
-            let author = number(voice.author);
-            let original = voice.original.map(|user| user.map_or(UNKNOWN_USER, &mut number));
-            track.add(time, author, original, voice.mentions.into_iter().map(&mut number), platform_posts);
-        }
-        track.mark_threshold(&mut self.geographies);
-        track.ripen(0)
+        CompleteCascade::new(posts, number, &mut self.geographies)
     }
 
-    fn tell_atlas(&mut self, user: Key, kind: ClueKind, text: u32) {
-        let next = self.users.count() + self.strangers.len() as UserId;
-        let number = self.users.find(user).unwrap_or_else(|| *self.strangers.entry(user).or_insert(next));
+    /// The cascade of a hashtag's first posts.
+    pub fn first_cascade(&mut self, first_posts: &FirstPosts) -> CompleteCascade {
+        self.cascade(first_posts.unpack().into_iter())
+    }
+
+    fn resolve_clue(&mut self, user: Key, kind: ClueKind, text: u32) {
+        let next = self.users.count() + self.outside_graph.len() as UserId;
+        let number = self.users.find(user).unwrap_or_else(|| *self.outside_graph.entry(user).or_insert(next));
         self.geographies.learn(number, kind, text, &self.names);
     }
 }

@@ -4,15 +4,16 @@
 //! stood when the saving began: a count that is about to change is saved first, out of its turn.
 
 use foldhash::HashMap;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 use xxhash_rust::xxh3::xxh3_64;
-
-use crate::live::counts::Count;
 
 const SEGMENTS: usize = 256;
 
-pub(crate) struct Hashtags {
+/// A count of any kind for each hashtag.
+pub struct HashtagTable<Count> {
     /// By the hashtag's UTF-8 bytes, without `#`.
-    segments: Vec<HashMap<Box<[u8]>, Entry>>,
+    segments: Vec<HashMap<Box<[u8]>, Entry<Count>>>,
     /// How many savings have begun.
     saving: u32,
     /// The segments from this one on are still to be saved.
@@ -21,26 +22,26 @@ pub(crate) struct Hashtags {
     saved: Vec<u8>,
 }
 
-struct Entry {
+struct Entry<Count> {
     count: Count,
     /// The latest saving that needs nothing more of it.
     done_for: u32,
 }
 
-impl Default for Hashtags {
+impl<Count> Default for HashtagTable<Count> {
     fn default() -> Self {
         let segments = std::iter::repeat_with(HashMap::default).take(SEGMENTS).collect();
         Self { segments, saving: 0, next_segment: SEGMENTS, saved: Vec::new() }
     }
 }
 
-impl Hashtags {
-    /// Reads all that one saving gave.
-    pub fn from_bytes(mut bytes: &[u8]) -> postcard::Result<Self> {
+impl<Count: Default + Serialize> HashtagTable<Count> {
+    /// Reads all that one saving gave, in which each count is a `Stored`.
+    pub fn from_bytes<Stored: DeserializeOwned + Into<Count>>(mut bytes: &[u8]) -> postcard::Result<Self> {
         let mut hashtags = Self::default();
         while !bytes.is_empty() {
-            let ((hashtag, saved), rest) = postcard::take_from_bytes::<(&[u8], Count)>(bytes)?;
-            hashtags.change(hashtag, |count| *count = saved);
+            let ((hashtag, saved), rest) = postcard::take_from_bytes::<(&[u8], Stored)>(bytes)?;
+            hashtags.change(hashtag, |count| *count = saved.into());
             bytes = rest;
         }
         Ok(hashtags)
@@ -65,11 +66,13 @@ impl Hashtags {
         self.segments.iter_mut().for_each(|segment| segment.retain(|_, entry| keep(&entry.count)));
     }
 
+    /// Every hashtag and its count, in no order.
     pub fn iter(&self) -> impl Iterator<Item = (&[u8], &Count)> {
         self.segments.iter().flatten().map(|(hashtag, entry)| (&**hashtag, &entry.count))
     }
 
-    pub fn len(&self) -> usize {
+    /// How many hashtags it has.
+    pub fn size(&self) -> usize {
         self.segments.iter().map(HashMap::len).sum()
     }
 
@@ -88,7 +91,7 @@ impl Hashtags {
     }
 }
 
-impl Entry {
+impl<Count: Serialize> Entry<Count> {
     #[inline]
     fn save(&mut self, hashtag: &[u8], saving: u32, saved: &mut Vec<u8>) {
         if std::mem::replace(&mut self.done_for, saving) != saving {
@@ -103,13 +106,11 @@ mod tests {
     use std::collections::BTreeMap;
 
     use super::*;
-    use crate::live::counts::Reached;
+
+    type Hashtags = HashtagTable<u64>;
 
     fn posts(hashtags: &Hashtags) -> BTreeMap<Vec<u8>, u64> {
-        hashtags
-            .iter()
-            .map(|(hashtag, count)| (hashtag.into(), count.reached.as_ref().unwrap().posts))
-            .collect()
+        hashtags.iter().map(|(hashtag, count)| (hashtag.into(), *count)).collect()
     }
 
     #[test]
@@ -118,12 +119,7 @@ mod tests {
         let mut add_posts = |hashtags: &mut Hashtags, count: u64| {
             for _ in 0..count {
                 post += 1;
-                hashtags.change((post * post % (post / 3 + 1)).to_string().as_bytes(), |count| {
-                    count
-                        .reached
-                        .get_or_insert(Box::new(Reached { at: 0, posts: 0, forecast: None }))
-                        .posts += 1;
-                });
+                hashtags.change((post * post % (post / 3 + 1)).to_string().as_bytes(), |count| *count += 1);
             }
         };
         for _ in 0..3 {
@@ -135,7 +131,8 @@ mod tests {
                 add_posts(&mut hashtags, 20);
             }
             assert!(
-                posts(&Hashtags::from_bytes(&saved).unwrap()) == expected && posts(&hashtags) != expected
+                posts(&Hashtags::from_bytes::<u64>(&saved).unwrap()) == expected
+                    && posts(&hashtags) != expected
             );
         }
     }

@@ -5,13 +5,14 @@
 //! fingerprint answers for one post only, since a user may well post the same twice in a second.
 //! Two posts that both have ids are the same only if those are.
 
-use std::collections::VecDeque;
-
 use foldhash::HashMap;
-use groundswell_cascade::Arrival;
 use groundswell_core::Micros;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
+
+use crate::dates::Dates;
+use crate::post::Post;
+use crate::stream_post::StreamPost;
 
 const REMEMBERED: usize = 250_000;
 
@@ -23,19 +24,23 @@ type ShortId = u32;
 const NO_ID: ShortId = 0;
 const ANY_ID: ShortId = 2;
 
+/// The latest posts. Its serialised form is part of every version of the format of a checkpoint.
 #[derive(Default, Serialize, Deserialize)]
-pub(crate) struct Overlap {
-    /// The time, fingerprint and id of the latest posts, in the order counted.
-    latest: VecDeque<(Micros, u64, ShortId)>,
+pub struct Overlap {
+    /// The time, fingerprint and id of the latest posts.
+    latest: Vec<(Micros, u64, ShortId)>,
     /// The latest time among the posts that have left `latest`.
     forgotten_until: Option<Micros>,
     #[serde(skip)]
     earlier: Earlier,
+    /// How many were left when the earliest were last forgotten.
+    #[serde(skip)]
+    kept: usize,
 }
 
 /// What a post is, beside those of earlier inputs.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Verdict {
+pub(super) enum Verdict {
     New,
     Counted,
     /// Older than all that are remembered, and so taken as counted.
@@ -52,34 +57,48 @@ struct Earlier {
 
 impl Overlap {
     /// Marks the start of an input that may repeat the posts so far.
-    pub fn carry_on(&mut self) {
+    pub(super) fn begin_input(&mut self) {
         let mut unmatched = HashMap::default();
         for &(_, fingerprint, id) in &self.latest {
             for id in [id].into_iter().chain((id != NO_ID).then_some(ANY_ID)) {
                 *unmatched.entry((fingerprint, id)).or_default() += 1;
             }
         }
-        let until = self.latest.iter().map(|&(time, ..)| time).max().max(self.forgotten_until);
+        let until = self.times().max().max(self.forgotten_until);
         self.earlier = Earlier { until, forgotten_until: self.forgotten_until, unmatched };
     }
 
     /// Judges a post, and remembers it if it is new.
-    pub fn note(&mut self, post: &Arrival) -> Verdict {
+    pub(super) fn note(&mut self, post: &StreamPost) -> Verdict {
         let (fingerprint, id) = (fingerprint(post), post.id.map_or(NO_ID, |id| id as ShortId | 1));
         let verdict = self.earlier.judge(post.time, fingerprint, id);
         if verdict != Verdict::New {
             return verdict;
         }
-        self.latest.push_back((post.time, fingerprint, id));
-        while let Some(&(oldest, ..)) = self.latest.front()
-            && self.latest.len() > if oldest == post.time { REMEMBERED_AT_ONE_TIME } else { REMEMBERED }
-        {
-            // A post that is dated too late must not make all that come before that date look counted.
-            let later_posts = [1, 2, 3].map(|quarter| self.latest[REMEMBERED / 4 * quarter].0);
-            self.forgotten_until = self.forgotten_until.max(later_posts.into_iter().chain([oldest]).min());
-            self.latest.pop_front();
+        self.latest.push((post.time, fingerprint, id));
+        if self.latest.len() > self.kept.max(REMEMBERED) * 5 / 4 {
+            self.forget_earliest();
         }
         Verdict::New
+    }
+
+    pub(super) fn times(&self) -> impl Iterator<Item = Micros> {
+        self.latest.iter().map(|&(time, ..)| time)
+    }
+
+    pub(super) fn forget_outside(&mut self, dates: &Dates) {
+        self.latest.retain(|&(time, ..)| dates.contains(time));
+    }
+
+    fn forget_earliest(&mut self) {
+        let mut times = Vec::from_iter(self.times());
+        let oldest_kept = *times.select_nth_unstable(self.latest.len() - REMEMBERED).1;
+        let keeps_ties = self.latest.len() <= REMEMBERED_AT_ONE_TIME;
+        let is_forgotten = |time: Micros| time < oldest_kept || time == oldest_kept && !keeps_ties;
+        self.forgotten_until =
+            self.forgotten_until.max(self.times().filter(|&time| is_forgotten(time)).max());
+        self.latest.retain(|&(time, ..)| !is_forgotten(time));
+        self.kept = self.latest.len();
     }
 }
 
@@ -98,8 +117,8 @@ impl Earlier {
     }
 }
 
-fn fingerprint(post: &Arrival) -> u64 {
-    let seed = post.voice.author.stable_hash() ^ post.time as u64;
+fn fingerprint(post: &StreamPost) -> u64 {
+    let seed = post.users.author.stable_hash() ^ post.time as u64;
     post.hashtags().fold(seed, |sum, hashtag| sum.wrapping_add(xxh3_64_with_seed(hashtag, seed)))
 }
 
@@ -110,10 +129,12 @@ mod tests {
     use super::*;
 
     fn new_among(overlap: &mut Overlap, posts: impl IntoIterator<Item = (Micros, u64)>) -> usize {
-        overlap.carry_on();
+        overlap.begin_input();
         posts
             .into_iter()
-            .filter(|&(time, author)| overlap.note(&Arrival::new(time, Key::number(author))) == Verdict::New)
+            .filter(|&(time, author)| {
+                overlap.note(&StreamPost::new(time, Key::number(author))) == Verdict::New
+            })
             .count()
     }
 
@@ -126,8 +147,8 @@ mod tests {
     }
 
     #[test]
-    fn a_post_dated_too_late_hides_no_other_once_it_is_forgotten() {
-        let (mut overlap, many) = (Overlap::default(), REMEMBERED as Micros + 10);
+    fn a_post_dated_too_late_hides_no_other() {
+        let (mut overlap, many) = (Overlap::default(), REMEMBERED as Micros * 2);
         new_among(&mut overlap, [Micros::MAX].into_iter().chain(0..many).map(|time| (time, 7)));
         assert_eq!(new_among(&mut overlap, [(0, 7), (many - 1, 7), (many, 7)]), 1);
     }

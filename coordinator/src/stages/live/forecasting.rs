@@ -1,0 +1,136 @@
+//! A `Live`, joined to a job's files and to the shards of its graph.
+
+use groundswell_cascade::{CompleteCascade, GeographyResolver, LeftOut, StreamPost};
+use groundswell_core::{Error, Result, Unit};
+use groundswell_input::{Options, Tally};
+use groundswell_model::{AnyModel, Live, LiveOptions, PostCounts};
+use groundswell_proto::v1::{ForecastSpec, Input};
+
+use super::options::read_state;
+use crate::stages::lists::{AuthorFilter, read_hashtags};
+use crate::stages::posts::Posts;
+use crate::stages::replay::replay;
+use crate::stages::scope::Scope;
+use crate::stages::{Context, words};
+
+pub(super) struct Forecasting<'a> {
+    pub context: &'a Context,
+    pub live: Live<'a>,
+    pub authors: AuthorFilter<'a>,
+    pub options: Options,
+    pub tally: Tally,
+}
+
+impl<'a> Forecasting<'a> {
+    pub fn open(
+        context: &'a Context,
+        spec: &ForecastSpec,
+        model: Option<&'a AnyModel>,
+        options: LiveOptions,
+    ) -> Result<Self> {
+        let checkpoint = read_state(context, spec)?;
+        let users =
+            context.graph.as_ref().map(|stored| stored.graph()).transpose()?.map(|graph| &graph.users);
+        let Scope { inferred, authors, counted, .. } = match model {
+            Some(AnyModel::Virality(model)) if users.is_some() => Scope::of(context, model.settings()?)?,
+            _ => Scope::default(),
+        };
+        let ask = move |cascades: &[CompleteCascade]| match cascades {
+            [] => Ok(Vec::new()),
+            _ => replay(
+                context,
+                counted.as_ref(),
+                |(), _, graph| graph,
+                |ask| cascades.iter().try_for_each(|it| ask((), it)),
+            ),
+        };
+        let excluded = read_hashtags(context, &spec.exclude_hashtags)?;
+        let live = Live::new(model, checkpoint, options, &context.progress, |feed| {
+            feed.excluded_hashtags.extend(excluded.iter().map(|hashtag| hashtag.as_bytes().into()));
+            if let Some(users) = users {
+                feed.link(users, GeographyResolver::new(users, inferred), Box::new(ask));
+            }
+        })?;
+        Ok(Self {
+            options: Options {
+                recent_posts: Some(live.feed.originals.clone()),
+                ..context.read_options(&spec.read)?
+            },
+            authors: AuthorFilter::read(context, &spec.exclude_users, users.zip(authors))?,
+            context,
+            live,
+            tally: Tally::default(),
+        })
+    }
+
+    /// Reads some files, whose dates are judged beside those of the posts so far.
+    pub fn read(&mut self, inputs: &[Input]) -> Result<Posts> {
+        let intake = &mut self.live.feed.intake;
+        let posts = Posts::read(self.context, inputs, &self.options, &[], &self.authors, intake.dates)?;
+        self.tally += posts.tally;
+        intake.dates = posts.log.dates();
+        intake.left_out.wrong_dates += posts.log.wrong_dates();
+        Ok(posts)
+    }
+
+    /// Chooses any settings that are still open, and tells whether the choice is final.
+    pub fn choose_settings(&mut self, posts: &Posts) -> bool {
+        // Whatever fails here fails again when the posts are played, and is reported then.
+        self.live.choose_settings(&|visit| {
+            posts
+                .play_as_stream(self.context, "choosing settings", |window| {
+                    Ok(window.for_each(|post| visit(&post)))
+                })
+                .ok();
+        })
+    }
+
+    /// Hands the posts to the intake in time order, and calls `count` whenever some are ready.
+    pub fn play(&mut self, posts: &Posts, mut count: impl FnMut(&mut Live<'a>) -> Result<()>) -> Result<()> {
+        posts.play_as_stream(self.context, "following hashtags", |window| {
+            window.for_each(|post: StreamPost| self.live.feed.intake.add_logged(post));
+            count(&mut self.live)
+        })?;
+        self.live.feed.intake.flush();
+        self.context.progress.begin("forecasting", Unit::Items, None);
+        count(&mut self.live)
+    }
+
+    /// Fails if the posts are by other users than the graph's. A day's few newcomers are no reason to stop a count
+    /// that `has_state`.
+    pub fn check_authors(&self, has_state: bool) -> Result<()> {
+        if self.live.feed.knows_no_author() && !has_state || self.live.feed.is_of_other_users() {
+            return Err(Error::BadInput(words::no_known_author("the")));
+        }
+        Ok(())
+    }
+
+    /// What became of the posts, for a person.
+    pub fn summary(&self) -> String {
+        let PostCounts { counted, late, too_late, .. } = self.live.feed.counts();
+        let LeftOut { repeats, too_old, wrong_dates } = self.live.feed.intake.left_out;
+        let remarks = words::remarks(&[
+            (late, "of them out of order"),
+            (self.live.feed.intake.ready.len() as u64, "waiting in the state"),
+            (repeats, "left out as counted before"),
+            (too_old, "left out as older than any that the state remembers"),
+            (too_late, "left out as over a horizon late"),
+            (wrong_dates, words::WRONG_DATES),
+            (self.tally.bad_rows, "bad rows skipped"),
+            (self.tally.unresolved_reposts + self.tally.unmatched, "reposts unresolved"),
+        ]);
+        words::line("Posts", &format!("{} counted{remarks}", words::count(counted)))
+            + &words::line("Hashtags", &format!("{} being counted", words::count(self.live.hashtags())))
+    }
+
+    /// The settings, the model and any warnings, a line each.
+    pub fn description(&self) -> Vec<String> {
+        let warnings = self.live.doubts().into_iter().map(|doubt| ("Warning", doubt));
+        self.live
+            .describe()
+            .into_iter()
+            .chain(warnings)
+            .map(|(label, text)| words::line(label, &text))
+            .collect()
+    }
+}

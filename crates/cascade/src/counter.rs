@@ -1,0 +1,51 @@
+//! The step that every post takes: repeats are dropped, and the rest is handed on hashtag by hashtag.
+
+use serde::{Deserialize, Serialize};
+
+use crate::post::Post;
+use crate::repeats::Repeats;
+
+/// The count of the platform's posts. Its serialised form is part of the format of a checkpoint.
+#[derive(Default, Serialize, Deserialize)]
+pub struct Counter {
+    /// The posts so far, tagged or not.
+    pub posts: u64,
+    /// The ids of the latest.
+    pub repeats: Repeats,
+}
+
+/// What a row added to those before it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Novelty {
+    /// A post.
+    NewPost,
+    /// Another hashtag of a post that was counted.
+    NewHashtag,
+    /// Nothing.
+    Repeat,
+}
+
+impl Counter {
+    /// Counts a post. `count_hashtag` gets each hashtag that is new to it, and the platform's posts before it.
+    #[inline]
+    pub fn count<'a, P: Post>(
+        &mut self,
+        post: &'a P,
+        mut count_hashtag: impl FnMut(P::Hashtag<'a>, u64),
+    ) -> Novelty {
+        let is_new = post.id().is_none_or(|id| self.repeats.note_post(id, post.time()));
+        self.posts += u64::from(is_new);
+        let mut has_new_hashtag = false;
+        for hashtag in post.hashtags() {
+            if post.id().is_none_or(|id| self.repeats.note_hashtag(id, P::short_hash(hashtag))) {
+                has_new_hashtag = true;
+                count_hashtag(hashtag, self.posts - 1);
+            }
+        }
+        match (is_new, has_new_hashtag) {
+            (true, _) => Novelty::NewPost,
+            (false, true) => Novelty::NewHashtag,
+            (false, false) => Novelty::Repeat,
+        }
+    }
+}

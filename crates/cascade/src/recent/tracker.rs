@@ -1,0 +1,318 @@
+//! The state machine: posts go in, time moves on, and any hashtag can be read at the present.
+
+use std::collections::VecDeque;
+
+use foldhash::{HashMap, HashSet};
+use groundswell_core::{Key, Micros, SECOND};
+use groundswell_features::{Activity, Moment, Platform, PostTraits, TrendSettings};
+use serde::{Deserialize, Serialize};
+
+use super::authors::Authors;
+use crate::post::Post;
+use crate::stream_post::StreamPost;
+
+/// A hashtag has grown when this share of its recent posts came since it last did.
+const GROWTH_SHARE: u32 = 8;
+/// Idle hashtags and authors are removed this many times in the time that they take to expire.
+const SWEEPS: Micros = 8;
+const OVER_A_YEAR: Micros = 400 * 86_400 * SECOND;
+
+/// A hashtag's place in a [`Tracker`]. It stays the hashtag's for two horizons after its last post at least.
+pub type Slot = u32;
+
+/// A counted post's time and author, and whether it is a repost.
+pub type LatestPost = (Micros, Key, bool);
+
+/// The counted posts of every hashtag. Its serialised form is part of the format of a checkpoint.
+#[derive(Serialize, Deserialize)]
+pub struct Tracker {
+    settings: TrendSettings,
+    expiry: Expiry,
+    now: Option<Micros>,
+    swept_at: Option<Micros>,
+    platform: Activity,
+    authors: Authors,
+    /// By slot. A free one has no name.
+    hashtags: Vec<Hashtag>,
+    /// The counted posts of the last horizon, oldest first, and how many have left it.
+    recent: VecDeque<CountedPost>,
+    aged_out: u64,
+    /// The hashtags that have grown since they were last taken.
+    grown: Vec<Slot>,
+    #[serde(skip)]
+    index: Index,
+}
+
+/// How long an idle hashtag or author is remembered, and how long a hashtag that has ever been active.
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+struct Expiry {
+    usual: Micros,
+    once_active: Micros,
+}
+
+impl Expiry {
+    #[inline]
+    fn has_expired(self, activity: &Activity, now: Micros, predict_at: u32) -> bool {
+        let expire_after = if activity.peak() >= predict_at { self.once_active } else { self.usual };
+        activity.span().is_some_and(|(_, last_post)| now - last_post > expire_after)
+    }
+}
+
+/// What can be worked out from the rest.
+#[derive(Default)]
+struct Index {
+    slots: HashMap<Box<[u8]>, Slot>,
+    free: Vec<Slot>,
+    /// The hashtag and author of each recent post.
+    pairs: HashSet<(Slot, Key)>,
+    active: HashSet<Slot>,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+struct Hashtag {
+    name: Box<[u8]>,
+    activity: Activity,
+    /// When it last became active, and when it last stopped being so.
+    active_since: Micros,
+    inactive_since: Option<Micros>,
+    posts_since_grown: u32,
+    /// The number of its last counted post, among all, from 1.
+    last_counted: u64,
+}
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+struct CountedPost {
+    time: Micros,
+    author: Key,
+    slot: Slot,
+    /// The hashtag's recent posts, this one included.
+    recent: u32,
+    is_repost: bool,
+    /// The number of the hashtag's counted post before this one.
+    previous: u64,
+}
+
+impl Tracker {
+    /// Starts before the first post.
+    pub fn new(settings: TrendSettings, expire_after: Option<Micros>) -> Self {
+        let (expiry, now, swept_at, platform, authors, hashtags, recent, aged_out, grown, index) =
+            Default::default();
+        let mut tracker = Self {
+            settings,
+            expiry,
+            now,
+            swept_at,
+            platform,
+            authors,
+            hashtags,
+            recent,
+            aged_out,
+            grown,
+            index,
+        };
+        tracker.configure(settings.viral_at, expire_after);
+        tracker
+    }
+
+    /// Makes a tracker that was read from a file usable, unless its parts do not fit together.
+    pub fn restore(&mut self) -> Option<()> {
+        let mut recent = vec![0; self.hashtags.len()];
+        for post in &self.recent {
+            *recent.get_mut(post.slot as usize)? += 1;
+            self.index.pairs.insert((post.slot, post.author));
+        }
+        for (slot, hashtag) in (0..).zip(&self.hashtags) {
+            if hashtag.activity.span().is_none() {
+                self.index.free.push(slot);
+            } else {
+                self.index.slots.insert(hashtag.name.clone(), slot);
+            }
+            self.index.active.extend((hashtag.activity.recent() >= self.settings.predict_at).then_some(slot));
+        }
+        let is_sound =
+            self.hashtags.iter().map(|it| it.activity.recent()).eq(recent) && self.settings.horizon > 0;
+        (is_sound && self.grown.iter().all(|&slot| self.has_slot(slot))).then_some(())
+    }
+
+    /// Changes M, which no count depends on, and the time after which an idle hashtag or author starts anew. By
+    /// default that is long enough for no usual level to show it, and for a hashtag to meet its anniversary.
+    pub fn configure(&mut self, viral_at: u64, expire_after: Option<Micros>) {
+        self.settings.viral_at = viral_at;
+        let usual = expire_after.unwrap_or(20 * self.settings.memory()).max(2 * self.settings.horizon);
+        self.expiry = Expiry {
+            usual,
+            once_active: if expire_after.is_some() { usual } else { usual.max(OVER_A_YEAR) },
+        };
+    }
+
+    /// What it counts for.
+    pub fn settings(&self) -> &TrendSettings {
+        &self.settings
+    }
+
+    /// The present, which no post is after.
+    pub fn now(&self) -> Option<Micros> {
+        self.now
+    }
+
+    /// The time of the first post and the last.
+    pub fn span(&self) -> Option<(Micros, Micros)> {
+        self.platform.span()
+    }
+
+    /// How many hashtags it holds.
+    pub fn size(&self) -> usize {
+        self.index.slots.len()
+    }
+
+    /// Moves the present on to a time, unless it is past that.
+    #[inline]
+    pub fn advance_to(&mut self, time: Micros) {
+        if Some(time) <= self.now {
+            return;
+        }
+        self.now = Some(time);
+        while let Some(post) = self.recent.pop_front_if(|post| post.time <= time - self.settings.horizon) {
+            self.age_out(post);
+        }
+        if time - *self.swept_at.get_or_insert(time) > self.expiry.usual / SWEEPS {
+            self.swept_at = Some(time);
+            self.remove_idle(time);
+        }
+    }
+
+    /// Counts a row for those of its hashtags that are new to it, and for the platform if it is a new post. One
+    /// that is late counts as made now.
+    #[inline]
+    pub fn add(&mut self, post: &StreamPost, is_new: bool, hashtags: &[&[u8]]) {
+        self.advance_to(post.time());
+        let (time, author) = (self.now.unwrap_or(post.time()), post.users.author);
+        if is_new {
+            self.platform.add(time, &PostTraits::default(), &self.settings);
+        }
+        let (idle_before, is_repost, mut traits) =
+            (time.saturating_sub(self.expiry.usual), post.users.original.is_some(), None);
+        let first_post = self.span().map_or(time, |(first, _)| first);
+        for &name in hashtags {
+            let slot = self.slot_of(name);
+            if !self.index.pairs.insert((slot, author)) {
+                continue;
+            }
+            let traits = traits.get_or_insert_with(|| PostTraits {
+                repost: is_repost.into(),
+                mention: (!post.users.mentions.is_empty()).into(),
+                hashtags: (hashtags.len() as f32).ln(),
+                ..self.authors.note_post(author, [first_post, idle_before, time], &self.settings)
+            });
+            let hashtag = &mut self.hashtags[slot as usize];
+            if self.expiry.has_expired(&hashtag.activity, time, self.settings.predict_at) {
+                *hashtag = Hashtag { name: name.into(), ..Hashtag::default() };
+            }
+            hashtag.activity.add(time, traits, &self.settings);
+            let recent = hashtag.activity.recent();
+            let previous =
+                std::mem::replace(&mut hashtag.last_counted, self.aged_out + self.recent.len() as u64 + 1);
+            self.recent.push_back(CountedPost { time, author, slot, recent, is_repost, previous });
+
+            if recent == self.settings.predict_at {
+                self.index.active.insert(slot);
+                // A post that comes just as another ages out leaves no break.
+                if hashtag.inactive_since != Some(time) {
+                    hashtag.active_since = time;
+                }
+            }
+            hashtag.posts_since_grown += 1;
+            if recent >= self.settings.predict_at && hashtag.posts_since_grown >= recent / GROWTH_SHARE {
+                hashtag.posts_since_grown = 0;
+                self.grown.push(slot);
+            }
+        }
+    }
+
+    /// The active hashtags, in no order.
+    pub fn active(&self) -> impl ExactSizeIterator<Item = Slot> {
+        self.index.active.iter().copied()
+    }
+
+    /// The hashtags that have become active, or grown by an eighth, since the last call.
+    pub fn take_grown(&mut self) -> Vec<Slot> {
+        let mut grown = std::mem::take(&mut self.grown);
+        grown.sort_unstable();
+        grown.dedup();
+        grown.retain(|slot| self.index.active.contains(slot));
+        grown
+    }
+
+    /// The platform at the present.
+    pub fn platform(&self) -> Platform {
+        Platform::at(self.now.unwrap_or(0), &self.platform, &self.settings)
+    }
+
+    /// An active hashtag at the present, and when it last became active.
+    pub fn moment<'a>(&'a self, slot: Slot, platform: &'a Platform) -> (Moment<'a>, Micros) {
+        let Hashtag { activity, active_since, .. } = &self.hashtags[slot as usize];
+        (Moment::new(activity, *active_since, platform), *active_since)
+    }
+
+    /// Whether a slot from a file is one of its own.
+    pub fn has_slot(&self, slot: Slot) -> bool {
+        (slot as usize) < self.hashtags.len()
+    }
+
+    /// A hashtag's UTF-8 bytes, without `#`.
+    pub fn name(&self, slot: Slot) -> &[u8] {
+        &self.hashtags[slot as usize].name
+    }
+
+    /// A hashtag's counted posts in the last horizon.
+    pub fn recent(&self, slot: Slot) -> u32 {
+        self.hashtags[slot as usize].activity.recent()
+    }
+
+    /// The latest of those, up to so many, oldest first.
+    pub fn latest_posts(&self, slot: Slot, most: usize) -> Vec<LatestPost> {
+        let numbered = |number: u64| self.recent.get(number.checked_sub(self.aged_out + 1)? as usize);
+        let last = numbered(self.hashtags[slot as usize].last_counted);
+        let posts = std::iter::successors(last, |post| numbered(post.previous)).take(most);
+        let mut latest = Vec::from_iter(posts.map(|post| (post.time, post.author, post.is_repost)));
+        latest.reverse();
+        latest
+    }
+
+    #[inline]
+    fn slot_of(&mut self, name: &[u8]) -> Slot {
+        if let Some(&slot) = self.index.slots.get(name) {
+            return slot;
+        }
+        let slot = self.index.free.pop().unwrap_or_else(|| {
+            self.hashtags.push(Hashtag::default());
+            self.hashtags.len() as Slot - 1
+        });
+        self.hashtags[slot as usize].name = name.into();
+        self.index.slots.insert(name.into(), slot);
+        slot
+    }
+
+    #[inline]
+    fn age_out(&mut self, post: CountedPost) {
+        let hashtag = &mut self.hashtags[post.slot as usize];
+        if hashtag.activity.recent() == self.settings.predict_at {
+            hashtag.inactive_since = Some(post.time + self.settings.horizon);
+            self.index.active.remove(&post.slot);
+        }
+        hashtag.activity.age_out(post.time, &self.settings);
+        self.authors.note_outcome(post.author, post.recent, hashtag.activity.recent());
+        self.index.pairs.remove(&(post.slot, post.author));
+        self.aged_out += 1;
+    }
+
+    fn remove_idle(&mut self, now: Micros) {
+        self.authors.remove_idle(now.saturating_sub(self.expiry.usual));
+        for (slot, hashtag) in (0..).zip(&mut self.hashtags) {
+            if self.expiry.has_expired(&hashtag.activity, now, self.settings.predict_at) {
+                self.index.slots.remove(&std::mem::take(hashtag).name);
+                self.index.free.push(slot);
+            }
+        }
+    }
+}

@@ -1,0 +1,119 @@
+//! What a live forecast needs from each kind of model.
+
+use groundswell_core::envelope::{Format, Unfinished};
+use groundswell_core::{Micros, Result};
+use groundswell_features::TrendSettings;
+use serde::{Deserialize, Serialize};
+
+use super::feed::Feed;
+use super::prediction::Prediction;
+use crate::trend::{History, Replayable, WantedSettings};
+
+pub(super) const CHECKPOINT: Format = Format { name: "checkpoint", magic: *b"GSWSTATE", version: 2 };
+const IN_MEMORY: &str = "plain data can always be written to a vector";
+
+/// What posts are counted for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Purpose {
+    /// A ranking, at the end of some files.
+    #[default]
+    Ranking,
+    /// Alerts from an endless stream, which cannot afford to keep every forecast.
+    Alerts,
+    /// Training a trend model, for which every moment is kept.
+    Training,
+}
+
+/// How to forecast.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct LiveOptions {
+    /// The settings that were given. Those of a model or a state must agree with them.
+    pub settings: WantedSettings,
+    /// A hashtag with no post for this long starts again from nothing.
+    pub expire_after: Option<Micros>,
+    /// What the posts are counted for.
+    pub purpose: Purpose,
+    /// The probability from which a stream's forecast is an alert. The default depends on the kind of model.
+    pub alert_at: Option<f64>,
+    /// Whether a ranking has every hashtag with a forecast, and not only those whose outcome is open.
+    pub ranks_all: bool,
+}
+
+/// The counts of one kind of model.
+#[derive(Serialize, Deserialize)]
+pub(super) enum Counts<Virality, Trend> {
+    Virality(Virality),
+    Trend(Trend),
+}
+
+pub(super) trait Engine {
+    /// Chooses any settings that are still open, and tells whether the choice is final.
+    fn choose_settings(&mut self, _feed: &Feed, _following: Replayable) -> bool {
+        true
+    }
+
+    /// Counts the posts that are ready, and adds to `alerts`. After a failure, a checkpoint has lost nothing.
+    fn advance(&mut self, feed: &mut Feed, alerts: Option<&mut Vec<Prediction>>) -> Result<()>;
+
+    /// The same at the end of the posts.
+    fn finish(&mut self, feed: &mut Feed, alerts: Option<&mut Vec<Prediction>>) -> Result<()>;
+
+    /// The forecasts as of a time that no counted post is after, in any order.
+    fn forecasts(&mut self, feed: &mut Feed, time: Micros) -> Result<Vec<Prediction>>;
+
+    /// The time of the latest post.
+    fn now(&self) -> Option<Micros>;
+
+    /// How many hashtags are being counted.
+    fn hashtags(&self) -> usize;
+
+    /// The question that the probabilities answer.
+    fn question(&self) -> String;
+
+    /// Labelled lines about the settings and the model.
+    fn describe(&self) -> Vec<(&'static str, String)>;
+
+    /// What a ranking of this length holds.
+    fn describe_ranking(&self, ranked: usize) -> String;
+
+    /// The moments that were kept for training.
+    fn history(&self) -> Option<(TrendSettings, &History)> {
+        None
+    }
+
+    /// Reasons to doubt the forecasts, in words.
+    fn doubts(&self, feed: &Feed) -> Vec<String>;
+
+    /// Begins a checkpoint.
+    fn begin_saving(&mut self, feed: &Feed) -> Saving;
+
+    /// More of it, if it did not all go into the beginning.
+    fn save_more(&mut self) -> Option<Vec<u8>> {
+        None
+    }
+}
+
+/// A checkpoint that is being made, while counting goes on.
+pub struct Saving {
+    /// Its beginning, until that has been given.
+    head: Vec<u8>,
+    file: Option<Unfinished>,
+}
+
+impl Saving {
+    pub(super) fn begin(feed: &Feed, counts: Counts<impl Serialize, impl Serialize>) -> Self {
+        let (mut head, fields) = (Vec::new(), postcard::to_stdvec(&(feed.state(), counts)).expect(IN_MEMORY));
+        let mut file = CHECKPOINT.begin(&mut head).expect(IN_MEMORY);
+        file.append(&mut head, &fields).expect(IN_MEMORY);
+        Self { head, file: Some(file) }
+    }
+
+    pub(super) fn next_part(&mut self, engine: &mut dyn Engine) -> Option<Vec<u8>> {
+        let mut part = std::mem::take(&mut self.head);
+        match engine.save_more() {
+            Some(saved) => self.file.as_mut()?.append(&mut part, &saved).expect(IN_MEMORY),
+            None => _ = self.file.take()?.finish(&mut part).expect(IN_MEMORY),
+        }
+        Some(part)
+    }
+}

@@ -1,0 +1,140 @@
+//! The posts on their way to an engine, and the graph that their users are looked up in.
+
+use foldhash::HashSet;
+use groundswell_cascade::{
+    Clues, CompleteCascade, Counter, GeographyResolver, Intake, Novelty, Post, StreamPost, StreamUsers,
+};
+use groundswell_core::{Micros, Result, UserSet};
+use groundswell_features::AdopterGraph;
+use groundswell_graph::Users;
+use groundswell_input::RecentPosts;
+use serde::Deserialize;
+
+/// After this many posts without a geography, a repost or a known author, the input is taken to have none.
+pub(crate) const MIN_SAMPLE_POSTS: u64 = 1000;
+
+/// Asks the shards about the adopters of some cascades, and gives the answers in the same order.
+type AskShards<'a> = Box<dyn Fn(&[CompleteCascade]) -> Result<Vec<AdopterGraph>> + 'a>;
+
+/// What every kind of checkpoint holds. Its serialised form is part of the format of a checkpoint.
+#[derive(Default, Deserialize)]
+pub(crate) struct FeedState {
+    pub intake: Intake,
+    pub counter: Counter,
+    pub clues: Clues,
+    pub originals: RecentPosts,
+}
+
+/// The posts that wait to be counted, and what those before them have told of their users.
+#[derive(Default)]
+pub struct Feed<'a> {
+    /// Where posts go in.
+    pub intake: Intake,
+    /// The Bluesky posts that later reposts may name. Whatever reads the posts keeps them up to date.
+    pub originals: RecentPosts,
+    /// Hashtags, without `#`, that are neither counted nor listed.
+    pub excluded_hashtags: HashSet<Box<[u8]>>,
+    pub(crate) counter: Counter,
+    /// The clues of earlier runs, until a graph takes them over.
+    clues: Clues,
+    pub(crate) graph: Option<LinkedGraph<'a>>,
+    /// Clues take memory for every user, so they are kept only for a model that reads them.
+    pub(crate) keeps_clues: bool,
+    pub(crate) counts: PostCounts,
+}
+
+pub(crate) struct LinkedGraph<'a> {
+    pub users: StreamUsers<'a>,
+    pub ask: AskShards<'a>,
+    pub has_geography: bool,
+    stored: &'a Users,
+    in_follows: UserSet,
+    has_known_author: bool,
+}
+
+/// What this run has counted.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct PostCounts {
+    /// Posts that were counted.
+    pub counted: u64,
+    /// Those of them that came after a later one.
+    pub late: u64,
+    /// Posts that were left out because they came too long after a later one.
+    pub too_late: u64,
+    pub(crate) has_reposts: bool,
+    pub(crate) has_mentions: bool,
+}
+
+impl<'a> Feed<'a> {
+    pub(crate) fn resume(&mut self, FeedState { intake, counter, clues, originals }: FeedState) {
+        (self.intake, self.counter, self.clues, self.originals) = (intake, counter, clues, originals);
+        self.intake.begin_input();
+    }
+
+    /// The fields of a [`FeedState`].
+    pub(crate) fn state(&self) -> (&Intake, &Counter, &Clues, &RecentPosts) {
+        let clues = self.graph.as_ref().map_or(&self.clues, |graph| graph.users.clues());
+        (&self.intake, &self.counter, clues, &self.originals)
+    }
+
+    /// Looks users up in a graph from now on. `geographies` are those of `users`.
+    pub fn link(&mut self, users: &'a Users, geographies: GeographyResolver, ask: AskShards<'a>) {
+        self.graph = Some(LinkedGraph {
+            has_geography: !users.geography_names.is_empty() || !self.clues.is_empty(),
+            users: StreamUsers::new(users, geographies, std::mem::take(&mut self.clues)),
+            ask,
+            stored: users,
+            in_follows: users.in_follows(),
+            has_known_author: false,
+        });
+    }
+
+    /// What this run has counted.
+    pub fn counts(&self) -> PostCounts {
+        self.counts
+    }
+
+    /// Whether this run has had a graph and posts, and none by a user whom a follow names.
+    pub fn knows_no_author(&self) -> bool {
+        self.counts.counted > 0 && self.graph.as_ref().is_some_and(|graph| !graph.has_known_author)
+    }
+
+    /// Whether it has had so many of those that they cannot all be newcomers.
+    pub fn is_of_other_users(&self) -> bool {
+        self.knows_no_author() && self.counts.counted >= MIN_SAMPLE_POSTS
+    }
+
+    /// Counts a post that comes when the present is `now`. `count_hashtag` gets each hashtag that counts, and the
+    /// platform's posts before it.
+    #[inline]
+    pub(crate) fn count<'p>(
+        &mut self,
+        post: &'p StreamPost,
+        now: Option<Micros>,
+        mut count_hashtag: impl FnMut(&'p [u8], u64),
+    ) -> Novelty {
+        let novelty = self.counter.count(post, |hashtag, platform_posts| {
+            if self.excluded_hashtags.is_empty() || !self.excluded_hashtags.contains(hashtag) {
+                count_hashtag(hashtag, platform_posts);
+            }
+        });
+        self.intake.left_out.repeats += u64::from(novelty == Novelty::Repeat);
+        if novelty != Novelty::NewPost {
+            return novelty;
+        }
+        self.counts.counted += 1;
+        self.counts.late += u64::from(Some(post.time()) < now);
+        self.counts.has_reposts |= post.users.original.is_some();
+        self.counts.has_mentions |= !post.users.mentions.is_empty();
+        if let Some(graph) = &mut self.graph {
+            let is_known =
+                || graph.stored.find(post.users.author).is_some_and(|it| graph.in_follows.contains(it));
+            graph.has_known_author = graph.has_known_author || is_known();
+            for (kind, text) in post.clues.iter().filter(|_| self.keeps_clues) {
+                graph.has_geography = true;
+                graph.users.learn(post.users.author, *kind, text.clone());
+            }
+        }
+        novelty
+    }
+}

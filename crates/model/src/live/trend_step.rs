@@ -1,0 +1,208 @@
+//! Moves a trend forecast on. Before each post it does what falls due as time passes up to that post: at the ticks
+//! it takes moments to learn from, and in a stream it judges the hashtags that have grown.
+
+use groundswell_cascade::{Novelty, Slot, Tracker};
+use groundswell_core::{Micros, Progress, Result, SECOND};
+use groundswell_features::TrendSettings;
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
+
+use super::feed::Feed;
+use super::prediction::{Prediction, TrendColumns};
+use crate::trend::{History, Learner, Pending, Snapshot, Surges, TrendModel, add_graph_inputs, pace_drivers};
+
+/// A late post counts as made now, unless it is later than both this and the horizon.
+const LATEST: Micros = 3600 * SECOND;
+/// This many snapshots are judged together at most.
+const JUDGED_TOGETHER: usize = 4_096;
+
+/// All that a trend forecast remembers. Its serialised form is part of the format of a checkpoint.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Counting {
+    pub tracker: Tracker,
+    /// The first tick that has not been taken.
+    next_tick: Option<i64>,
+    pending: Pending,
+    pub learner: Learner,
+    /// The snapshots that may raise alerts, in time order.
+    candidates: Vec<Snapshot>,
+    surges: Surges,
+}
+
+impl Counting {
+    pub fn new(tracker: Tracker) -> Self {
+        let (next_tick, pending, learner, candidates, surges) = Default::default();
+        Self { tracker, next_tick, pending, learner, candidates, surges }
+    }
+
+    /// Makes counts that were read from a file usable, unless their parts do not fit together.
+    pub fn restore(&mut self) -> Option<()> {
+        self.tracker.restore()?;
+        let is_sound =
+            |snapshot: &Snapshot| TrendModel::can_read(snapshot) && self.tracker.has_slot(snapshot.slot);
+        (self.learner.is_sound() && self.pending.0.iter().chain(&self.candidates).all(is_sound)).then_some(())
+    }
+
+    /// Some active hashtags at the present, in an order that owes nothing to their slots.
+    fn snapshots(&self, mut slots: Vec<Slot>, with_graph: bool) -> Vec<Snapshot> {
+        let (tracker, platform) = (&self.tracker, self.tracker.platform());
+        let snapshot = |&slot: &Slot| Snapshot::of(tracker, slot, &platform, with_graph);
+        if slots.len() > JUDGED_TOGETHER {
+            slots.par_sort_unstable_by_key(|&slot| tracker.name(slot));
+            return slots.par_iter().map(snapshot).collect();
+        }
+        slots.sort_unstable_by_key(|&slot| tracker.name(slot));
+        slots.iter().map(snapshot).collect()
+    }
+}
+
+/// The counts, and all that moving them on takes.
+pub(super) struct Step<'s, 'f> {
+    pub state: &'s mut Counting,
+    pub feed: &'s mut Feed<'f>,
+    pub settings: TrendSettings,
+    pub model: Option<&'s TrendModel>,
+    pub with_graph: bool,
+    pub history: Option<&'s mut History>,
+    pub alerts: Option<&'s mut Vec<Prediction>>,
+    pub alert_at: f64,
+    pub progress: &'s Progress,
+}
+
+impl Step<'_, '_> {
+    pub fn count_ready(&mut self) -> Result<()> {
+        while let Some(time) = self.feed.intake.ready.front().map(|post| post.time) {
+            let now = self.state.tracker.now();
+            if now.is_some_and(|now| time > now) {
+                self.pass_time_up_to(time - 1)?;
+            }
+            let Some(post) = self.feed.intake.ready.pop_front() else { break };
+            if now.is_some_and(|now| now - time > LATEST.max(self.settings.horizon)) {
+                self.feed.counts.too_late += 1;
+                continue;
+            }
+            let mut hashtags = SmallVec::<[&[u8]; 8]>::new();
+            let novelty = self.feed.count(&post, now, |hashtag, _| hashtags.push(hashtag));
+            if novelty != Novelty::Repeat {
+                self.state.tracker.add(&post, novelty == Novelty::NewPost, &hashtags);
+            }
+        }
+        self.judge_candidates()
+    }
+
+    /// Does all that is due at the present and at the ticks up to a time, which no other post is before.
+    #[inline]
+    pub fn pass_time_up_to(&mut self, time: Micros) -> Result<()> {
+        let (state, settings) = (&mut *self.state, self.settings);
+        let Some((first_post, _)) = state.tracker.span() else { return Ok(()) };
+        let grown = state.tracker.take_grown();
+        if self.alerts.is_some() && !grown.is_empty() {
+            state.candidates.extend(state.snapshots(grown, self.with_graph));
+        }
+        let mut tick =
+            *state.next_tick.get_or_insert_with(|| settings.tick_from(first_post + 2 * settings.horizon));
+        while settings.time_of(tick) <= time {
+            let has_work = (self.model.is_none() || self.alerts.is_some())
+                && (self.state.tracker.active().len() > 0 || !self.state.pending.0.is_empty());
+            if has_work {
+                self.take_tick(settings.time_of(tick))?;
+            }
+            tick = if has_work { tick + 1 } else { settings.tick_from(time + 1).max(tick + 1) };
+            self.state.next_tick = Some(tick);
+        }
+        if self.state.candidates.len() >= JUDGED_TOGETHER { self.judge_candidates() } else { Ok(()) }
+    }
+
+    /// It can be taken again after a failure.
+    fn take_tick(&mut self, time: Micros) -> Result<()> {
+        let (state, horizon) = (&mut *self.state, self.settings.horizon);
+        state.tracker.advance_to(time);
+        if state.pending.needs_graph(time, horizon) {
+            ask_graph(self.feed, state.pending.0.iter_mut(), horizon)?;
+        }
+        while let Some(moment) = state.pending.resolve(&state.tracker) {
+            match &mut self.history {
+                Some(history) => history.add(moment),
+                None => state.learner.add(moment),
+            }
+        }
+        if state.learner.is_due(time, horizon) {
+            self.judge_candidates()?;
+            self.state.learner.move_on(time);
+        }
+        let snapshots = self.state.snapshots(self.state.tracker.active().collect(), self.with_graph);
+        if self.alerts.is_some() {
+            self.state.candidates.extend_from_slice(&snapshots);
+        }
+        if self.model.is_none() {
+            self.state.pending.0.extend(snapshots);
+        }
+        Ok(())
+    }
+
+    pub fn judge_candidates(&mut self) -> Result<()> {
+        let Counting { candidates, surges, learner, .. } = &mut *self.state;
+        let Some(alerts) = &mut self.alerts else { return Ok(()) };
+        let model = if self.model.is_some() {
+            self.model
+        } else {
+            learner.model(self.settings, self.with_graph, self.progress)?
+        };
+        if let Some(model) = model {
+            ask_graph(self.feed, candidates.iter_mut(), self.settings.horizon)?;
+            let probabilities: Vec<_> =
+                candidates.par_iter().with_min_len(256).map(|it| model.probability(it)).collect();
+            for (candidate, probability) in candidates.iter().zip(probabilities) {
+                if surges.begins(candidate, probability, self.alert_at, self.settings.horizon) {
+                    alerts.push(prediction(candidate, Some(model)));
+                }
+            }
+        }
+        candidates.clear();
+        Ok(())
+    }
+
+    pub fn forecasts(&mut self, time: Micros) -> Result<Vec<Prediction>> {
+        self.pass_time_up_to(time)?;
+        self.state.tracker.advance_to(time);
+        let mut snapshots = self.state.snapshots(self.state.tracker.active().collect(), self.with_graph);
+        ask_graph(self.feed, snapshots.iter_mut(), self.settings.horizon)?;
+        let learner = &mut self.state.learner;
+        let model = if self.model.is_some() {
+            self.model
+        } else {
+            learner.model(self.settings, self.with_graph, self.progress)?
+        };
+        Ok(snapshots.into_par_iter().with_min_len(256).map(|snapshot| prediction(&snapshot, model)).collect())
+    }
+}
+
+/// Gives snapshots the inputs from the graph that they await, or has them do without if this run has no graph.
+fn ask_graph<'s>(
+    feed: &mut Feed,
+    snapshots: impl Iterator<Item = &'s mut Snapshot>,
+    horizon: Micros,
+) -> Result<()> {
+    let Some(graph) = &mut feed.graph else {
+        snapshots.for_each(|snapshot| snapshot.unasked.clear());
+        return Ok(());
+    };
+    add_graph_inputs(snapshots, horizon, &mut graph.users, &graph.ask)
+}
+
+fn prediction(snapshot: &Snapshot, model: Option<&TrendModel>) -> Prediction {
+    let probability = model.map(|model| model.probability(snapshot));
+    let (expected, drivers) =
+        model.zip(probability).map(|(model, probability)| model.explain(snapshot, probability)).unzip();
+    let Snapshot { time, usual: usual_posts, target, .. } = *snapshot;
+    Prediction {
+        hashtag: format!("#{}", String::from_utf8_lossy(&snapshot.hashtag)),
+        probability,
+        expected,
+        posts: snapshot.recent.into(),
+        reached_at: snapshot.reached_at,
+        drivers: drivers.unwrap_or_else(|| pace_drivers(snapshot)),
+        trend: Some(TrendColumns { time, usual_posts, target, pace: snapshot.pace().into() }),
+    }
+}

@@ -30,9 +30,11 @@ impl Probabilities {
     pub fn fit(rows: &[Weighted], scores: &[f32]) -> Self {
         let scored = || rows.iter().zip(scores);
         let overall = platt(&Vec::from_iter(scored()), [0.0, 1.0]);
-        Self([false, true].map(|early| {
-            platt(&Vec::from_iter(scored().filter(|it| it.0.moment.is_early() == early)), overall)
-        }))
+        let curve =
+            |early| platt(&Vec::from_iter(scored().filter(|it| it.0.moment.is_early() == early)), overall);
+        let early_take_offs = rows.iter().filter(|row| row.moment.is_early() && row.moment.took_off());
+        let rate = early_take_offs.map(|row| f64::from(row.weight)).sum::<f64>() / rows.len() as f64;
+        Self { curves: [false, true].map(curve), floor: UNFORETOLD * rate }
     }
 
     pub fn of(&self, score: f32, is_early: bool) -> f64 {

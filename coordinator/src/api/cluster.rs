@@ -29,6 +29,7 @@ impl ClusterService for Api {
             graphs,
             jobs,
             queued_jobs: queued as u32,
+            boards: Vec::new(),
         }))
     }
 }

@@ -37,6 +37,16 @@ impl Repeats {
         self.note(id ^ (u64::from(hashtag) + 1).wrapping_mul(0x9e37_79b9_7f4a_7c15))
     }
 
+    /// An estimate of the memory that it takes.
+    pub fn bytes(&self) -> usize {
+        (self.newer.len() + self.older.len()) * 2 * size_of::<u64>()
+    }
+
+    /// Forgets the older generation before its time.
+    pub fn forget_older(&mut self) {
+        (self.older, self.posts_in_newer) = (std::mem::take(&mut self.newer), 0);
+    }
+
     fn note(&mut self, hash: u64) -> bool {
         self.newer.insert(hash) && !self.older.contains(&hash)
     }

@@ -10,7 +10,7 @@
 //! version for another. postcard stores no field names: a type that it stores is frozen for its version.
 //! To change one, keep the old type and its reader, and add a version with a reader of its own.
 
-use std::io::{self, Write};
+use std::io::{self, BufWriter, Write};
 
 use xxhash_rust::xxh3::{Xxh3, xxh3_64};
 
@@ -87,12 +87,44 @@ impl Unfinished {
     }
 }
 
+/// The body of a file, as a writer.
+pub struct Body<Out> {
+    file: Unfinished,
+    out: Out,
+    failure: Option<io::Error>,
+}
+
+impl<Out: Write> Write for Body<Out> {
+    fn write(&mut self, part: &[u8]) -> io::Result<usize> {
+        let written = self.file.append(&mut self.out, part);
+        written.map(|()| part.len()).map_err(|error| self.failure.insert(error).kind().into())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.out.flush()
+    }
+}
+
 impl Format {
     /// Writes a file whose body is `parts` joined, and returns its checksum.
     pub fn write(&self, mut out: impl Write, parts: &[&[u8]]) -> io::Result<u64> {
         let mut file = self.begin(&mut out)?;
         parts.iter().try_for_each(|part| file.append(&mut out, part))?;
         file.finish(out)
+    }
+
+    /// Writes a file whose body is all that `write_body` writes.
+    pub fn write_with<Out: Write>(
+        &self,
+        mut out: Out,
+        write_body: impl FnOnce(&mut BufWriter<Body<Out>>) -> io::Result<()>,
+    ) -> io::Result<()> {
+        let mut body =
+            BufWriter::with_capacity(1 << 16, Body { file: self.begin(&mut out)?, out, failure: None });
+        // A serialiser may replace the error of its writer, which tells a full disk from other failures.
+        write_body(&mut body).map_err(|error| body.get_mut().failure.take().unwrap_or(error))?;
+        let Body { file, out, .. } = body.into_inner()?;
+        file.finish(out).map(drop)
     }
 
     /// Starts a file whose body comes a part at a time.

@@ -56,6 +56,11 @@ impl Intake {
         self.overlap.begin_input();
     }
 
+    /// Marks that the next posts follow those so far in one input, so that none is taken for an overlap.
+    pub fn continue_input(&mut self) {
+        self.overlap.continue_input();
+    }
+
     /// Takes the next post of a log, whose dates have been judged.
     #[inline]
     pub fn add_logged(&mut self, post: StreamPost) {

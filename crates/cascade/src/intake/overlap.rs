@@ -68,6 +68,10 @@ impl Overlap {
         self.earlier = Earlier { until, forgotten_until: self.forgotten_until, unmatched };
     }
 
+    pub(super) fn continue_input(&mut self) {
+        self.earlier = Earlier::default();
+    }
+
     /// Judges a post, and remembers it if it is new.
     pub(super) fn note(&mut self, post: &StreamPost) -> Verdict {
         let (fingerprint, id) = (fingerprint(post), post.id.map_or(NO_ID, |id| id as ShortId | 1));

@@ -89,6 +89,29 @@ impl Authors {
         }
     }
 
+    /// An estimate of the memory that they take, in a table that is half full.
+    pub fn bytes(&self) -> usize {
+        self.authors.len() * 2 * size_of::<(Key, Author)>()
+    }
+
+    /// Forgets a share of the authors, those who have posted least of late.
+    pub fn forget_quietest(&mut self, share: f64, now: Micros, settings: &TrendSettings) {
+        let scale = (MEMORIES * settings.memory()) as f32;
+        // The bits of a positive float sort as it does.
+        let rank = |key: &Key, author: &Author| {
+            (
+                (author.posts[0] * ((author.last_post - now) as f32 / scale).exp()).to_bits(),
+                key.stable_hash() as u32,
+            )
+        };
+        let mut ranks = Vec::from_iter(self.authors.iter().map(|(key, author)| rank(key, author)));
+        let forgotten = (ranks.len() as f64 * share) as usize;
+        let first_kept = (forgotten < ranks.len()).then(|| *ranks.select_nth_unstable(forgotten).1);
+        self.authors.retain(|key, author| first_kept.is_some_and(|first| rank(key, author) >= first));
+        // Removals leave marks in the table that would make it grow.
+        self.authors = std::mem::take(&mut self.authors).into_iter().collect();
+    }
+
     pub fn remove_idle(&mut self, idle_before: Micros) {
         self.authors.retain(|_, author| author.last_post >= idle_before);
     }

@@ -1,5 +1,8 @@
 //! The state machine: posts go in, time moves on, and any hashtag can be read at the present.
 
+mod forgetting;
+mod lookup;
+
 use std::collections::VecDeque;
 
 use foldhash::{HashMap, HashSet};

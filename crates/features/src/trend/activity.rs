@@ -106,6 +106,25 @@ impl Activity {
         (!self.is_empty()).then_some((self.first_post, self.last_post))
     }
 
+    /// The posts of the horizon up to `end`, which is a tick or more before `now`, unless that is too long ago to tell.
+    /// Those between two ticks are taken to be evenly spread.
+    pub fn posts_in_horizon(&self, end: Micros, now: Micros, settings: &TrendSettings) -> Option<f64> {
+        let start = end - settings.horizon;
+        (start >= now - settings.longest_look_back())
+            .then(|| self.timeline.up_to(end, settings) - self.timeline.up_to(start, settings))
+    }
+
+    /// Its posts, of which those before the last horizon count for less and less.
+    pub fn weight(&self, now: Micros, settings: &TrendSettings) -> f64 {
+        let (sum, last) = self.older;
+        f64::from(self.recent) + sum * ((last - now) as f64 / settings.memory() as f64).exp()
+    }
+
+    /// The bytes that it uses outside itself.
+    pub fn heap_bytes(&self) -> usize {
+        self.timeline.heap_bytes()
+    }
+
     #[inline]
     fn is_empty(&self) -> bool {
         self.decayed[0] == 0.0

@@ -27,6 +27,10 @@ impl Timeline {
         }
     }
 
+    pub fn heap_bytes(&self) -> usize {
+        if self.0.spilled() { self.0.len() * size_of::<(Micros, u64)>() } else { 0 }
+    }
+
     pub fn total(&self) -> u64 {
         self.0.last().map_or(0, |&(_, total)| total)
     }

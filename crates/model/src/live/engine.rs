@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::feed::Feed;
 use super::prediction::Prediction;
+use super::trend_step::{Counting, Step};
 use crate::trend::{History, Replayable, WantedSettings};
 
 pub(super) const CHECKPOINT: Format = Format { name: "checkpoint", magic: *b"GSWSTATE", version: 2 };
@@ -37,6 +38,8 @@ pub struct LiveOptions {
     pub alert_at: Option<f64>,
     /// Whether a ranking has every hashtag with a forecast, and not only those whose outcome is open.
     pub ranks_all: bool,
+    /// Whether it is a board's, whose models are trained elsewhere and whose forecasts are scored.
+    pub is_served: bool,
 }
 
 /// The counts of one kind of model.
@@ -78,6 +81,16 @@ pub(super) trait Engine {
 
     /// The moments that were kept for training.
     fn history(&self) -> Option<(TrendSettings, &History)> {
+        None
+    }
+
+    /// The counts of a trend forecast, once it has its settings.
+    fn counting(&self) -> Option<&Counting> {
+        None
+    }
+
+    /// The same, at work.
+    fn counting_step<'s, 'f>(&'s mut self, _feed: &'s mut Feed<'f>) -> Option<Step<'s, 'f>> {
         None
     }
 

@@ -12,6 +12,7 @@ mod feed;
 mod model_file;
 mod prediction;
 mod run;
+mod serving;
 mod trend;
 mod trend_step;
 mod virality;

@@ -16,7 +16,7 @@ use crate::trend::{Replayable, TrendModel, TrendTraining};
 pub struct Live<'a> {
     /// Where posts go in.
     pub feed: Feed<'a>,
-    engine: Box<dyn Engine + 'a>,
+    pub(super) engine: Box<dyn Engine + 'a>,
 }
 
 impl<'a> Live<'a> {
@@ -80,12 +80,16 @@ impl<'a> Live<'a> {
 
     /// The forecasts as of a time that no counted post is after, likeliest first.
     pub fn ranking(&mut self, time: Micros) -> Result<Vec<Prediction>> {
-        let mut ranking = self.engine.forecasts(&mut self.feed, time)?;
+        let forecasts = self.engine.forecasts(&mut self.feed, time)?;
+        Ok(self.ranked(forecasts))
+    }
+
+    pub(super) fn ranked(&self, mut ranking: Vec<Prediction>) -> Vec<Prediction> {
         ranking.retain(|it| !self.feed.excluded_hashtags.contains(&it.hashtag.as_bytes()[1..]));
         ranking.par_sort_unstable_by(|a, b| {
             b.score().total_cmp(&a.score()).then_with(|| a.hashtag.cmp(&b.hashtag))
         });
-        Ok(ranking)
+        ranking
     }
 
     /// The time of the latest post that was counted.

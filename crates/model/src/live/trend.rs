@@ -71,6 +71,9 @@ impl<'a> TrendEngine<'a> {
     ) -> Option<Step<'s, 'f>> {
         let Self { model, options, progress, state, history, .. } = self;
         let state = state.as_deref_mut()?;
+        if options.is_served {
+            state.learner.served.get_or_insert_default();
+        }
         Some(Step {
             settings: *state.tracker.settings(),
             with_graph: feed.graph.is_some() && model.is_none_or(TrendModel::reads_graph),
@@ -135,6 +138,14 @@ impl Engine for TrendEngine<'_> {
 
     fn history(&self) -> Option<(TrendSettings, &History)> {
         Some((self.settings()?, &self.history))
+    }
+
+    fn counting(&self) -> Option<&Counting> {
+        self.state.as_deref()
+    }
+
+    fn counting_step<'s, 'f>(&'s mut self, feed: &'s mut Feed<'f>) -> Option<Step<'s, 'f>> {
+        self.step(feed, None)
     }
 
     fn now(&self) -> Option<Micros> {

@@ -10,7 +10,9 @@ use smallvec::SmallVec;
 
 use super::feed::Feed;
 use super::prediction::{Prediction, TrendColumns};
-use crate::trend::{History, Learner, Pending, Snapshot, Surges, TrendModel, add_graph_inputs, pace_drivers};
+use crate::trend::{
+    History, Learner, Pending, Served, Snapshot, Surges, TrendModel, add_graph_inputs, pace_drivers,
+};
 
 /// A late post counts as made now, unless it is later than both this and the horizon.
 const LATEST: Micros = 3600 * SECOND;
@@ -23,10 +25,10 @@ pub(super) struct Counting {
     pub tracker: Tracker,
     /// The first tick that has not been taken.
     next_tick: Option<i64>,
-    pending: Pending,
+    pub pending: Pending,
     pub learner: Learner,
     /// The snapshots that may raise alerts, in time order.
-    candidates: Vec<Snapshot>,
+    pub candidates: Vec<Snapshot>,
     surges: Surges,
 }
 
@@ -131,7 +133,11 @@ impl Step<'_, '_> {
             self.judge_candidates()?;
             self.state.learner.move_on(time);
         }
-        let snapshots = self.state.snapshots(self.state.tracker.active().collect(), self.with_graph);
+        let mut snapshots = self.state.snapshots(self.state.tracker.active().collect(), self.with_graph);
+        if let Some(Served { model: Some(model), record, .. }) = &mut self.state.learner.served {
+            ask_graph(self.feed, snapshots.iter_mut(), horizon)?;
+            record.add(time, &snapshots, model);
+        }
         if self.alerts.is_some() {
             self.state.candidates.extend_from_slice(&snapshots);
         }
@@ -166,6 +172,11 @@ impl Step<'_, '_> {
     pub fn forecasts(&mut self, time: Micros) -> Result<Vec<Prediction>> {
         self.pass_time_up_to(time)?;
         self.state.tracker.advance_to(time);
+        self.present_forecasts()
+    }
+
+    /// The forecasts at the tracker's present. Making them changes nothing that a later one depends on.
+    pub fn present_forecasts(&mut self) -> Result<Vec<Prediction>> {
         let mut snapshots = self.state.snapshots(self.state.tracker.active().collect(), self.with_graph);
         ask_graph(self.feed, snapshots.iter_mut(), self.settings.horizon)?;
         let learner = &mut self.state.learner;

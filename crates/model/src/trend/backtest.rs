@@ -16,7 +16,7 @@ use super::snapshot::Snapshot;
 /// The percentiles of the moments' times that bound the steps.
 const CUTS: [usize; 5] = [40, 55, 70, 85, 100];
 /// A step with fewer early take-offs than this is left out.
-const FEWEST_TAKE_OFFS: usize = 3;
+pub(super) const FEWEST_TAKE_OFFS: usize = 3;
 const ALERT_THRESHOLDS: [f64; 4] = [0.1, 0.25, DEFAULT_ALERT_AT, 0.75];
 
 /// What a trend model learned from, and how it fared. metrics.json holds this under `trend`.

@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::model::TrendModel;
 use super::sample::Sample;
+use super::served::Served;
 use super::snapshot::Snapshot;
 
 /// It learns again when the moments have grown by this share, or by this many, and a horizon has passed.
@@ -18,7 +19,7 @@ const MOST_NEW_MOMENTS: u64 = 20_000;
 /// Its serialised form is part of the format of a checkpoint.
 #[derive(Default, Serialize, Deserialize)]
 pub(crate) struct Learner {
-    sample: Sample,
+    pub sample: Sample,
     /// The moments so far, and those that the model rests on.
     moments: u64,
     pub learned_from: u64,
@@ -26,11 +27,17 @@ pub(crate) struct Learner {
     /// The model, once it has been needed. The inner one is `None` where there was too little to learn from.
     #[serde(skip)]
     model: Option<Option<TrendModel>>,
+    /// On a board, which trains elsewhere: the model in use, and the record of its forecasts.
+    #[serde(skip)]
+    pub served: Option<Served>,
 }
 
 impl Learner {
     pub fn add(&mut self, moment: Snapshot) {
         self.moments += 1;
+        if let Some(served) = &mut self.served {
+            served.record.score(&moment);
+        }
         self.sample.add(moment);
     }
 
@@ -53,7 +60,7 @@ impl Learner {
         uses_graph: bool,
         progress: &Progress,
     ) -> Result<Option<&TrendModel>> {
-        if self.model.is_none() {
+        if self.model.is_none() && self.served.is_none() {
             self.model = Some(TrendModel::fit(settings, &self.sample, uses_graph, 0, progress)?);
         }
         Ok(self.trained())
@@ -61,7 +68,10 @@ impl Learner {
 
     /// The model, if it has been trained.
     pub fn trained(&self) -> Option<&TrendModel> {
-        self.model.as_ref()?.as_ref()
+        match &self.served {
+            Some(served) => served.model.as_ref(),
+            None => self.model.as_ref()?.as_ref(),
+        }
     }
 
     /// Whether a learner from a file can be used.

@@ -14,15 +14,21 @@ mod learner;
 mod model;
 mod moments;
 mod predictor;
+mod retraining;
 mod sample;
 mod scores;
+mod served;
 mod snapshot;
+mod track_record;
 
 pub use alerts::DEFAULT_ALERT_AT;
 pub use backtest::{TrendBacktest, TrendStep, TrendTraining};
 pub use choose::{Replayable, WantedSettings};
 pub use model::TrendModel;
+pub use retraining::{ModelUpdate, Retrainer};
 pub use scores::{AlertRecord, ProbabilityBand, TrendErrors, TrendSkills};
+pub use served::Served;
+pub use track_record::{BandTotals, PastForecast, Retraining, TrackRecord};
 
 pub(crate) use alerts::Surges;
 pub(crate) use drivers::pace_drivers;

@@ -17,7 +17,7 @@ const FEWEST_MOMENTS: usize = 200;
 const FEWEST_HASHTAGS: usize = 5;
 
 /// Moments in time order. Its serialised form is part of the format of a checkpoint.
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Sample<Moment = Snapshot> {
     moments: Vec<Moment>,
     /// How many of them there were when it was last thinned. Only those are learned from.
@@ -62,6 +62,22 @@ impl<Moment: Borrow<Snapshot>> Sample<Moment> {
             self.moments.retain(|moment| priority(moment.borrow()) > self.threshold);
         }
         self.settled = self.moments.len();
+    }
+
+    /// The moments that are learned from.
+    pub fn settled(&self) -> &[Moment] {
+        &self.moments[..self.settled]
+    }
+
+    /// The same sample with only the first of those.
+    pub fn first(&self, count: usize) -> Sample<&Snapshot> {
+        let moments = self.settled()[..count].iter().map(Borrow::borrow).collect();
+        Sample { moments, settled: count, threshold: self.threshold }
+    }
+
+    /// How many moments it holds.
+    pub fn size(&self) -> usize {
+        self.moments.len()
     }
 
     /// Whether a sample from a file is whole.

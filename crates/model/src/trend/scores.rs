@@ -9,7 +9,7 @@ use super::snapshot::{PACES_TO_TARGET, Snapshot};
 use crate::statistics::{average_precision, quantile};
 
 /// The edges of the bands of probability.
-const BANDS: [f64; 12] = [0.0, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.35, 0.5, 0.75, 1.0];
+pub(super) const BANDS: [f64; 12] = [0.0, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.35, 0.5, 0.75, 1.0];
 
 /// A moment, and what was forecast for it.
 pub(super) struct Scored<'a> {

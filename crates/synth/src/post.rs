@@ -1,5 +1,6 @@
 //! A post, and the clock of the world that it is in.
 
+use crate::World;
 use crate::names::Hashtag;
 use crate::popularity::User;
 
@@ -8,7 +9,7 @@ pub type Moment = u64;
 
 pub const HOUR: Moment = 3_600_000;
 pub const DAY: Moment = 24 * HOUR;
-pub const SPAN: Moment = 30 * DAY;
+pub const SPAN: Moment = World::DAYS * DAY;
 
 /// The share of posts, reposts aside, that mention someone.
 pub const MENTION_SHARE: f64 = 0.25;

@@ -16,9 +16,6 @@ use crate::output::{Output, PIECE_ROWS, push_number};
 use crate::post::{DAY, Moment, Post, SPAN};
 use crate::{World, chatter, contagion};
 
-/// 2025-03-01 00:00 UTC.
-const FIRST_SECOND: u64 = 1_740_787_200;
-
 pub fn write(world: &World, out: &mut (dyn Write + Send), progress: &Progress) -> Result<()> {
     let (network, ids) = (Network::new(world), Ids::new(world));
     let period_length = SPAN.div_ceil((world.posts / 100_000).max(30));
@@ -84,5 +81,5 @@ impl Post {
 fn unix_seconds(time: Moment) -> u64 {
     let day = DAY as f64;
     let shift = 0.5 * day / TAU * (TAU * (time % DAY) as f64 / day).sin();
-    FIRST_SECOND + (time as f64 + shift) as u64 / 1000
+    World::FIRST_SECOND + (time as f64 + shift) as u64 / 1000
 }

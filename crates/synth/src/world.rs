@@ -98,6 +98,11 @@ pub struct World {
 }
 
 impl World {
+    /// When every world begins, in Unix time: 2025-03-01 00:00 UTC.
+    pub const FIRST_SECOND: u64 = 1_740_787_200;
+    /// How long every world lasts.
+    pub const DAYS: u64 = 30;
+
     /// The world of a named size.
     pub fn of(size: Size) -> World {
         match size {

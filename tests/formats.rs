@@ -27,3 +27,59 @@ fn every_format_gives_the_same_features() {
         assert_eq!(plain.get_or_insert_with(|| features.clone()), &features, "{files}");
     }
 }
+
+/// A sandbox with some of the input crate's cases.
+fn with_cases(names: &str) -> Sandbox {
+    let sandbox = Sandbox::new();
+    for name in names.split(' ') {
+        let path = format!("{}/crates/input/tests/cases/{name}", env!("CARGO_MANIFEST_DIR"));
+        sandbox.write(name, std::fs::read(path).expect("the case is there"));
+    }
+    sandbox
+}
+
+#[test]
+fn handles_find_their_users_and_the_summary_names_the_fields() {
+    let sandbox = with_cases("4cat-x.csv graph-ids.csv users-ids.csv handle-case.csv graph-handles.csv");
+    let files = "--follows graph-ids.csv --users users-ids.csv --posts 4cat-x.csv";
+    let output =
+        sandbox.ok(&format!("extract {files} --predict-at 3 --viral-at 4 --keep-persistent --out out"));
+    for words in ["graph-ids.csv: follower, followee", "user ← author_id", "ignored: thread_id, timestamp"]
+    {
+        assert!(output.contains(words), "{output}");
+    }
+    let features = sandbox.table("out/features.csv");
+    assert_eq!(
+        ["intra_geography_reposts", "intra_geography_mentions"].map(|it| features.cell("#kite", it)),
+        [1.0; 2]
+    );
+
+    let inspect = "inspect graph-handles.csv handle-case.csv";
+    assert!(sandbox.ok(inspect).contains("0 are missing from the graph"));
+    assert!(sandbox.ok(&format!("{inspect} --id-case exact")).contains("1 are missing from the graph"));
+}
+
+#[test]
+fn a_graph_stored_with_exact_ids_still_finds_its_users() {
+    let sandbox = Sandbox::new();
+    sandbox.write("follows.csv", "follower,followee\nAnn,Bo\n");
+    sandbox.write("posts.csv", "time,user,hashtags\n1,Ann,a\n2,Bo,a\n");
+    sandbox.ok("graph load old --follows follows.csv --id-case exact --data data");
+    let output = sandbox.ok("inspect posts.csv --graph old --data data");
+    assert!(output.contains("2, of whom 0 are missing"), "{output}");
+}
+
+#[test]
+fn a_user_with_two_geographies_is_pointed_out() {
+    let sandbox = with_cases("graph-ids.csv");
+    sandbox.write("users.csv", "user,geography\n9001,North\n9002,North\n9001,South\n9002,north\n");
+    let output = sandbox.ok("inspect graph-ids.csv users.csv");
+    assert!(output.contains("different geographies; the last row counts for 1 of them"), "{output}");
+}
+
+#[test]
+fn a_post_is_a_repeat_only_if_its_author_is_the_same() {
+    let sandbox = with_cases("excel-rounded-post-ids.csv");
+    let output = sandbox.ok("inspect excel-rounded-post-ids.csv excel-rounded-post-ids.csv");
+    assert!(output.contains("10 rows read, 5 repeats dropped") && output.contains("#moss (1)"), "{output}");
+}

@@ -185,3 +185,22 @@ fn a_state_carries_on_with_its_counts_forecasts_geographies_and_originals() {
         assert_same_probabilities(&sandbox, "expected/resumed.csv");
     }
 }
+
+#[test]
+fn a_stored_graph_and_a_state_keep_telling_ids_apart_by_letter_case() {
+    let sandbox = golden("v1");
+    sandbox.write("capitals.csv", "time,user,hashtags\n1741899300,U1,a\n1741899301,u1,a\n");
+    let output = sandbox.ok("inspect capitals.csv --graph world --data coordinator");
+    assert!(output.contains("2, of whom 1 are missing"), "{output}");
+
+    // Only while case is kept are these two users, who then have no second geography.
+    sandbox.write("users.csv", sandbox.read("users.csv") + "Ann,North\nann,South\n");
+    let predict = format!("predict {GRAPH} --posts posts.csv --model paper.gsm --out out --state");
+    for (state, is_merged) in [("state", false), ("state", false), ("new", true), ("new", true)] {
+        assert_eq!(
+            sandbox.ok(&format!("{predict} {state}")).contains("different geographies"),
+            is_merged,
+            "{state}"
+        );
+    }
+}

@@ -1,7 +1,7 @@
 //! The graph, and how to read files.
 
 use clap::Args;
-use groundswell_input::{DateOrder, EdgeOrder, Format, TimeUnit};
+use groundswell_input::{DateOrder, EdgeOrder, Format, IdCase, TimeUnit};
 use groundswell_proto::v1::graph_choice::Source;
 use groundswell_proto::v1::{GraphChoice, GraphFiles, ReadOptions};
 
@@ -50,7 +50,7 @@ pub(crate) struct ReadArgs {
     #[arg(long, value_parser = Format::NAMES.to_vec())]
     format: Option<String>,
 
-    /// Read a column under another name, as in user=author_id
+    /// Read a column from another field, as in user=author_id or user=author.id
     #[arg(long, value_name = "OURS=THEIRS", value_parser = values::pair)]
     column: Vec<(String, String)>,
 
@@ -69,6 +69,14 @@ pub(crate) struct ReadArgs {
     /// What a time that is a plain number counts [default: inferred from its size]
     #[arg(long, value_name = "UNIT", value_parser = TimeUnit::NAMES.to_vec())]
     time_unit: Option<String>,
+
+    /// The encoding of text files, such as windows-1252 [default: UTF-8]
+    #[arg(long, value_name = "NAME")]
+    encoding: Option<String>,
+
+    /// Whether letter case tells user ids apart, in a graph that is being loaded [default: ignored]
+    #[arg(long, value_name = "CASE", value_parser = IdCase::NAMES.to_vec())]
+    id_case: Option<String>,
 }
 
 impl ReadArgs {
@@ -81,6 +89,8 @@ impl ReadArgs {
             follows_until: self.follows_until,
             date_order: self.date_order.clone().unwrap_or_default(),
             time_unit: self.time_unit.clone().unwrap_or_default(),
+            encoding: self.encoding.clone().unwrap_or_default(),
+            id_case: self.id_case.clone().unwrap_or_default(),
         })
     }
 }

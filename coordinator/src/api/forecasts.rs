@@ -112,6 +112,7 @@ async fn serve(
                 out,
                 results,
                 publish_to: String::new(),
+                notes: Default::default(),
                 runtime,
             };
             let send_event = |event| {

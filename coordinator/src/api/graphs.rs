@@ -77,8 +77,9 @@ impl Api {
         let stored = self.0.catalog.call(move |catalog| catalog.lease_named(&graph)).await?;
         let looked_up = stored.clone();
         let (known, distinct) = blocking(move || {
+            let id_case = looked_up.graph()?.id_case;
             let keys: BTreeSet<Key> =
-                users.iter().map(|user| groundswell_input::user_key(user)).collect::<Result<_>>()?;
+                users.iter().map(|user| groundswell_input::user_key(user, id_case)).collect::<Result<_>>()?;
             let graph_users = &looked_up.graph()?.users;
             Ok((Vec::from_iter(keys.iter().filter_map(|&key| graph_users.find(key))), keys.len()))
         })

@@ -72,6 +72,7 @@ async fn run(
             out: job_folder.join("scratch/out"),
             results: core.jobs.journal.results(id),
             publish_to: job.publish_to.clone(),
+            notes: Default::default(),
             runtime: tokio::runtime::Handle::current(),
         };
         let (kind, id) = (kind.clone(), id.to_owned());

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use groundswell_core::{Error, IoContext, Progress, Result};
-use groundswell_input::Source;
+use groundswell_input::{Notes, Source};
 use groundswell_proto::v1::Input;
 
 use crate::Core;
@@ -27,6 +27,8 @@ pub(crate) struct Context {
     pub(crate) results: PathBuf,
     /// The folder in a bucket that they go to in the end, or nothing.
     pub(crate) publish_to: String,
+    /// How its files were read.
+    pub(crate) notes: Notes,
     pub(crate) runtime: tokio::runtime::Handle,
 }
 

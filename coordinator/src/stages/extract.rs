@@ -35,8 +35,12 @@ pub(super) fn run(context: &Context, spec: &ExtractSpec, picks_sweep: bool) -> R
     let lists = Lists::read(context, spec)?;
     let scope = Scope::of(context, &settings)?;
     let options = context.read_options(&spec.read)?;
-    let authors =
-        AuthorFilter::read(context, &spec.exclude_users, scope.authors.map(|only| (&graph.users, only)))?;
+    let authors = AuthorFilter::read(
+        context,
+        &spec.exclude_users,
+        options.id_case,
+        scope.authors.map(|only| (&graph.users, only)),
+    )?;
     let posts = Posts::read(context, &spec.posts, &options, &graph.users.keys, &authors, Dates::default())?
         .require_some(&spec.posts)?;
     let filter = HashtagFilter { posts: &posts, lists, keep_persistent: settings.keep_persistent };

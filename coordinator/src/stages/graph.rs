@@ -29,7 +29,7 @@ pub(super) fn load(context: &Context, kind: &Kind) -> Result<Arc<StoredGraph>> {
             Kind::Predict(PredictSpec { forecast: Some(spec), .. })
             | Kind::Train(TrainSpec { trend: Some(spec), .. }),
             Some(Source::Files(files)),
-        ) => (files, &spec.read),
+        ) => return load_files(context, files, &context.read_as_its_state(spec)?),
         _ => return Err(Error::Internal("this job has no graph to load".into())),
     };
     load_files(context, files, read)

@@ -2,7 +2,7 @@
 
 use groundswell_cascade::{Dates, GeographyResolver};
 use groundswell_core::{Error, Result, UserSet};
-use groundswell_input::{Description, Kind};
+use groundswell_input::{Description, Kind, Options};
 use groundswell_proto::v1::{GraphFiles, Input, InspectSpec};
 
 use super::hashtag_filter::{HashtagFilter, Lists};
@@ -17,13 +17,13 @@ const HASHTAGS_SHOWN: usize = 5;
 
 pub(super) fn run(context: &Context, spec: &InspectSpec) -> Result<String> {
     let options = context.read_options(&spec.read)?;
-    let (mut output, mut files, mut posts) = (String::new(), GraphFiles::default(), Vec::new());
+    let (mut samples, mut files, mut posts) = (String::new(), GraphFiles::default(), Vec::new());
     for (index, file) in spec.files.iter().enumerate() {
         let file = rereadable(context, file, index)?;
         let source = context.read("looking at files", std::slice::from_ref(&file))?.remove(0);
         let description = groundswell_input::describe(source, &options)?;
         if index < FILES_DESCRIBED {
-            output += &described(&file.name, &description);
+            samples += &described(&file.name, &description);
         }
         match description.kind {
             Kind::Follows => files.follows.push(file),
@@ -32,13 +32,32 @@ pub(super) fn run(context: &Context, spec: &InspectSpec) -> Result<String> {
         }
     }
     if spec.files.len() > FILES_DESCRIBED {
-        output += &format!("… and {} more files.\n\n", spec.files.len() - FILES_DESCRIBED);
+        samples += &format!("… and {} more files.\n\n", spec.files.len() - FILES_DESCRIBED);
     }
+    let counts = count_files(context, spec, &options, &files, posts)?;
+    Ok(samples + &context.reading_notes() + &counts)
+}
 
+/// Reads the files in full, and says what they hold.
+fn count_files(
+    context: &Context,
+    spec: &InspectSpec,
+    options: &Options,
+    files: &GraphFiles,
+    posts: Vec<Input>,
+) -> Result<String> {
+    let mut output = String::new();
+    if files.follows.is_empty() && !files.users.is_empty() {
+        let sources = context.read("reading users", &files.users)?;
+        let tally = groundswell_input::read_users(sources, options, &context.progress, &|_| Ok(()))?;
+        output += &line("Users", &format!("{} rows read", count(tally.rows)));
+    }
     let loaded =
-        (!files.follows.is_empty()).then(|| graph::load_files(context, &files, &spec.read)).transpose()?;
+        (!files.follows.is_empty()).then(|| graph::load_files(context, files, &spec.read)).transpose()?;
     let graph = loaded.as_ref().or(context.graph.as_ref()).map(|version| version.graph()).transpose()?;
     output.extend(graph.map(|graph| words::graph(&graph.manifest.summary)));
+    let id_case = graph.map_or(options.id_case, |graph| graph.id_case);
+    let options = Options { id_case, ..options.clone() };
     if posts.is_empty() {
         return Ok(output);
     }
@@ -92,17 +111,14 @@ fn rereadable(context: &Context, file: &Input, index: usize) -> Result<Input> {
 }
 
 fn described(name: &str, description: &Description) -> String {
-    let Description { kind, format, compression, separator, columns, rows, .. } = description;
+    let Description { kind, format, layers, separator, columns, rows } = description;
     let mut heading = format!("{name}: {}, as {format}", format!("{kind:?}").to_lowercase());
     heading.extend(separator.map(|separator| format!(", separated by {separator:?}")));
-    heading.extend(compression.map(|compression| format!(", compressed with {compression}")));
+    heading.extend(layers.iter().rev().map(|layer| format!(", in {layer}")));
 
-    let ours = columns
-        .iter()
-        .map(|(ours, theirs)| if ours == theirs { ours.clone() } else { format!("{ours} ← {theirs}") });
     let mut table = comfy_table::Table::new();
     table.load_preset(comfy_table::presets::NOTHING);
-    for row in [Vec::from_iter(ours)].iter().chain(rows) {
+    for row in [Vec::from_iter(columns.iter().map(ToString::to_string))].iter().chain(rows) {
         table.add_row(row.iter().map(|cell| format!(" {}", cell.replace(char::is_control, " "))));
     }
     format!("{heading}\n{}\n\n", table.trim_fmt())

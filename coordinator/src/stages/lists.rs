@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use groundswell_core::{Key, Result, UserSet};
 use groundswell_graph::Users;
+use groundswell_input::IdCase;
 use groundswell_proto::v1::Input;
 
 use super::Context;
@@ -27,11 +28,16 @@ pub(super) struct AuthorFilter<'a> {
 
 impl<'a> AuthorFilter<'a> {
     /// Reads the lists of `--exclude-users`.
-    pub fn read(context: &Context, excluded: &[Input], only: Option<(&'a Users, UserSet)>) -> Result<Self> {
+    pub fn read(
+        context: &Context,
+        excluded: &[Input],
+        case: IdCase,
+        only: Option<(&'a Users, UserSet)>,
+    ) -> Result<Self> {
         let lists = context
             .read("reading lists of users", excluded)?
             .into_iter()
-            .map(groundswell_input::read_user_list);
+            .map(|list| groundswell_input::read_user_list(list, case));
         Ok(Self { excluded: lists.collect::<Result<Vec<_>>>()?.into_iter().flatten().collect(), only })
     }
 

@@ -78,7 +78,8 @@ impl Stage {
     pub(crate) fn run(self, context: &Context, kind: &Kind) -> Result<Finished> {
         let output = match (self, kind) {
             (Self::Graph, _) => {
-                return Ok(Finished { graph: Some(graph::load(context, kind)?), ..Finished::default() });
+                let graph = Some(graph::load(context, kind)?);
+                return Ok(Finished { output: context.reading_notes(), graph });
             }
             (Self::Naming, Kind::LoadGraph(spec)) => graph::name(context, spec)?,
             (Self::Features, Kind::Extract(spec)) => extract::run(context, spec, false)?.0,
@@ -103,6 +104,8 @@ impl Stage {
             (Self::Publishing, _) => publish::run(context)?,
             _ => return Err(Error::Internal(format!("this kind of job has no stage {}", self.name()))),
         };
+        let output =
+            if matches!(self, Self::Inspection) { output } else { context.reading_notes() + &output };
         Ok(Finished { output, graph: None })
     }
 }

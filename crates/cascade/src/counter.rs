@@ -12,6 +12,8 @@ pub struct Counter {
     pub posts: u64,
     /// The ids of the latest.
     pub repeats: Repeats,
+    /// Whether some of those ids were noted without their authors, as in a checkpoint of version 1.
+    pub has_bare_ids: bool,
 }
 
 /// What a row added to those before it.
@@ -33,11 +35,16 @@ impl Counter {
         post: &'a P,
         mut count_hashtag: impl FnMut(P::Hashtag<'a>, u64),
     ) -> Novelty {
-        let is_new = post.id().is_none_or(|id| self.repeats.note_post(id, post.time()));
+        // Spreadsheets round ids, so a post is a repeat only if its author is the same too.
+        let id = post.id().map(|id| match self.has_bare_ids && self.repeats.contains(id) {
+            true => id,
+            false => id ^ post.author_hash().rotate_left(32),
+        });
+        let is_new = id.is_none_or(|id| self.repeats.note_post(id, post.time()));
         self.posts += u64::from(is_new);
         let mut has_new_hashtag = false;
         for hashtag in post.hashtags() {
-            if post.id().is_none_or(|id| self.repeats.note_hashtag(id, P::short_hash(hashtag))) {
+            if id.is_none_or(|id| self.repeats.note_hashtag(id, P::short_hash(hashtag))) {
                 has_new_hashtag = true;
                 count_hashtag(hashtag, self.posts - 1);
             }

@@ -20,6 +20,8 @@ pub trait Post {
     fn time(&self) -> Micros;
     /// A hash of its id, if it has one.
     fn id(&self) -> Option<u64>;
+    /// A hash of its author.
+    fn author_hash(&self) -> u64;
     /// Its author, and whom it reposts and mentions.
     fn users(&self) -> Cow<'_, PostUsers<Self::User>>;
     /// Its hashtags, each once.

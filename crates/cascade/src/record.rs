@@ -87,6 +87,11 @@ impl Post for LoggedPost<'_> {
     }
 
     #[inline]
+    fn author_hash(&self) -> u64 {
+        Key::number(self.0[0].author.into()).stable_hash()
+    }
+
+    #[inline]
     fn id(&self) -> Option<u64> {
         Some(self.0[0].id).filter(|&id| id != 0)
     }

@@ -47,6 +47,10 @@ impl Repeats {
         (self.older, self.posts_in_newer) = (std::mem::take(&mut self.newer), 0);
     }
 
+    pub(crate) fn contains(&self, id: u64) -> bool {
+        self.newer.contains(&id) || self.older.contains(&id)
+    }
+
     fn note(&mut self, hash: u64) -> bool {
         self.newer.insert(hash) && !self.older.contains(&hash)
     }

@@ -89,6 +89,11 @@ impl Post for StreamPost {
     }
 
     #[inline]
+    fn author_hash(&self) -> u64 {
+        self.users.author.stable_hash()
+    }
+
+    #[inline]
     fn id(&self) -> Option<u64> {
         self.id
     }

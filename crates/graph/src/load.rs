@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use groundswell_core::{Error, Progress, Result};
+use groundswell_core::{Error, Progress, Result, count};
 use groundswell_input::{FollowBatch, Options, Sink, Source, Tally, read_follows};
 
 use crate::base::Base;
@@ -52,7 +52,14 @@ pub fn update(
     build(
         load,
         Some((base, base_folder)),
-        |sink| read_follows(changes, load.options, load.progress, sink),
+        |sink| {
+            read_follows(
+                changes,
+                &Options { id_case: base.id_case, ..load.options.clone() },
+                load.progress,
+                sink,
+            )
+        },
         users,
     )
 }
@@ -64,6 +71,8 @@ fn build(
     users: impl FnOnce() -> Result<Vec<Source>>,
 ) -> Result<Graph> {
     let Load { folder, options, workers, progress, memory } = *load;
+    let id_case = base.map_or(options.id_case, |(graph, _)| graph.id_case);
+    let options = &Options { id_case, ..options.clone() };
     let mut numbering = Numbering::new(&[], Provisional::new());
     let mut base = base.map(|(graph, folder)| Base::open(graph, folder, &numbering)).transpose()?;
     let intake = FollowIntake::new(&numbering, folder, memory, base.is_some());
@@ -82,7 +91,14 @@ fn build(
     base.iter_mut().for_each(|base| base.renumber(&renumbering, users.count()));
     let (base, renumbering) = (base.as_ref(), &renumbering[..]);
     let rows = base.into_iter().flat_map(Base::geographies).chain(located.rows());
-    users.locate(rows.map(|(user, spelling)| (renumbering[user as usize], spelling)), &located.spellings);
+    let moved =
+        users.locate(rows.map(|(user, spelling)| (renumbering[user as usize], spelling)), &located.spellings);
+    // An update is meant to move users.
+    if moved > 0 && base.is_none() {
+        let warning =
+            "The users file lists users more than once with different geographies; the last row counts";
+        options.notes.warn(format!("{warning} for {} of them.", count(moved as u64)));
+    }
 
     let mut records = RecordWriter::new(folder);
     let (mut edits, mut counts, mut edited, mut deleted_accounts) =
@@ -118,5 +134,5 @@ fn build(
         edges: sealed.follower_counts.iter().map(|&count| u64::from(count)).sum(),
         follower_bins: follower_bins(&sealed.follower_counts, users.count() - user_count),
     };
-    Graph::store(folder, users, sealed.shards, records.finish()?, summary)
+    Graph::store(folder, users, id_case, sealed.shards, records.finish()?, summary)
 }

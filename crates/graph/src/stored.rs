@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use groundswell_core::envelope::Format;
 use groundswell_core::{Error, IoContext, Result};
+use groundswell_input::IdCase;
 use groundswell_shard::Shard;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -13,7 +14,8 @@ use xxhash_rust::xxh3::xxh3_128;
 use crate::{GraphSummary, Users};
 
 const USERS_FILE: &str = "users.gsu";
-const USERS_FORMAT: Format = Format { name: "table of users", magic: *b"GSWUSERS", version: 1 };
+/// Version 1 has the same layout, and holds the keys of ids whose letter case was kept.
+const USERS_FORMAT: Format = Format { name: "table of users", magic: *b"GSWUSERS", version: 2 };
 
 /// What a graph is made of. Whoever keeps the graph keeps this.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -40,6 +42,8 @@ pub struct Graph {
     pub manifest: Manifest,
     /// Its users.
     pub users: Users,
+    /// How their ids were turned into keys. Posts must be read in the same way.
+    pub id_case: IdCase,
 }
 
 /// Where a shard lies in a graph's folder.
@@ -52,14 +56,16 @@ impl Graph {
     pub(crate) fn store(
         folder: &Path,
         users: Users,
+        id_case: IdCase,
         shards: Vec<ShardFile>,
         records_checksum: Option<u64>,
         summary: GraphSummary,
     ) -> Result<Self> {
         let path = folder.join(USERS_FILE);
         let body = postcard::to_stdvec(&users).map_err(|error| Error::Internal(error.to_string()))?;
-        let users_checksum =
-            File::create(&path).and_then(|file| USERS_FORMAT.write(file, &[&body])).at(&path)?;
+        let format =
+            if id_case == IdCase::Exact { Format { version: 1, ..USERS_FORMAT } } else { USERS_FORMAT };
+        let users_checksum = File::create(&path).and_then(|file| format.write(file, &[&body])).at(&path)?;
         let checksums: Vec<u64> = shards
             .iter()
             .map(|shard| shard.checksum)
@@ -67,15 +73,26 @@ impl Graph {
             .chain(records_checksum)
             .collect();
         let fingerprint = format!("{:032x}", xxh3_128(bytemuck::cast_slice(&checksums)));
-        Ok(Self { manifest: Manifest { summary: GraphSummary { fingerprint, ..summary }, shards }, users })
+        Ok(Self {
+            manifest: Manifest { summary: GraphSummary { fingerprint, ..summary }, shards },
+            users,
+            id_case,
+        })
     }
 
     /// Reads the users of the graph in `folder`.
     pub fn open(folder: &Path, manifest: Manifest) -> Result<Self> {
         let path = folder.join(USERS_FILE);
         let file = fs::read(&path).at(&path)?;
-        let opened = USERS_FORMAT.open(&file, &[(1, |body| postcard::from_bytes(body).ok())]);
-        Ok(Self { manifest, users: opened.map_err(|error| damaged(&path, error))?.contents })
+        let opened = USERS_FORMAT.open(
+            &file,
+            &[
+                (1, |body| Some((postcard::from_bytes(body).ok()?, IdCase::Exact))),
+                (2, |body| Some((postcard::from_bytes(body).ok()?, IdCase::Ignored))),
+            ],
+        );
+        let (users, id_case) = opened.map_err(|error| damaged(&path, error))?.contents;
+        Ok(Self { manifest, users, id_case })
     }
 
     /// The hash of the stored users and shards, which names this version of the graph.

@@ -1,6 +1,6 @@
 //! The graph's users: their final numbers, keys and geographies.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 use groundswell_core::{Key, NO_GEOGRAPHY, Names, UserId, UserSet};
@@ -94,7 +94,8 @@ impl Users {
     }
 
     /// Gives users their geographies from rows of a user and an index in `spellings`. The last row wins.
-    pub(crate) fn locate(&mut self, rows: impl Iterator<Item = (UserId, u32)>, spellings: &Names) {
+    /// Returns how many users have rows that disagree.
+    pub(crate) fn locate(&mut self, rows: impl Iterator<Item = (UserId, u32)>, spellings: &Names) -> usize {
         let mut by_identity = BTreeMap::<String, Vec<usize>>::new();
         for (index, spelling) in spellings.iter().enumerate().filter(|(_, spelling)| !spelling.is_empty()) {
             by_identity.entry(geography_identity(spelling)).or_default().push(index);
@@ -105,10 +106,16 @@ impl Users {
             self.geography_names
                 .extend(indices.iter().map(|&index| spellings.get(index as u32)).min().map(str::to_owned));
         }
+        let mut conflicting = BTreeSet::new();
         for (user, spelling) in rows.filter(|&(_, spelling)| geography_of[spelling as usize] != NO_GEOGRAPHY)
         {
-            self.geographies[user as usize] = geography_of[spelling as usize];
+            let geography = geography_of[spelling as usize];
+            let earlier = std::mem::replace(&mut self.geographies[user as usize], geography);
+            if earlier != NO_GEOGRAPHY && earlier != geography {
+                conflicting.insert(user);
+            }
         }
+        conflicting.len()
     }
 
     /// How many there are.

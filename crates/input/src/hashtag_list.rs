@@ -4,9 +4,9 @@ use std::io::read_to_string;
 
 use groundswell_core::{Error, IoContext, Key, Progress, Result};
 
-use crate::source::Content;
+use crate::source::{Content, Opened};
 use crate::values::{list, normalise_hashtag, user_key, utf8};
-use crate::{Options, Source};
+use crate::{IdCase, Options, Source};
 
 /// The normalised hashtags of a file that has one on each line, or in its first column.
 pub fn read_hashtag_list(source: Source) -> Result<Vec<String>> {
@@ -14,16 +14,27 @@ pub fn read_hashtag_list(source: Source) -> Result<Vec<String>> {
 }
 
 /// The users of such a file.
-pub fn read_user_list(source: Source) -> Result<Vec<Key>> {
-    read_list(source, &["user", "users", "id", "author"], |item| user_key(item).map(Some))
+pub fn read_user_list(source: Source, case: IdCase) -> Result<Vec<Key>> {
+    read_list(source, &["user", "users", "id", "author"], |item| user_key(item, case).map(Some))
 }
 
 fn read_list<Item>(
     source: Source,
     headers: &[&str],
-    parse: fn(&str) -> Result<Option<Item>>,
+    parse: impl Fn(&str) -> Result<Option<Item>>,
 ) -> Result<Vec<Item>> {
-    let opened = source.open(&Options::default(), &Progress::default())?;
+    let mut items = Vec::new();
+    source.for_each_file(&Options::default(), &Progress::default(), &mut |opened| {
+        read_file(opened, headers, &parse).map(|more| items.extend(more))
+    })?;
+    Ok(items)
+}
+
+fn read_file<Item>(
+    opened: Opened,
+    headers: &[&str],
+    parse: impl Fn(&str) -> Result<Option<Item>>,
+) -> Result<Vec<Item>> {
     let refusal = |cause| Error::BadInput(format!("{}: {cause}", opened.name));
     let Content::Text(reader) = opened.content else {
         return Err(refusal("a list is a text file with one entry on each line".to_owned()));

@@ -6,18 +6,20 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use groundswell_core::{Error, Progress, Result};
 
 use crate::chunks::{Chunk, Chunks};
-use crate::columns::Refusal;
+use crate::fields::Refusal;
 use crate::formats::parquet::Parquet;
 use crate::formats::{Layout, has_only_follow_events};
 use crate::lock::lock;
-use crate::output::{BadRow, Output};
+use crate::output::Output;
 use crate::source::{Content, Opened};
 use crate::table::Table;
-use crate::{Format, Kind, Options, Position, Tally};
+use crate::{EdgeOrder, Format, Kind, Options, Position, Tally};
 
 pub(crate) struct Input {
     pub name: String,
+    pub kind: Kind,
     pub body: Body,
+    skips_bad_rows: bool,
 }
 
 pub(crate) enum Body {
@@ -32,6 +34,15 @@ pub(crate) struct Workspace {
     pub output: Output,
 }
 
+/// A file that was opened, or why it does not hold what it is read for.
+pub(crate) type Recognised = Result<Input, Mismatch>;
+
+pub(crate) struct Mismatch {
+    pub error: Error,
+    /// Whether it may well hold something else.
+    pub lacks_columns: bool,
+}
+
 /// A failure, and the batch where it happened. The earliest is the one to report.
 pub(crate) type Failure = (u64, Error);
 
@@ -39,45 +50,47 @@ pub(crate) type Failure = (u64, Error);
 pub(crate) type Consumer<'a> = &'a mut dyn FnMut(&mut Output) -> Result<()>;
 
 impl Input {
-    /// Opens a source as the first of `kinds` that fits it, and tells which that is.
-    pub fn open(opened: Opened, kinds: &[Kind], options: &Options, is_live: bool) -> Result<(Self, Kind)> {
+    /// Opens a file as the first of `kinds` that fits it.
+    pub fn open(opened: Opened, kinds: &[Kind], options: &Options, is_live: bool) -> Result<Recognised> {
         let name = opened.name;
-        let refusal = |cause| Error::BadInput(format!("{name}: {cause}"));
-        let (body, kind) = match opened.content {
-            Content::Parquet { file, counted } => {
-                let open =
-                    |kind| Parquet::open(file.try_clone().map_err(|error| error.to_string())?, kind, options);
-                let (parquet, kind) = first_fit(kinds, open).map_err(refusal)?;
-                (Body::Parquet { parquet: Box::new(parquet), next_group: AtomicUsize::new(0), counted }, kind)
-            }
+        let fit = match opened.content {
+            Content::Parquet { file, counted } => first_fit(kinds, |kind| {
+                let parquet = Parquet::open(
+                    file.try_clone().map_err(|error| error.to_string())?,
+                    &name,
+                    kind,
+                    options,
+                )?;
+                Ok(Body::Parquet { parquet: Box::new(parquet), next_group: AtomicUsize::new(0), counted })
+            }),
             Content::Text(reader) => {
                 let mut chunks = Chunks::new(name.clone(), reader, is_live);
                 loop {
                     chunks.grow_head()?;
-                    let kinds = if kinds.len() > 1 && has_only_follow_events(chunks.head().text) {
-                        &[Kind::Follows]
-                    } else {
-                        kinds
-                    };
-                    let recognised =
-                        first_fit(kinds, |kind| Layout::recognise(chunks.head(), &name, kind, options));
-                    match recognised.map_err(refusal)? {
-                        (Some(layout), kind) => {
+                    let has_follow_events = kinds.len() > 1 && has_only_follow_events(chunks.head().text);
+                    let kinds = if has_follow_events { &[Kind::Follows] } else { kinds };
+                    match first_fit(kinds, |kind| Layout::recognise(chunks.head(), &name, kind, options)) {
+                        Ok((Some(layout), kind)) => {
                             chunks.skip(layout.start());
-                            break (
+                            break Ok((
                                 Body::Text { layout: Box::new(layout), chunks: Mutex::new(chunks) },
                                 kind,
-                            );
+                            ));
                         }
-                        (None, _) if chunks.head().is_all => {
-                            return Err(refusal("it has no header".to_owned()));
-                        }
-                        (None, _) => {}
+                        Ok((None, _)) if chunks.head().is_all => break Err("it has no header".into()),
+                        Ok((None, _)) => {}
+                        Err(refusal) => break Err(refusal),
                     }
                 }
             }
         };
-        Ok((Self { name, body }, kind))
+        Ok(match fit {
+            Ok((body, kind)) => Ok(Self { name, kind, body, skips_bad_rows: options.skip_bad_rows }),
+            Err(refusal) => Err(Mismatch {
+                lacks_columns: matches!(refusal, Refusal::MissingColumn(_)),
+                error: Error::BadInput(format!("{name}: {}", refusal.into_message())),
+            }),
+        })
     }
 
     pub fn format(&self) -> Format {
@@ -103,28 +116,22 @@ impl Input {
     }
 
     /// Parses chunks until none is left. After a failure other threads finish the chunks that they have,
-    /// which are all that could hold an earlier one.
+    /// which are all that could hold an earlier one. Batches are numbered from `start` on.
     pub fn drain(
         &self,
-        file: u32,
+        start: Position,
         workspace: &mut Workspace,
         progress: &Progress,
         consumer: Consumer<'_>,
     ) -> Result<Tally, Failure> {
         let mut tally = Tally::default();
         let mut emit = |output: &mut Output| {
-            if self.table().is_some_and(|table| table.mutual) {
-                output.make_mutual();
-            }
-            output.tally.rows = output.rows() as u64;
             progress.check()?;
-            consumer(output)?;
-            tally += output.tally;
-            Ok(())
+            self.emit(output, consumer).map(|()| tally += output.tally)
         };
         let drained = match &self.body {
             Body::Text { layout, chunks } => {
-                self.drain_text(layout, chunks, file, workspace, &mut emit).map_err(|error| {
+                self.drain_text(layout, chunks, start, workspace, &mut emit).map_err(|error| {
                     lock(chunks).stop();
                     (workspace.chunk.number, error)
                 })
@@ -133,7 +140,7 @@ impl Input {
                 let groups = std::iter::repeat_with(|| next_group.fetch_add(1, Relaxed));
                 groups.take_while(|&group| group < parquet.group_count()).try_for_each(|group| {
                     let bytes = if *counted { 0 } else { parquet.group_bytes(group) };
-                    let drained = self.drain_group(parquet, group, file, &mut workspace.output, &mut emit);
+                    let drained = self.drain_group(parquet, group, start, &mut workspace.output, &mut emit);
                     drained.and_then(|()| progress.advance(bytes)).map_err(|error| {
                         next_group.store(parquet.group_count(), Relaxed);
                         (group as u64, error)
@@ -144,11 +151,47 @@ impl Input {
         drained.map(|()| tally)
     }
 
+    /// Ends the reading of a file whose rows add up to `tally`.
+    pub fn finish(&self, tally: &mut Tally, output: &mut Output, consumer: Consumer<'_>) -> Result<()> {
+        let rows = if self.order() == EdgeOrder::Mutual { tally.rows / 2 } else { tally.rows };
+        if self.kind == Kind::Follows && tally.bad_rows > rows {
+            return Err(Error::BadInput(format!(
+                "{}: {} rows are bad and only {rows} are follows, so what is left is not its graph; run without \
+                 --skip-bad-rows to see the first",
+                self.name, tally.bad_rows
+            )));
+        }
+        if let Body::Text { layout, .. } = &self.body
+            && let Some((line, _)) = layout.count_line().filter(|(_, edges)| *edges != rows + tally.bad_rows)
+        {
+            self.restart(output, Position::default(), 0);
+            layout.parse(line, output);
+            self.emit(output, consumer)?;
+            *tally += output.tally;
+        }
+        Ok(())
+    }
+
+    fn order(&self) -> EdgeOrder {
+        self.table().and_then(|table| table.order).unwrap_or(EdgeOrder::FollowerFirst)
+    }
+
+    fn restart(&self, output: &mut Output, start: Position, batch: u64) {
+        output.restart(Position { batch: start.batch.wrapping_add(batch), ..start });
+        self.table().inspect(|table| table.prepare(output));
+    }
+
+    fn emit(&self, output: &mut Output, consumer: Consumer<'_>) -> Result<()> {
+        output.orient_follows(self.order());
+        output.tally.rows = output.rows() as u64;
+        consumer(output)
+    }
+
     fn drain_text(
         &self,
         layout: &Layout,
         chunks: &Mutex<Chunks>,
-        file: u32,
+        start: Position,
         workspace: &mut Workspace,
         consumer: Consumer<'_>,
     ) -> Result<()> {
@@ -156,10 +199,9 @@ impl Input {
         while lock(chunks).next(chunk, |text| layout.cut(text))? {
             output.resume = None;
             for batch in chunk.number << 20.. {
-                output.restart(Position { file, batch });
-                layout
-                    .parse(chunk.text(), output)
-                    .map_err(|bad| self.bad_row("line", chunk.line_at(bad.offset), &bad))?;
+                self.restart(output, start, batch);
+                layout.parse(chunk.text(), output);
+                self.check_rows(output, |offset| format!("line {}", chunk.line_at(offset)))?;
                 consumer(output)?;
                 if output.resume.is_none() {
                     break;
@@ -179,7 +221,7 @@ impl Input {
         &self,
         parquet: &Parquet,
         index: usize,
-        file: u32,
+        start: Position,
         output: &mut Output,
         consumer: Consumer<'_>,
     ) -> Result<()> {
@@ -187,20 +229,29 @@ impl Input {
         let mut group = parquet.group(index).map_err(refusal)?;
         let mut first_row = parquet.rows_before(index);
         while let rows @ 1.. = group.next_block().map_err(refusal)? {
-            output.restart(Position { file, batch: first_row });
-            let pushed = parquet.push_block(&group, rows, output);
-            pushed.map_err(|bad| self.bad_row("row", first_row + bad.offset as u64 + 1, &bad))?;
+            self.restart(output, start, first_row);
+            parquet.push_block(&group, rows, output);
+            self.check_rows(output, |offset| format!("row {}", first_row + offset as u64 + 1))?;
             consumer(output)?;
             first_row += rows as u64;
         }
         Ok(())
     }
 
-    fn bad_row(&self, unit: &str, number: u64, bad: &BadRow) -> Error {
-        Error::BadInput(format!(
-            "{}, {unit} {number}: {}. Mend the row, or pass --skip-bad-rows",
-            self.name, bad.cause
-        ))
+    /// Fails if a batch has a bad row that is not to be skipped. `place` names the row at an offset.
+    fn check_rows(&self, output: &Output, place: impl Fn(usize) -> String) -> Result<()> {
+        let Some(bad) = output.bad_row.as_ref().filter(|bad| bad.is_misread || !self.skips_bad_rows) else {
+            return Ok(());
+        };
+        // Skipping many rows of a graph would leave another graph.
+        let is_one_of_many =
+            self.kind == Kind::Follows && output.tally.bad_rows > 1 + output.rows() as u64 / 100;
+        let advice = match (bad.is_misread, is_one_of_many) {
+            (true, _) => "",
+            (false, true) => ". Other rows are bad too, so fix the file",
+            (false, false) => ". Fix the row, or pass --skip-bad-rows",
+        };
+        Err(Error::BadInput(format!("{}, {}: {}{advice}", self.name, place(bad.offset), bad.cause)))
     }
 }
 
@@ -208,14 +259,14 @@ impl Input {
 fn first_fit<T>(
     kinds: &[Kind],
     mut open: impl FnMut(Kind) -> Result<T, Refusal>,
-) -> Result<(T, Kind), String> {
-    let mut refusals = Vec::new();
+) -> Result<(T, Kind), Refusal> {
+    let mut first = None;
     for &kind in kinds {
         match open(kind) {
             Ok(opened) => return Ok((opened, kind)),
-            Err(cause) => refusals.push(cause),
+            Err(lacking @ Refusal::MissingColumn(_)) => first = first.or(Some(lacking)),
+            Err(refusal) => return Err(refusal),
         }
     }
-    let is_specific = |refusal: &&Refusal| matches!(refusal, Refusal::Other(_));
-    Err(refusals.iter().find(is_specific).or(refusals.first()).map(Refusal::to_string).unwrap_or_default())
+    Err(first.unwrap_or_else(|| "it holds nothing that is read".into()))
 }

@@ -5,18 +5,20 @@
 
 mod batch;
 mod chunks;
-mod columns;
 mod describe;
+mod fields;
 mod follow_change;
 mod formats;
 mod hashtag_list;
 mod input;
 mod joins;
 mod lock;
+mod notes;
 mod options;
 mod output;
 mod read;
 mod recent_posts;
+mod references;
 mod scan;
 mod source;
 mod table;
@@ -24,12 +26,13 @@ mod tally;
 mod values;
 
 pub use batch::{Clue, ClueKind, FollowBatch, Position, Post, PostBatch, Repost, Sink, UserBatch};
-pub use columns::Kind;
 pub use describe::{Description, describe};
+pub use fields::Kind;
 pub use follow_change::{FollowAction, FollowChange, RecordKey, Timing};
 pub use formats::{TextRow, TextTable};
 pub use hashtag_list::{read_hashtag_list, read_user_list};
-pub use options::{DateOrder, EdgeOrder, Format, Options, TimeUnit};
+pub use notes::Notes;
+pub use options::{DateOrder, EdgeOrder, Encoding, Format, IdCase, Options, TimeUnit};
 pub use read::{follow_posts, read_follows, read_posts, read_users};
 pub use recent_posts::RecentPosts;
 pub use source::{Source, files_under, permitted_files_under};

@@ -7,7 +7,7 @@ use std::str::FromStr;
 
 use groundswell_core::{Error, IoContext, Micros, Result};
 
-use crate::RecentPosts;
+use crate::{Notes, RecentPosts};
 
 /// How to read the files of one job. A setting that does not concern a file leaves it alone.
 #[derive(Clone, Debug, Default)]
@@ -26,9 +26,15 @@ pub struct Options {
     pub date_order: Option<DateOrder>,
     /// `--time-unit`: what a time that is a plain number counts.
     pub time_unit: Option<TimeUnit>,
+    /// `--encoding`: the encoding of text without a byte-order mark, in place of UTF-8.
+    pub encoding: Option<Encoding>,
+    /// `--id-case`: whether user ids that differ only in letter case are one user.
+    pub id_case: IdCase,
+    /// Where to say how the files were read.
+    pub notes: Notes,
     /// The folder for temporary files, in place of the system's.
     pub scratch: Option<PathBuf>,
-    /// The Bluesky posts of earlier readings, to which this one adds its own.
+    /// The posts of earlier readings, to which this one adds its own.
     pub recent_posts: Option<RecentPosts>,
 }
 
@@ -40,6 +46,23 @@ impl Options {
     /// A file without a name, which is gone once closed, however the process ends.
     pub(crate) fn scratch_file(&self) -> Result<File> {
         tempfile::tempfile_in(self.scratch_folder()).at(self.scratch_folder())
+    }
+}
+
+/// A text encoding.
+#[derive(Clone, Copy, Debug)]
+pub struct Encoding(pub(crate) &'static encoding_rs::Encoding);
+
+impl FromStr for Encoding {
+    type Err = Error;
+
+    fn from_str(label: &str) -> Result<Self> {
+        let encoding = encoding_rs::Encoding::for_label_no_replacement(label.as_bytes());
+        encoding.map(Self).ok_or_else(|| {
+            Error::BadInput(format!(
+                "{label:?} is not an encoding; some are windows-1252, macintosh, shift_jis, gbk and utf-16le"
+            ))
+        })
     }
 }
 
@@ -83,6 +106,10 @@ choices! {
         Csv = "csv",
         /// Delimited text in which a quote opens no cell, so that each line is a row.
         Unquoted = "unquoted",
+        /// An edge list without a header, whose columns after the second are ignored.
+        Edges = "edges",
+        /// Adjacency lists: each row is a user and any number of their neighbours.
+        Adjacency = "adjacency",
         /// Apache Parquet.
         Parquet = "parquet",
         /// JSON objects whose keys are column names.
@@ -97,6 +124,24 @@ choices! {
         Mastodon = "mastodon",
         /// The hashtag timelines of Weng et al.
         Weng = "weng",
+    }
+}
+
+impl Format {
+    pub(crate) fn is_json(self) -> bool {
+        matches!(self, Self::Json | Self::TwitterV1 | Self::TwitterV2 | Self::Bluesky | Self::Mastodon)
+    }
+}
+
+choices! {
+    /// How user ids are compared.
+    #[derive(Default)]
+    IdCase {
+        /// `Ann` and `ann` are one user.
+        #[default]
+        Ignored = "ignored",
+        /// They are two users.
+        Exact = "exact",
     }
 }
 

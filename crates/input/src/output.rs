@@ -10,8 +10,10 @@ use groundswell_core::{Key, Micros};
 
 use crate::joins::links::Links;
 use crate::scan::is_plain_word;
-use crate::values::{Parsed, case_folded, hashtag, id, is_missing, list, normalise_hashtag, utf8};
-use crate::{Clue, ClueKind, FollowBatch, Position, Post, PostBatch, Repost, Tally, UserBatch};
+use crate::values::{Parsed, case_folded, check_length, id, is_missing, list, normalise_hashtag, utf8};
+use crate::{
+    Clue, ClueKind, EdgeOrder, FollowBatch, IdCase, Position, Post, PostBatch, Repost, Tally, UserBatch,
+};
 
 /// The most hashtags, and the most mentions, in one post.
 const MAX_LIST_ITEMS: usize = 1_000;
@@ -22,6 +24,8 @@ pub(crate) struct BadRow {
     /// Where it starts in its chunk.
     pub offset: usize,
     pub cause: String,
+    /// Whether it shows that the whole file is misread, so that it must not be skipped.
+    pub is_misread: bool,
 }
 
 /// Where a chunk's next batch starts.
@@ -40,7 +44,11 @@ pub(crate) struct Output {
     /// Set if the chunk holds more than this batch.
     pub resume: Option<Resume>,
     pub tally: Tally,
-    pub skip_bad_rows: bool,
+    /// The bad row to report.
+    pub bad_row: Option<BadRow>,
+    /// Becomes [`BadRow::is_misread`] of the next row that is rejected.
+    pub is_misread: bool,
+    pub id_case: IdCase,
     /// How each id was spelt, if rows are to be shown.
     pub spellings: Option<HashMap<Key, String>>,
     first_hashtag: usize,
@@ -58,7 +66,7 @@ impl Output {
         self.users.geographies.truncate(0);
         self.links.clear();
         self.keep_posts(0);
-        self.tally = Tally::default();
+        (self.tally, self.bad_row) = (Tally::default(), None);
         (self.posts.position, self.users.position) = (position, position);
     }
 
@@ -69,21 +77,37 @@ impl Output {
             + self.users.users.len()
     }
 
-    /// Adds the reverse of every follow.
-    pub fn make_mutual(&mut self) {
-        let FollowBatch { followers, followees, changes, .. } = &mut self.follows;
-        *changes = changes.iter().flat_map(|change| [Some(*change), change.reversed()]).flatten().collect();
-        let count = followers.len();
-        followers.extend_from_slice(followees);
-        followees.extend_from_slice(&followers[..count]);
+    #[inline(always)]
+    pub fn push_follow(&mut self, follower: Key, followee: Key) {
+        self.follows.followers.push(follower);
+        self.follows.followees.push(followee);
     }
 
-    /// Drops the unfinished post of a bad row, and fails unless bad rows are skipped.
+    /// Turns follows that were read as follower first into what they are.
+    pub fn orient_follows(&mut self, order: EdgeOrder) {
+        let FollowBatch { followers, followees, changes, .. } = &mut self.follows;
+        let count = followers.len();
+        match order {
+            EdgeOrder::FollowerFirst => {}
+            EdgeOrder::FolloweeFirst => std::mem::swap(followers, followees),
+            EdgeOrder::Mutual => {
+                *changes =
+                    changes.iter().flat_map(|change| [Some(*change), change.reversed()]).flatten().collect();
+                followers.extend_from_slice(followees);
+                followees.extend_from_slice(&followers[..count]);
+            }
+        }
+    }
+
+    /// Counts a bad row, and drops its unfinished post.
     #[cold]
-    pub fn reject(&mut self, offset: usize, cause: String) -> Result<(), BadRow> {
+    pub fn reject(&mut self, offset: usize, cause: String) {
         self.keep_posts(self.posts.posts.len());
         self.tally.bad_rows += 1;
-        if self.skip_bad_rows { Ok(()) } else { Err(BadRow { offset, cause }) }
+        let is_misread = std::mem::take(&mut self.is_misread);
+        if self.bad_row.as_ref().is_none_or(|first| is_misread && !first.is_misread) {
+            self.bad_row = Some(BadRow { offset, cause, is_misread });
+        }
     }
 
     /// Drops all but the first `count` posts.
@@ -98,12 +122,27 @@ impl Output {
     }
 
     #[inline(always)]
-    pub fn id(&mut self, text: &[u8]) -> Parsed<Key> {
-        let key = id::key(text)?;
+    pub fn user(&mut self, text: &[u8]) -> Parsed<Key> {
+        self.key(text, self.id_case)
+    }
+
+    #[inline(always)]
+    pub fn post_id(&mut self, text: &[u8]) -> Parsed<Key> {
+        self.key(text, IdCase::Exact)
+    }
+
+    #[inline(always)]
+    fn key(&mut self, text: &[u8], case: IdCase) -> Parsed<Key> {
+        let key = id::key(text, case)?;
         if let Some(spellings) = &mut self.spellings {
             note_spelling(spellings, key, text);
         }
         Ok(key)
+    }
+
+    /// Lets the post that is finished next take its hashtags and its original's author from the post `original`.
+    pub fn link_to_original(&mut self, original: Key) {
+        self.links.originals.push((self.posts.posts.len() as u32, original));
     }
 
     #[inline(always)]
@@ -120,6 +159,7 @@ impl Output {
             return self.push_normalised(text);
         }
         if !matches!(text, [b'0'..=b'z', .., b'0'..=b'z']) || !text.is_ascii() {
+            check_length("hashtag", text)?;
             return normalise_hashtag(utf8(text)?)
                 .map_or(Ok(()), |hashtag| self.push_normalised(hashtag.as_bytes()));
         }
@@ -133,6 +173,7 @@ impl Output {
 
     #[inline(always)]
     pub fn push_normalised(&mut self, hashtag: &[u8]) -> Parsed<()> {
+        check_length("hashtag", hashtag)?;
         let hashtags = &mut self.posts.hashtags;
         let mut earlier = self.first_hashtag..hashtags.len();
         if earlier.all(|index| hashtags.get(index) != hashtag) {
@@ -165,8 +206,12 @@ impl Output {
         })
     }
 
-    pub fn push_hashtags_of_text(&mut self, text: &[u8]) -> Parsed<()> {
-        hashtag::for_each_in_text(text, |word| self.push_hashtag(word))
+    /// Drops the unfinished post's last hashtag, if it is this one.
+    pub fn pop_hashtag(&mut self, hashtag: &[u8]) {
+        let hashtags = &mut self.posts.hashtags;
+        if hashtags.len() > self.first_hashtag && hashtags.get(hashtags.len() - 1) == hashtag {
+            hashtags.truncate(hashtags.len() - 1);
+        }
     }
 
     #[inline(always)]
@@ -183,14 +228,14 @@ impl Output {
 
     /// Adds the mention of a user, given their id.
     pub fn push_mention_of(&mut self, id: &[u8]) -> Parsed<()> {
-        let user = self.id(id)?;
+        let user = self.user(id)?;
         self.push_mention(user)
     }
 
     #[inline(always)]
     pub fn push_mention_list(&mut self, cell: &[u8]) -> Parsed<()> {
         if let [b'1'..=b'9', ..] = cell
-            && let Some(user) = id::plain_key(cell)
+            && let Some(user) = id::plain_key(cell, self.id_case)
         {
             return self.push_mention(user);
         }
@@ -199,7 +244,7 @@ impl Output {
 
     pub fn push_clue(&mut self, kind: ClueKind, text: &str) {
         let text = text.trim();
-        if !text.is_empty() {
+        if !text.is_empty() && check_length("place", text.as_bytes()).is_ok() {
             let text = if kind == ClueKind::Location { case_folded(text) } else { text.to_owned() };
             self.posts.clues.push(Clue { post: self.posts.posts.len() as u32, kind, text });
         }
@@ -208,7 +253,7 @@ impl Output {
 
 #[cold]
 fn note_spelling(spellings: &mut HashMap<Key, String>, key: Key, text: &[u8]) {
-    spellings.insert(key, String::from_utf8_lossy(text).into_owned());
+    spellings.entry(key).or_insert_with(|| String::from_utf8_lossy(text).into_owned());
 }
 
 #[cold]

@@ -3,16 +3,21 @@
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use groundswell_core::{Error, Progress, Result};
+use groundswell_core::{Error, Progress, Result, count};
 use rayon::prelude::*;
 
-use crate::columns::check_given_names;
+use crate::fields::check_given_names;
 use crate::formats::weng::interaction_kind;
 use crate::input::{Failure, Input, Workspace};
-use crate::joins::{bluesky, weng};
+use crate::joins::posts::{FileJoin, StreamJoin};
+use crate::joins::weng;
 use crate::lock::lock;
 use crate::output::Output;
-use crate::{FollowBatch, Format, Kind, Options, PostBatch, Sink, Source, Tally, UserBatch};
+use crate::references::ReferenceCheck;
+use crate::{FollowBatch, Format, Kind, Options, Position, PostBatch, Sink, Source, Tally, UserBatch};
+
+/// The batch numbers that each file of an archive has to itself.
+const BATCHES_PER_MEMBER: u64 = 1 << 44;
 
 /// Reads follows. `sink` is called from many threads, in any order.
 pub fn read_follows(
@@ -31,28 +36,49 @@ pub fn read_posts(
     progress: &Progress,
     sink: Sink<'_, PostBatch>,
 ) -> Result<Tally> {
-    let (events, interactions) = (bluesky::Posts::default(), Mutex::new(Vec::new()));
-    let consume = |format, output: &mut Output| match format {
-        Format::Bluesky => events.hold(output, options),
-        _ => sink(&output.posts),
+    let (join, check, interactions) =
+        (FileJoin::default(), ReferenceCheck::default(), Mutex::new(Vec::new()));
+    let sink = &|batch: &PostBatch| {
+        check.add(batch);
+        sink(batch)
     };
     // Weng's retweets and mentions come first, so that each post can be completed as it is read.
     let (with_interactions, others) =
         numbered(sources).into_iter().partition(|(_, source)| interaction_kind(source.name()).is_some());
-    let mut tally = read(with_interactions, Kind::Posts, options, progress, &|format, output| {
+    let mut tally = read(with_interactions, Kind::Posts, options, progress, &|_, output| {
         lock(&interactions).append(&mut output.links.interactions);
-        consume(format, output)
+        join.add(output, options, sink)
     })?;
     let interactions = weng::Interactions::new(std::mem::take(&mut lock(&interactions)));
     tally += read(others, Kind::Posts, options, progress, &|format, output| {
+        if !output.links.interactions.is_empty() {
+            let cause = "timelines of retweets and mentions cannot be read from an archive; unpack it";
+            return Err(Error::BadInput(cause.to_owned()));
+        }
         if format == Format::Weng {
             interactions.apply(&mut output.posts);
         }
-        consume(format, output)
+        join.add(output, options, sink)
     })?;
     tally.unmatched += interactions.unmatched();
-    tally.unresolved_reposts += events.release(options, progress, sink)?;
+    tally.unresolved_reposts += join.finish(options, progress, sink)?;
+    report(tally, &check, options);
     Ok(tally)
+}
+
+fn report(tally: Tally, check: &ReferenceCheck, options: &Options) {
+    let counted = [
+        (tally.cut_short, "cut short, and may lack hashtags"),
+        (tally.without_author, "skipped for lack of an author"),
+    ];
+    for (posts, what) in counted.into_iter().filter(|(posts, _)| *posts > 0) {
+        options.notes.warn(format!(
+            "{} {} {what}.",
+            count(posts),
+            if posts == 1 { "post is" } else { "posts are" }
+        ));
+    }
+    check.report(&options.notes);
 }
 
 /// Reads users. `sink` is called from many threads, in any order.
@@ -74,16 +100,53 @@ pub fn follow_posts(
     sink: &mut dyn FnMut(&PostBatch, Tally) -> Result<()>,
 ) -> Result<Tally> {
     check_given_names(options).map_err(Error::BadInput)?;
-    let (input, _) = Input::open(source.open(options, progress)?, &[Kind::Posts], options, true)?;
-    let (mut workspace, recent) = (Workspace::default(), options.recent_posts.clone().unwrap_or_default());
-    workspace.output.skip_bad_rows = options.skip_bad_rows;
-    let drained = input.drain(0, &mut workspace, progress, &mut |output| {
-        if input.format() == Format::Bluesky {
-            output.tally.unresolved_reposts += recent.resolve(&mut output.posts, &output.links.originals);
-        }
-        sink(&output.posts, output.tally)
+    let (mut join, check, mut tally) =
+        (StreamJoin::new(options), ReferenceCheck::default(), Tally::default());
+    let mut workspace = Workspace::default();
+    workspace.output.id_case = options.id_case;
+    let followed = for_each_input(source, &[Kind::Posts], options, progress, true, &mut |input, _| {
+        let drained = input.drain(Position::default(), &mut workspace, progress, &mut |output| {
+            join.complete(output);
+            check.add(&output.posts);
+            tally += output.tally;
+            sink(&output.posts, output.tally)
+        });
+        drained.map(drop).map_err(|(_, error)| error)
     });
-    drained.map_err(|(_, error)| error)
+    report(tally, &check, options);
+    followed.map(|()| tally)
+}
+
+/// Calls `each` with a source's file, or with each file of an archive, and the layers around it. A workbook's sheets
+/// that lack the columns are passed over, unless all do.
+pub(crate) fn for_each_input(
+    source: Source,
+    kinds: &[Kind],
+    options: &Options,
+    progress: &Progress,
+    is_live: bool,
+    each: &mut dyn FnMut(Input, Vec<&'static str>) -> Result<()>,
+) -> Result<()> {
+    let (mut is_any_read, mut first_mismatch) = (false, None);
+    source.for_each_file(options, progress, &mut |opened| {
+        let (name, layers, is_sheet) = (opened.name.clone(), opened.layers.clone(), opened.is_sheet());
+        match Input::open(opened, kinds, options, is_live)? {
+            Ok(input) => {
+                is_any_read = true;
+                input
+                    .table()
+                    .inspect(|table| options.notes.add_file(&name, input.kind, table.mapping.to_string()));
+                each(input, layers)
+            }
+            Err(mismatch) if is_sheet && mismatch.lacks_columns => {
+                options.notes.add_file(&name, kinds[0], format!("ignored, since it holds no {}", kinds[0]));
+                first_mismatch.get_or_insert(mismatch.error);
+                Ok(())
+            }
+            Err(mismatch) => Err(mismatch.error),
+        }
+    })?;
+    first_mismatch.filter(|_| !is_any_read).map_or(Ok(()), Err)
 }
 
 type SharedConsumer<'a> = &'a (dyn Fn(Format, &mut Output) -> Result<()> + Sync);
@@ -139,19 +202,26 @@ impl Reading<'_> {
         let check_still_wanted =
             || if self.first_failed.load(Relaxed) < index { Err(Error::Cancelled) } else { Ok(()) };
         check_still_wanted()?;
-        let (input, _) =
-            Input::open(source.open(self.options, self.progress)?, &[self.kind], self.options, false)?;
-        let drain = || {
-            let mut workspace = lock(&self.idle_workspaces).pop().unwrap_or_default();
-            workspace.output.skip_bad_rows = self.options.skip_bad_rows;
-            let drained = input.drain(index as u32, &mut workspace, self.progress, &mut |output| {
-                check_still_wanted()?;
-                (self.consumer)(input.format(), output)
-            });
-            lock(&self.idle_workspaces).push(workspace);
-            drained
-        };
-        if input.is_short() { drain() } else { on_every_thread(drain) }.map_err(|(_, error)| error)
+        let (mut sum, mut start) = (Tally::default(), Position { file: index as u32, batch: 0 });
+        for_each_input(source, &[self.kind], self.options, self.progress, false, &mut |input, _| {
+            let consume = |output: &mut Output| {
+                check_still_wanted().and_then(|()| (self.consumer)(input.format(), output))
+            };
+            let drain = || {
+                let mut workspace = lock(&self.idle_workspaces).pop().unwrap_or_default();
+                workspace.output.id_case = self.options.id_case;
+                let drained = input.drain(start, &mut workspace, self.progress, &mut { consume });
+                lock(&self.idle_workspaces).push(workspace);
+                drained
+            };
+            let mut tally = if input.is_short() { drain() } else { on_every_thread(drain) }
+                .map_err(|(_, error)| error)?;
+            input.finish(&mut tally, &mut Output::default(), &mut { consume })?;
+            sum += tally;
+            start.batch += BATCHES_PER_MEMBER;
+            Ok(())
+        })?;
+        Ok(sum)
     }
 }
 

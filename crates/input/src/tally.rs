@@ -15,6 +15,10 @@ pub struct Tally {
     pub unresolved_reposts: u64,
     /// Entries of Weng et al.'s retweet and mention files that match no post.
     pub unmatched: u64,
+    /// Posts whose text was cut short, so that their last hashtags may be missing.
+    pub cut_short: u64,
+    /// Posts that were skipped because their author's account is deleted.
+    pub without_author: u64,
 }
 
 impl AddAssign for Tally {
@@ -24,5 +28,7 @@ impl AddAssign for Tally {
         self.notices += other.notices;
         self.unresolved_reposts += other.unresolved_reposts;
         self.unmatched += other.unmatched;
+        self.cut_short += other.cut_short;
+        self.without_author += other.without_author;
     }
 }

@@ -2,7 +2,7 @@
 
 use groundswell_cascade::{CompleteCascade, GeographyResolver, LeftOut, StreamPost};
 use groundswell_core::{Error, Result, Unit};
-use groundswell_input::{Options, Tally};
+use groundswell_input::{IdCase, Options, Tally};
 use groundswell_model::{AnyModel, Live, LiveOptions, PostCounts};
 use groundswell_proto::v1::{ForecastSpec, Input};
 
@@ -29,6 +29,13 @@ impl<'a> Forecasting<'a> {
         options: LiveOptions,
     ) -> Result<Self> {
         let checkpoint = read_state(context, spec)?;
+        let mut reading = context.read_options(&spec.read)?;
+        if context.graph.is_none()
+            && let Some(checkpoint) = &checkpoint
+        {
+            reading.id_case = checkpoint.id_case();
+        }
+        let id_case = reading.id_case;
         let users =
             context.graph.as_ref().map(|stored| stored.graph()).transpose()?.map(|graph| &graph.users);
         let Scope { inferred, authors, counted, .. } = match model {
@@ -46,17 +53,15 @@ impl<'a> Forecasting<'a> {
         };
         let excluded = read_hashtags(context, &spec.exclude_hashtags)?;
         let live = Live::new(model, checkpoint, options, &context.progress, |feed| {
+            feed.has_exact_ids = id_case == IdCase::Exact;
             feed.excluded_hashtags.extend(excluded.iter().map(|hashtag| hashtag.as_bytes().into()));
             if let Some(users) = users {
                 feed.link(users, GeographyResolver::new(users, inferred), Box::new(ask));
             }
         })?;
         Ok(Self {
-            options: Options {
-                recent_posts: Some(live.feed.originals.clone()),
-                ..context.read_options(&spec.read)?
-            },
-            authors: AuthorFilter::read(context, &spec.exclude_users, users.zip(authors))?,
+            options: Options { recent_posts: Some(live.feed.originals.clone()), ..reading },
+            authors: AuthorFilter::read(context, &spec.exclude_users, id_case, users.zip(authors))?,
             context,
             live,
             tally: Tally::default(),

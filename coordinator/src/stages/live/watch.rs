@@ -64,7 +64,7 @@ pub(crate) fn run(
         spec.graph.as_ref().and_then(|graph| graph.source.as_ref())
     {
         graph::check(Some(files))?;
-        context.graph = Some(graph::load_files(&context, files, &spec.read)?);
+        context.graph = Some(graph::load_files(&context, files, &context.read_as_its_state(&spec)?)?);
     }
     let live_options = LiveOptions { alert_at: start.alert_at, ..options::parse(&spec, Purpose::Alerts)? };
     let mut forecasting = Forecasting::open(&context, &spec, model.as_ref(), live_options)?;
@@ -183,7 +183,7 @@ impl Watch<'_> {
         self.send_pieces(usize::MAX)?;
         self.checkpoints.iter_mut().for_each(|checkpoints| checkpoints.begin(&mut self.forecasting.live));
         self.send_pieces(usize::MAX)?;
-        (self.send)(Event::Note(self.forecasting.summary()))
+        (self.send)(Event::Note(self.forecasting.context.reading_notes() + &self.forecasting.summary()))
     }
 }
 

@@ -6,8 +6,8 @@ pub(crate) mod parquet;
 pub(crate) mod weng;
 
 use crate::chunks::{Head, after_last_line};
-use crate::columns::Refusal;
-use crate::output::{BadRow, Output};
+use crate::fields::Refusal;
+use crate::output::Output;
 use crate::table::Table;
 use crate::{EdgeOrder, Format, Kind, Options};
 use delimited::Delimited;
@@ -34,11 +34,14 @@ impl Layout {
         if head.text.trim_ascii().is_empty() {
             return Ok(head.is_all.then_some(Self::Empty));
         }
-        if head.text.get(257..262) == Some(b"ustar") && head.text.contains(&0) {
-            return Err("it is a tar archive; unpack it and pass the folder".to_owned().into());
+        if head.text.starts_with(b"window.YTD.") {
+            return Err(
+                "it is one person's archive, in which no hashtag can spread; collect the posts of many users"
+                    .into(),
+            );
         }
         if head.text.iter().take(16).filter(|&&byte| byte == 0).count() > 1 {
-            return Err("it is binary, or UTF-16 without a byte-order mark; save it as UTF-8 text"
+            return Err("it is binary, or UTF-16 without a byte-order mark; save it as UTF-8 text, or pass --encoding utf-16le"
                 .to_owned()
                 .into());
         }
@@ -51,13 +54,15 @@ impl Layout {
             return Ok(Some(Self::Weng(timeline)));
         }
         let edges = options.edges.or(weng::is_graph(name).then_some(EdgeOrder::Mutual));
-        Ok(Delimited::recognise(head, kind, &Options { edges, ..options.clone() })?.map(Self::Delimited))
+        Ok(Delimited::recognise(head, name, kind, &Options { edges, ..options.clone() })?
+            .map(Self::Delimited))
     }
 
     pub fn format(&self) -> Format {
         match self {
-            Self::Delimited(_) | Self::Empty => Format::Csv,
-            Self::Json(json) => json.format,
+            Self::Delimited(delimited) => delimited.format(),
+            Self::Empty => Format::Csv,
+            Self::Json(json) => json.table.as_ref().map_or(Format::Json, |table| table.mapping.format()),
             Self::Weng(_) => Format::Weng,
         }
     }
@@ -65,7 +70,7 @@ impl Layout {
     pub fn table(&self) -> Option<&Table> {
         match self {
             Self::Delimited(delimited) => Some(&delimited.table),
-            Self::Json(json) => json.table(),
+            Self::Json(json) => json.table.as_ref(),
             Self::Weng(_) | Self::Empty => None,
         }
     }
@@ -77,6 +82,11 @@ impl Layout {
     /// Where the first record starts.
     pub fn start(&self) -> usize {
         if let Self::Delimited(delimited) = self { delimited.start } else { 0 }
+    }
+
+    /// A first line that was held back, which is a record unless this many follow it.
+    pub fn count_line(&self) -> Option<&(Vec<u8>, u64)> {
+        if let Self::Delimited(delimited) = self { delimited.count_line.as_ref() } else { None }
     }
 
     /// The byte that a whole file ends in, if there is one.
@@ -93,12 +103,12 @@ impl Layout {
         }
     }
 
-    pub fn parse(&self, text: &[u8], output: &mut Output) -> Result<(), BadRow> {
+    pub fn parse(&self, text: &[u8], output: &mut Output) {
         match self {
             Self::Delimited(delimited) => delimited.parse(text, output),
             Self::Json(json) => json.parse(text, output),
             Self::Weng(timeline) => timeline.parse(text, output),
-            Self::Empty => Ok(()),
+            Self::Empty => {}
         }
     }
 }

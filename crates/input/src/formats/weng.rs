@@ -5,14 +5,17 @@
 
 use groundswell_core::Key;
 
+use super::delimited::is_header;
 use crate::chunks::{Head, lines};
 use crate::joins::weng::{Interaction, InteractionKind, post_key};
-use crate::output::{BadRow, Output, Resume};
+use crate::output::{Output, Resume};
 use crate::values::time::TimeRules;
-use crate::values::{Parsed, normalise_hashtag, shown, utf8};
-use crate::{Format, Options, Repost, scan};
+use crate::values::{Parsed, check_length, normalise_hashtag, shown, utf8};
+use crate::{Format, Kind, Options, Repost, scan};
 
 const BATCH_POSTS: usize = 4_096;
+/// A shorter first line may be a header such as `Vertex 1,Vertex 2`.
+const MAX_HEADER_BYTES: usize = 4_096;
 
 pub(crate) struct Timeline {
     /// `None` for the posts themselves: `hashtag time,user …`. The others are `hashtag time,actor,target …`.
@@ -43,7 +46,10 @@ impl Timeline {
         let parts: Vec<_> = entry.split(|&byte| byte == b',').collect();
         let is_timeline = !hashtag.contains(&b',')
             && scan::number(parts[0]).is_some()
-            && parts.iter().all(|part| !part.is_empty());
+            && parts.iter().all(|part| !part.is_empty())
+            && ![Kind::Follows, Kind::Posts]
+                .iter()
+                .any(|&kind| line.len() < MAX_HEADER_BYTES && is_header(line, kind, options));
         let fits = match options.format {
             Some(Format::Weng) => true,
             Some(Format::Csv | Format::Unquoted) => false,
@@ -65,7 +71,7 @@ impl Timeline {
     }
 
     /// One line can hold millions of posts, so this may stop within it and set `output.resume`.
-    pub fn parse(&self, text: &[u8], output: &mut Output) -> Result<(), BadRow> {
+    pub fn parse(&self, text: &[u8], output: &mut Output) {
         let mut resume = output.resume.take();
         let unread = resume.as_ref().map_or(0, |resume| resume.line.end);
         let first = resume.as_ref().map(|resume| (resume.line.start, &text[resume.line.clone()]));
@@ -74,21 +80,27 @@ impl Timeline {
         {
             let (at, word) = words(line, 0).next().unwrap_or_default();
             let first_entry = resume.take().map_or(at + word.len(), |resume| resume.entry);
-            let Some(hashtag) = utf8(word).ok().and_then(normalise_hashtag) else {
-                output.reject(start, format!("{} is not a hashtag in UTF-8", shown(word)))?;
-                continue;
+            let hashtag = match check_length("hashtag", word).and_then(|()| utf8(word)).map(normalise_hashtag)
+            {
+                Ok(Some(hashtag)) => hashtag,
+                // A cashtag, or a hashtag that was cut short.
+                Ok(None) if word.len() > 1 => continue,
+                unread => {
+                    output
+                        .reject(start, unread.err().unwrap_or_else(|| "the line has no hashtag".to_owned()));
+                    continue;
+                }
             };
             let hashtag_key = Key::text(hashtag.as_bytes());
             for (at, entry) in words(line, first_entry) {
                 if self.is_batch_full(entry, output) {
                     output.resume = Some(Resume { line: start..start + line.len(), entry: at });
-                    return Ok(());
+                    return;
                 }
                 self.push(&hashtag, hashtag_key, entry, output)
-                    .or_else(|cause| output.reject(start, cause))?;
+                    .unwrap_or_else(|cause| output.reject(start, cause));
             }
         }
-        Ok(())
     }
 
     /// Posts of one moment stay in one batch, where the join can tell them apart.
@@ -101,13 +113,13 @@ impl Timeline {
     fn push(&self, hashtag: &str, hashtag_key: Key, entry: &[u8], output: &mut Output) -> Parsed<()> {
         match (halves(entry).map(|(time, rest)| (time, rest, halves(rest))), self.interactions) {
             (Some((time, user, None)), None) => {
-                let (time, user) = (self.times.parse(time)?, output.id(user)?);
+                let (time, user) = (self.times.parse(time)?, output.user(user)?);
                 output.push_normalised(hashtag.as_bytes())?;
                 output.finish_post(time, user, None, Repost::No);
             }
             (Some((time, _, Some((actor, target)))), Some(kind)) if !target.contains(&b',') => {
-                let post = post_key(hashtag_key, self.times.parse(time)?, output.id(actor)?);
-                let target = output.id(target)?;
+                let post = post_key(hashtag_key, self.times.parse(time)?, output.user(actor)?);
+                let target = output.user(target)?;
                 output.links.interactions.push(Interaction { post, kind, target });
             }
             (_, None) => return Err(format!("{} is not time,user", shown(entry))),

@@ -13,7 +13,7 @@ pub(crate) const WINDOW: usize = 64;
 /// A bit for each of the `WINDOW` bytes from `start` on that is one of `wanted`, the lowest bit first.
 /// What lies past the end of the text counts as `wanted[0]`.
 #[inline(always)]
-pub(crate) fn marks(text: &[u8], start: usize, wanted: [u8; 4]) -> u64 {
+pub(crate) fn marks<const N: usize>(text: &[u8], start: usize, wanted: [u8; N]) -> u64 {
     let is_wanted = |lane| is_among(lane, wanted);
     match text[start..].first_chunk::<WINDOW>() {
         Some(window) => bits(window, is_wanted),
@@ -23,20 +23,35 @@ pub(crate) fn marks(text: &[u8], start: usize, wanted: [u8; 4]) -> u64 {
 
 /// The place of the next of `wanted`, which is likely to be near, or the text's end.
 #[inline(always)]
-pub(crate) fn next_of(wanted: [u8; 4], text: &[u8], mut start: usize) -> usize {
+pub(crate) fn next_of<const N: usize>(wanted: [u8; N], text: &[u8], mut start: usize) -> usize {
     while let Some(&lane) = text[start..].first_chunk::<16>() {
         match is_among(lane.into(), wanted).to_bitmask() {
             0 => start += 16,
             found => return start + found.trailing_zeros() as usize,
         }
     }
-    start + text[start..].iter().take_while(|byte| wanted.iter().all(|wanted| wanted != *byte)).count()
+    let Some(&last) = text.last_chunk::<16>() else {
+        return start
+            + text[start..].iter().take_while(|byte| wanted.iter().all(|wanted| wanted != *byte)).count();
+    };
+    // The last lane overlaps bytes that were passed.
+    let found = (is_among(last.into(), wanted).to_bitmask() | 1 << 16) >> (16 - (text.len() - start));
+    start + found.trailing_zeros() as usize
+}
+
+/// Whether a text is ASCII without capitals.
+#[inline(always)]
+pub(crate) fn is_lower_ascii(text: &[u8]) -> bool {
+    let Some(last) = text.last_chunk::<16>() else {
+        return text.iter().fold(true, |all, byte| all & (byte.is_ascii() & !byte.is_ascii_uppercase()));
+    };
+    let others = |&lane: &[u8; 16]| is_within(lane.into(), b'A', b'Z') | u8x16::from(lane);
+    text.as_chunks().0.iter().fold(others(last), |found, lane| found | others(lane)).to_bitmask() == 0
 }
 
 #[inline(always)]
-fn is_among(lane: u8x16, wanted: [u8; 4]) -> u8x16 {
-    let is = |index: usize| lane.simd_eq(u8x16::splat(wanted[index]));
-    is(0) | is(1) | is(2) | is(3)
+fn is_among<const N: usize>(lane: u8x16, wanted: [u8; N]) -> u8x16 {
+    wanted.iter().fold(u8x16::splat(0), |found, &byte| found | lane.simd_eq(u8x16::splat(byte)))
 }
 
 #[cold]

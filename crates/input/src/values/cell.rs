@@ -10,7 +10,20 @@ pub(crate) type Parsed<T> = Result<T, String>;
 
 pub(crate) fn utf8(text: &[u8]) -> Parsed<&str> {
     simdutf8::basic::from_utf8(text)
-        .map_err(|_| format!("{} is not UTF-8; save the file as UTF-8", shown(text)))
+        .map_err(|_| format!("{} is not UTF-8; name the file's encoding, as in --encoding windows-1252, or save the file as UTF-8", shown(text)))
+}
+
+/// The longest hashtag, id or geography.
+pub(crate) const MAX_NAME_BYTES: usize = 1 << 10;
+
+#[inline(always)]
+pub(crate) fn check_length(what: &str, text: &[u8]) -> Parsed<()> {
+    if text.len() > MAX_NAME_BYTES { Err(too_long(what, text)) } else { Ok(()) }
+}
+
+#[cold]
+fn too_long(what: &str, text: &[u8]) -> String {
+    format!("the {what} {} is longer than the limit of 1 KiB", shown(text))
 }
 
 /// A value as a message shows it: quoted, escaped and not too long.

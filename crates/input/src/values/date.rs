@@ -33,10 +33,29 @@ pub(super) fn iso(text: &[u8]) -> Option<Micros> {
     if text.get(4) != Some(&b'-') && text.get(8) != Some(&b'T') {
         return None;
     }
+    if let Some(time) = whole_seconds(text) {
+        return Some(time);
+    }
     let pieces = Pieces::parse(text).ok()?;
     let offset =
         pieces.to_numeric_offset().or(pieces.time_zone_annotation().is_none().then_some(Offset::UTC))?;
     micros(pieces.date().to_datetime(pieces.time().unwrap_or_default()), offset)
+}
+
+/// The fast path for `2015-12-14T21:44:12Z`, with or without its letters.
+#[inline(always)]
+fn whole_seconds(text: &[u8]) -> Option<Micros> {
+    let [_, _, _, _, b'-', _, _, b'-', _, _, b'T' | b' ', _, _, b':', _, _, b':', _, _] =
+        text.strip_suffix(b"Z").unwrap_or(text)
+    else {
+        return None;
+    };
+    let two = |start: usize| match [text[start], text[start + 1]].map(|digit| digit.wrapping_sub(b'0')) {
+        [tens @ ..=9, ones @ ..=9] => Some((tens * 10 + ones) as i8),
+        _ => None,
+    };
+    let year = i16::from(two(0)?) * 100 + i16::from(two(2)?);
+    micros(DateTime::new(year, two(5)?, two(8)?, two(11)?, two(14)?, two(17)?, 0).ok()?, Offset::UTC)
 }
 
 /// Twitter's own spelling, `Mon Dec 14 21:44:12 +0000 2015`. [`Written`] reads it too, but slowly.

@@ -1,46 +1,81 @@
 //! Ids of users and posts: any text, with numbers as the fast case.
 
 use groundswell_core::{Error, Key, Result};
+use smallvec::SmallVec;
 use unicode_normalization::UnicodeNormalization;
 
-use super::cell::{Parsed, is_missing, is_spreadsheet_error, shown, tidy};
+use super::cell::{MAX_NAME_BYTES, Parsed, check_length, is_missing, is_spreadsheet_error, shown, tidy};
 use super::decimal::{Decimal, is_grouped};
-use crate::scan;
+use crate::{IdCase, scan};
 
 /// Above this, a number that has passed through a float has lost digits.
 const LARGEST_EXACT_FLOAT: u64 = 1 << 53;
 
+/// No account has this many followers.
+const SMALLEST_SURE_ID: u64 = 1_000_000_000;
+
 /// The key of a user id, as a file's cell would give it.
-pub fn user_key(text: &str) -> Result<Key> {
-    key(text.trim().as_bytes()).map_err(Error::BadInput)
+pub fn user_key(text: &str, case: IdCase) -> Result<Key> {
+    key(text.trim().as_bytes(), case).map_err(Error::BadInput)
 }
 
 #[inline(always)]
-pub(crate) fn key(text: &[u8]) -> Parsed<Key> {
-    match plain_key(text) {
+pub(crate) fn key(text: &[u8], case: IdCase) -> Parsed<Key> {
+    match plain_key(text, case) {
         Some(key) => Ok(key),
-        None => unusual_key(text),
+        None => unusual_key(text, case),
     }
 }
 
 /// The key of an id that needs no second look.
 #[inline(always)]
-pub(crate) fn plain_key(text: &[u8]) -> Option<Key> {
+pub(crate) fn plain_key(text: &[u8], case: IdCase) -> Option<Key> {
     match *text {
         [b'1'..=b'9', ..] | [b'0'] => scan::number(text).map(Key::number),
-        [b'a'..=b'z' | b'A'..=b'Z', .., b'!'..=b'~'] if text.is_ascii() && !is_missing(text) => {
-            Some(Key::text(text))
+        [b'a'..=b'z' | b'A'..=b'Z', .., b'!'..=b'~'] if text.len() <= MAX_NAME_BYTES && !is_missing(text) => {
+            ascii_key(text, case)
         }
         _ => None,
     }
 }
 
+/// The key of a text, if it is ASCII.
+#[inline(always)]
+fn ascii_key(text: &[u8], case: IdCase) -> Option<Key> {
+    if scan::is_lower_ascii(text) { Some(Key::text(text)) } else { key_with_capitals(text, case) }
+}
+
 #[inline(never)]
-fn unusual_key(cell: &[u8]) -> Parsed<Key> {
+fn key_with_capitals(text: &[u8], case: IdCase) -> Option<Key> {
+    let mut folded = SmallVec::<[u8; 96]>::from_slice(text);
+    if case == IdCase::Ignored {
+        folded.make_ascii_lowercase();
+    }
+    text.is_ascii().then(|| Key::text(&folded))
+}
+
+/// Whether a cell could be a number of followers, such as `102`, `1,234` or `1.2K`.
+pub(crate) fn may_be_count(cell: &[u8]) -> bool {
+    let Ok(text) = str::from_utf8(cell) else { return false };
+    let number = text.trim_end_matches(['k', 'K', 'M']).parse::<f64>();
+    number.is_ok_and(|number| number < SMALLEST_SURE_ID as f64) || is_grouped(text) && text.len() <= 11
+}
+
+#[inline(never)]
+fn unusual_key(cell: &[u8], case: IdCase) -> Parsed<Key> {
+    check_length("id", cell)?;
     // Hexadecimal ids and UUIDs start with a digit more often than not.
     let is_word = |byte: &u8| byte.is_ascii_alphabetic() && !byte.eq_ignore_ascii_case(&b'e');
-    if matches!(cell, [b'0'..=b'9', .., b'!'..=b'~']) && cell.is_ascii() && cell.iter().any(is_word) {
-        return Ok(Key::text(cell));
+    if matches!(cell, [b'0'..=b'9', .., b'!'..=b'~'])
+        && cell.iter().any(is_word)
+        && let Some(key) = ascii_key(cell, case)
+    {
+        return Ok(key);
+    }
+    if let [b'@', handle @ ..] = cell
+        && let Some(key) = plain_key(handle, case)
+    {
+        return Ok(key);
     }
     let tidied = tidy(cell)?;
     // ="123" is how a file keeps a spreadsheet from rounding an id.
@@ -49,13 +84,23 @@ fn unusual_key(cell: &[u8]) -> Parsed<Key> {
     if text.is_empty() {
         return Err("an id is empty".to_owned());
     }
-    if is_missing(tidied.as_bytes()) || is_spreadsheet_error(tidied.as_bytes()) {
+    if is_missing(tidied.as_bytes())
+        || is_spreadsheet_error(tidied.as_bytes())
+        || matches!(text, "[deleted]" | "[removed]")
+    {
         return Err(format!("{} stands where an id is missing", shown(cell)));
     }
-    if text.starts_with(['[', '{']) {
+    // A display name may be in brackets too.
+    let is_structure = match text.as_bytes() {
+        [b'[' | b'{', b'"' | b'\'' | b'[' | b'{' | b']' | b'}' | b' ' | b'0'..=b'9', ..]
+        | [_, b'u', b'\'', ..] => text.starts_with(['[', '{']),
+        _ => text.starts_with('[') && text.ends_with(']') && text.contains(','),
+    };
+    if is_structure && text.ends_with([']', '}']) {
         return Err(format!("{} is a list or an object, where one id should be", shown(cell)));
     }
-    if text.starts_with('(') && text.ends_with(')') {
+    let in_parentheses = text.strip_prefix('(').and_then(|rest| rest.strip_suffix(')'));
+    if in_parentheses.is_some_and(|inside| inside.starts_with(|letter: char| letter.is_ascii_lowercase())) {
         return Err(format!("{} is a remark, where an id should be", shown(cell)));
     }
     if text.starts_with(|letter: char| letter.is_numeric()) {
@@ -72,7 +117,7 @@ fn unusual_key(cell: &[u8]) -> Parsed<Key> {
             return Err(format!("{} is a list, where one id should be", shown(cell)));
         }
     }
-    Ok(Key::text(text.as_bytes()))
+    Ok(Key::text(if case == IdCase::Ignored { text.to_lowercase() } else { text.to_owned() }.as_bytes()))
 }
 
 /// The whole number that a program has rewritten as `text`, unless that has lost digits.

@@ -1,6 +1,7 @@
 //! Lists in a cell: `a b`, `a,b`, `#a #b`, `#a#b`, `['a', 'b']`, `{a,b}` or `c("a", "b")`.
 
 use super::cell::{Parsed, is_missing, shown, utf8};
+use super::escape::decoded;
 
 /// Calls `each` with the items of a list.
 pub(crate) fn for_each_item(cell: &[u8], mut each: impl FnMut(&[u8]) -> Parsed<()>) -> Parsed<()> {
@@ -8,24 +9,23 @@ pub(crate) fn for_each_item(cell: &[u8], mut each: impl FnMut(&[u8]) -> Parsed<(
         return Ok(());
     }
     if matches!(cell, [b'[', b'{', ..] | [b'{', b'"' | b'\'', ..]) && cell.contains(&b':') {
-        return Err(format!(
-            "{} holds objects; write a list of names, or read the platform's own JSON",
-            shown(cell)
-        ));
+        return Err(format!("{} holds objects, where a list of names should be", shown(cell)));
     }
     let cell = cell.strip_prefix(b"c(").unwrap_or(cell);
+    let is_simple =
+        cell.iter().fold(true, |all, &byte| all & (byte.is_ascii() & (byte != b'\\') & (byte != b'<')));
     let mut each_word = |word: &[u8]| match unwrapped(word) {
         [] => Ok(()),
         item => each(item),
     };
-    if cell.is_ascii() {
+    if is_simple {
         return cell.split(|&byte| separates(byte)).try_for_each(each_word);
     }
     let separates = |letter: char| match letter {
         '\0'..='\x7f' => separates(letter as u8),
         _ => letter.is_whitespace() || matches!(letter, '，' | '、' | '；' | '،' | '\u{200b}' | '\u{feff}'),
     };
-    utf8(cell)?.split(separates).try_for_each(|word| each_word(word.as_bytes()))
+    utf8(&decoded(cell))?.split(separates).try_for_each(|word| each_word(word.as_bytes()))
 }
 
 fn separates(byte: u8) -> bool {
@@ -33,8 +33,21 @@ fn separates(byte: u8) -> bool {
 }
 
 /// A word without the brackets, quotes or full stop around it.
+#[inline(always)]
 fn unwrapped(mut word: &[u8]) -> &[u8] {
-    while let [b'[' | b'{' | b'(' | b'\'' | b'"', rest @ ..] | [b'u', b'\'', rest @ .., b'\'' | b']'] = word {
+    if matches!(word, [b'0'..=b'9' | b'a'..=b'z' | b'#', .., b'0'..=b'9' | b'a'..=b'z']) {
+        return word;
+    }
+    while let [b'[' | b'{' | b'(', rest @ ..] = word {
+        word = rest;
+    }
+    // Python marks its strings u'…' and its bytes b'…'.
+    if let [b'u' | b'b', rest @ ..] = word
+        && matches!(rest, [b'\'', .., b'\'' | b']'])
+    {
+        word = rest;
+    }
+    while let [b'\'' | b'"', rest @ ..] = word {
         word = rest;
     }
     while let [rest @ .., b']' | b'}' | b')' | b'\'' | b'"' | b'.'] = word {

@@ -3,14 +3,16 @@
 mod cell;
 mod date;
 mod decimal;
-pub(crate) mod hashtag;
+pub(crate) mod escape;
+mod hashtag;
 pub(crate) mod id;
 pub(crate) mod list;
 pub(crate) mod place;
+pub(crate) mod text;
 pub(crate) mod time;
 
 pub use cell::case_folded;
-pub(crate) use cell::{Parsed, is_missing, is_spreadsheet_error, shown, tidy, utf8};
+pub(crate) use cell::{Parsed, check_length, is_missing, is_spreadsheet_error, shown, tidy, utf8};
 pub use hashtag::normalise_hashtag;
 pub use id::user_key;
 pub use time::parse_time;

@@ -7,7 +7,7 @@ use super::date::{self, Written};
 use super::decimal::{Decimal, is_grouped};
 use crate::{DateOrder, Options, TimeUnit, scan};
 
-const DAY: Micros = 86_400 * SECOND;
+pub(crate) const DAY: Micros = 86_400 * SECOND;
 /// Spreadsheets count days from this far before 1970.
 const SPREADSHEET_EPOCH: Micros = -25_569 * DAY;
 /// About 7,900 years either side of 1970, so that the difference of two times never overflows.
@@ -101,6 +101,12 @@ impl TimeRules {
             return Ok(time);
         }
         let text = tidy(cell)?;
+        // Some exports write a time as a JSON string inside its cell.
+        if let Some(inside) =
+            text.strip_prefix('"').and_then(|rest| date::iso(rest.strip_suffix('"')?.as_bytes()))
+        {
+            return Ok(inside);
+        }
         let (sign, digits) = text.strip_prefix('-').map_or((1, &*text), |digits| (-1, digits));
         if let Some((whole, fraction)) = digits.split_once('.')
             && let (Some(whole), Some(_)) =

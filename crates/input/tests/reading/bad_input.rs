@@ -54,7 +54,7 @@ fn a_later_header_does_not_hide_the_rows_above_it() {
 fn a_stray_quote_is_no_part_of_an_id() {
     assert_refused(
         posts("time\tuser\ttext\n1\t\"1\t#a\n2\t1\tsaid \"so\" #b\n"),
-        "line 2: a quote is never closed",
+        "line 2: a quoted cell goes on after its closing quote",
     );
 }
 
@@ -78,7 +78,9 @@ fn a_missing_column_is_named_beside_those_found() {
 
 #[test]
 fn files_that_are_not_text_say_what_they_are() {
-    assert_refused(posts(*b"PK\x03\x04\x14\0"), "save it as CSV");
+    assert_refused(posts(*b"PK\x03\x04\x14\0"), "truncated or damaged zip");
+    assert_refused(posts(*b"\xd0\xcf\x11\xe0\0"), "save it as .xlsx or CSV");
+    assert_refused(posts("<?xml version='1.0'?><rss></rss>"), "neither GraphML nor GEXF");
     assert_refused(posts(*b"t\0i\0m\0e\0"), "UTF-16");
     assert_refused(posts(*b"time,user,tag\n1,1,caf\xe9\n"), "save the file as UTF-8");
     assert_refused(
@@ -100,10 +102,12 @@ fn input_past_the_limits_is_refused() {
     };
     assert_eq!(posts(list(1_000)).unwrap()[0].hashtags.len(), 1_000);
     assert_refused(posts(list(1_001)), "limit of 1000");
-    let nested = format!(
-        "{{\"account\":{{}},\"created_at\":1,{}\"id\":1{}}}",
-        "\"reblog\":{".repeat(50_000),
-        "}".repeat(50_000)
-    );
+    let long = "a".repeat(1_025);
+    assert_eq!(posts(format!("time,user,tag\n1,{0},{0}\n", &long[1..])).unwrap().len(), 1);
+    for (column, row) in [("tag", "1,1,X"), ("tag", "1,X,a"), ("text", "1,1,#X"), ("tag,id", "1,1,a,X")] {
+        let file = format!("time,user,{column}\n{}\n", row.replace('X', &long));
+        assert_refused(posts(file), "longer than the limit of 1 KiB");
+    }
+    let nested = format!("{{\"time\":1,\"user\":1,\"tags\":{}{}}}", "[".repeat(50_000), "]".repeat(50_000));
     assert_refused(posts(nested), "limit of 128");
 }

@@ -135,19 +135,22 @@ fn stray_quotes_swallow_no_rows() {
         let (posts, _) = posts_with(one(file), &Options { format, ..Options::default() })?;
         Ok(Vec::from_iter(posts.iter().map(|post| post.hashtags.join(" "))))
     };
-    let no_cells = file(&["\"again #a", "a \"word\" #b", "\"last #c"]);
-    assert_eq!(hashtags(&no_cells, None).unwrap(), ["a", "b", "c"]);
-    assert_refused(posts(no_cells.replace('\t', ",")), "line 2: a quote is never closed");
-
-    let maybe_a_cell = file(&["\"so it begins #a", "#b", "he is 6 ft 2\""]);
+    let stray = file(&["\"again #a", "a \"word\" #b", "\"last\" #c"]);
     assert_refused(
-        hashtags(&maybe_a_cell, None),
-        "line 2: a quoted cell holds lines that look like rows (2)",
+        hashtags(&stray, None),
+        "line 2: a quoted cell goes on after its closing quote; pass --format unquoted",
     );
-    assert_eq!(hashtags(&maybe_a_cell, Some(Format::Unquoted)).unwrap(), ["a", "b", ""]);
-    assert_eq!(hashtags(&maybe_a_cell, Some(Format::Csv)).unwrap(), ["a b"]);
-    let bios = "user,country,bio\n1,US,\"big fan\n2,FR,x\n3,DE,6 ft 2\"\n";
-    assert_refused(users_with(one(bios), &Options::default()), "--format unquoted");
+    assert_refused(
+        hashtags(&file(&["\"open #a"]), None),
+        "line 2: a quote is never closed; pass --format unquoted",
+    );
+    assert_eq!(hashtags(&stray, Some(Format::Unquoted)).unwrap(), ["a", "b", "c"]);
+    let (kept, tally) =
+        posts_with(one(stray), &Options { skip_bad_rows: true, ..Options::default() }).unwrap();
+    assert_eq!((kept.len(), tally.bad_rows), (1, 2));
+
+    let valid = file(&["\"so it begins #a", "#b", "he is 6 ft 2\""]);
+    assert_eq!(hashtags(&valid, None).unwrap(), ["a b"]);
 }
 
 #[test]

@@ -151,7 +151,7 @@ fn every_file_is_described_as_what_it_is() {
     assert!(world.user_files().into_iter().all(|file| described(file).kind == Kind::Users));
 
     let description = described(("posts", b"Author;ts;Tags\n@ann;1700000000;\"#One, #Two\"\n".to_vec()));
-    assert_eq!((description.compression, description.separator), (Some("gzip"), Some(';')));
-    assert_eq!(description.columns[1], ("user".to_owned(), "Author".to_owned()));
+    assert_eq!((description.layers, description.separator), (vec!["gzip"], Some(';')));
+    assert_eq!(description.columns, ["time", "user", "hashtags"]);
     assert_eq!(description.rows, [["2023-11-14T22:13:20Z", "@ann", "#one #two"]]);
 }

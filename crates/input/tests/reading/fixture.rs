@@ -23,6 +23,15 @@ pub fn named(name: &str, bytes: impl Into<Vec<u8>>) -> Source {
     Source::stream(name.to_owned(), Box::new(Cursor::new(bytes.into())))
 }
 
+/// One of the small files in the shapes that real tools write.
+pub fn case_bytes(name: &str) -> Vec<u8> {
+    std::fs::read(format!("{}/tests/cases/{name}", env!("CARGO_MANIFEST_DIR"))).expect("the case is there")
+}
+
+pub fn case(name: &str) -> Vec<Source> {
+    vec![named(name, case_bytes(name))]
+}
+
 pub fn one(bytes: impl Into<Vec<u8>>) -> Vec<Source> {
     vec![named("input", bytes)]
 }

@@ -29,13 +29,13 @@ fn notices_are_counted_and_other_lines_are_bad_rows() {
     let options = Options { format: Some(Format::TwitterV1), skip_bad_rows: true, ..Options::default() };
     let (_, tally) = posts_with(one(&*stream), &options).unwrap();
     assert_eq!((tally.rows, tally.notices, tally.bad_rows), (1, 1, 3));
-    assert_refused(posts(stream.replace("Connected", "")), "line 5: the post has no user");
+    assert_refused(posts(stream.replace("Connected", "")), "line 5: the time is missing");
 }
 
 #[test]
 fn a_v2_retweet_without_its_original_keeps_what_it_has() {
     let page = r#"{"data":[{"id":"1","author_id":"5","created_at":"1970-01-01T00:00:01Z","text":"RT @Ann: #a #b…",
-        "referenced_tweets":[{"type":"retweeted","id":"0"}],"entities":{"hashtags":[{"tag":"a"}],"mentions":[{"username":"Ann"}]}},
+        "referenced_tweets":[{"type":"retweeted","id":"9"}],"entities":{"hashtags":[{"tag":"a"}],"mentions":[{"username":"Ann"}]}},
         {"id":"2","author_id":"6","created_at":"1970-01-01T00:00:02Z","text":"No entities, #c"}],
         "includes":{"users":[{"id":"6","username":"ann","location":"Oslo"}]}} {"meta":{"result_count":0}}"#;
     let (posts, tally) = posts_with(one(page), &Options::default()).unwrap();
@@ -96,4 +96,55 @@ fn a_key_that_first_appears_far_down_is_read() {
         + r#"{"user":2,"time":2,"tags":["\u00c9"],"retweet_of":1}"#;
     let last = posts(file).unwrap().remove(5_000);
     assert_eq!((last.repost, last.hashtags), (Repost::Of(key("1")), vec!["é".to_owned()]));
+}
+
+#[test]
+fn x_is_read_under_its_newer_names_and_an_edit_keeps_the_first_id() {
+    let page = r#"{"data":[{"id":"3","author_id":"5","created_at":"1970-01-01T00:00:01Z","text":"RT @ann: …",
+        "edit_history_post_ids":["2","3"],"referenced_posts":[{"type":"quoted","id":"9"},{"id":"1","type":"retweeted"}]}],
+        "includes":{"posts":[{"id":"1","author_id":"4","text":"…","note_post":{"entities":{"hashtags":[{"tag":"A"}]}}},
+        {"id":"9","author_id":"8","text":"x"}]}}"#;
+    let post = posts(page).unwrap().remove(0);
+    assert_eq!(
+        (post.id, post.repost, post.hashtags.concat()),
+        (Some(key("2")), Repost::Of(key("4")), "a".to_owned())
+    );
+}
+
+#[test]
+fn a_mastodon_account_is_one_user_from_every_server_and_an_edit_is_no_post() {
+    let status = |acct| {
+        format!(
+            r#"{{"id":1,"created_at":1,"account":{{"acct":"{acct}","url":"https://social.a.example/@ann"}}}}"#
+        )
+    };
+    let home = format!("event: update\ndata: {0}\n\nevent: status.update\ndata: {0}\n\n", status("ann"));
+    let away = format!(
+        "{{\"event\":\"update\",\"payload\":{0:?}}}\n{{\"payload\":{0:?},\"event\":\"status.update\"}}",
+        status("Ann@a.example")
+    );
+    let (read, tally) =
+        posts_with(vec![named("home", home), named("away", away)], &Options::default()).unwrap();
+    assert_eq!(
+        (Vec::from_iter(read.iter().map(|post| post.user)), tally.notices),
+        (vec![key("ann@a.example"); 2], 2)
+    );
+}
+
+#[test]
+fn a_cashtag_is_no_hashtag() {
+    let post =
+        bluesky(1, "create", "feed.post/1", r#"{"facets":[{"features":[{"tag":"$AAPL"},{"tag":"a-b"}]}]}"#);
+    assert_eq!(posts(post).unwrap()[0].hashtags, ["a-b"]);
+}
+
+#[test]
+fn a_response_without_posts_has_none() {
+    for file in [
+        r#"{"meta":{"result_count":0}}"#,
+        r#"{"statuses":[],"search_metadata":{}}"#,
+        r#"{"limit":{"track":1}}"#,
+    ] {
+        assert_eq!(posts(file), Ok(Vec::new()), "{file}");
+    }
 }

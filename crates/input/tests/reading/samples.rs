@@ -3,9 +3,9 @@
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use groundswell_input::{EdgeOrder, Options, Repost, Source, files_under};
+use groundswell_input::{EdgeOrder, Options, Repost, Source, files_under, normalise_hashtag};
 
-use crate::fixture::{follows_with, posts_with};
+use crate::fixture::{follows_with, key, posts, posts_with};
 
 /// For each folder, a jq program from its records to `{repost, tags, mentions}` for each post.
 const COUNTERS: [(&str, &str); 4] = [
@@ -91,4 +91,51 @@ fn follows_match_a_count_by_jq() {
             );
         }
     }
+}
+
+#[test]
+#[ignore = "needs the shared data"]
+fn hashtags_and_mentions_in_text_are_those_that_twitter_finds() {
+    let file = std::fs::read_to_string(&samples("twitter-text")[0]).unwrap();
+    // YAML's quoted strings are JSON's, but for their escapes of eight digits.
+    let as_json = |yaml: &str| {
+        let mut parts = yaml.split("\\U");
+        let first = parts.next().unwrap().to_owned();
+        let letter = |part: &str| char::from_u32(u32::from_str_radix(&part[..8], 16).unwrap()).unwrap();
+        parts.fold(first, |json, part| format!("{json}{}{}", letter(part), &part[8..]))
+    };
+    let (mut section, mut text, mut checked) = ("", String::new(), 0);
+    for line in file.lines() {
+        if let Some(name) =
+            line.strip_prefix("  ").and_then(|it| it.strip_suffix(':')).filter(|it| !it.starts_with(' '))
+        {
+            section = name;
+        }
+        match line
+            .trim()
+            .split_once(": ")
+            .filter(|_| ["mentions", "hashtags", "hashtags_from_astral"].contains(&section))
+        {
+            Some(("text", yaml)) => text = serde_json::from_str(&as_json(yaml)).unwrap(),
+            Some(("expected", yaml)) => {
+                let mut expected: Vec<String> = serde_json::from_str(&as_json(yaml)).unwrap();
+                expected.dedup();
+                let row = serde_json::json!({"time": 1, "user": 1, "text": text, "is_repost": false});
+                let post = posts(row.to_string()).unwrap().remove(0);
+                if section == "mentions" {
+                    assert_eq!(post.mentions, Vec::from_iter(expected.iter().map(|it| key(it))), "{text}");
+                } else {
+                    assert_eq!(
+                        post.hashtags,
+                        Vec::from_iter(expected.iter().flat_map(|it| normalise_hashtag(it))),
+                        "{text}"
+                    );
+                }
+                checked += 1;
+            }
+            _ => {}
+        }
+    }
+    println!("{checked} cases");
+    assert!(checked > 80);
 }

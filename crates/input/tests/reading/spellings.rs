@@ -1,12 +1,15 @@
 //! How ids, times, hashtags and lists may be written.
 
-use groundswell_core::{Key, SECOND};
+use groundswell_core::{Key, Result, SECOND};
 use groundswell_input::{
-    ClueKind, DateOrder, Options, Repost, TimeUnit, normalise_hashtag, parse_time, read_hashtag_list,
-    user_key,
+    ClueKind, DateOrder, IdCase, Options, Repost, TimeUnit, normalise_hashtag, parse_time, read_hashtag_list,
 };
 
 use crate::fixture::{assert_refused, key, named, one, posts, posts_with};
+
+fn user_key(text: &str) -> Result<Key> {
+    groundswell_input::user_key(text, IdCase::Exact)
+}
 
 /// 2015-12-14 21:44:12 UTC.
 const MOMENT: i64 = 1_450_129_452 * SECOND;
@@ -154,7 +157,8 @@ fn lists_are_written_many_ways() {
         assert_eq!(hashtags("hashtags", cell), "", "{cell}");
     }
     assert_eq!(hashtags("hashtags", "#nan c# c++ don't"), "nan c# c++ don't");
-    assert_refused(posts("time,user,hashtags\n1,1,\"[{'text': 'a'}]\"\n"), "holds objects");
+    assert_eq!(hashtags("hashtags", "[{'text': 'a', 'indices': (0, 2)}, {'text': \"b\"}]"), "a b");
+    assert_refused(posts("time,user,hashtags\n1,1,\"[{'word': 'a'}]\"\n"), "holds objects");
     let mentions = &posts("time,user,hashtags,mentions\n1,1,a,\"[5, '@ann', 5.0]\"\n").unwrap()[0].mentions;
     assert_eq!(*mentions, [key("5"), key("ann")]);
 }
@@ -164,6 +168,10 @@ fn hashtags_are_found_in_text_of_any_script() {
     assert_eq!(
         hashtags("text", "#One, (#two_2) #हिन्दी #می‌خواهم。＃東京 ❤️#love\\n#next"),
         "one two_2 हिन्दी می‌خواهم 東京 love next"
+    );
+    assert_eq!(
+        hashtags("text", "#メ～テレ #各〃 #猫#犬 #http://a.example a.example/#b $c"),
+        "メ~テレ 各〃 猫 犬"
     );
     assert_eq!(hashtags("text", "we're #1 in C#m, &#x27; https://example.org/#part #️⃣"), "");
 }

@@ -5,6 +5,7 @@
 
 use groundswell_cascade::HashtagTable;
 use groundswell_core::{Error, Result};
+use groundswell_input::IdCase;
 
 use super::checkpoint_v1;
 use super::engine::{CHECKPOINT, Counts};
@@ -27,6 +28,22 @@ impl Checkpoint {
         let refuse = |cause| Error::BadInput(format!("{name}: {cause}; remove it to start counting anew"));
         Ok(Self { name: name.into(), contents: opened.map_err(refuse)?.contents })
     }
+
+    /// How the ids of its users were turned into keys.
+    pub fn id_case(&self) -> IdCase {
+        id_case(self.contents.0.has_exact_ids)
+    }
+
+    /// The same for the bytes of a file, without reading its counts. `None` if it cannot be opened.
+    pub fn id_case_of(file: &[u8]) -> Option<IdCase> {
+        let opened =
+            CHECKPOINT.open(file, &[(1, |_| Some(true)), (2, |body| postcard::from_bytes(body).ok())]);
+        opened.ok().map(|opened| id_case(opened.contents))
+    }
+}
+
+fn id_case(is_exact: bool) -> IdCase {
+    if is_exact { IdCase::Exact } else { IdCase::Ignored }
 }
 
 fn read_v1(body: &[u8]) -> Option<Contents> {

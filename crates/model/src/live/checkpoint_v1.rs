@@ -46,6 +46,12 @@ pub(super) fn read(body: &[u8]) -> Option<(FeedState, ViralityState)> {
     let Head { counted_for, model, platform_posts, swept_at, overlap, repeats, clues, originals, .. } = head;
     let (intake, hashtags) = (Intake::after(overlap), HashtagTable::from_bytes::<Hashtag>(rest).ok()?);
     let now = intake.dates.span().map(|(_, last)| last);
-    let feed = FeedState { intake, counter: Counter { posts: platform_posts, repeats }, clues, originals };
+    let feed = FeedState {
+        has_exact_ids: true,
+        intake,
+        counter: Counter { posts: platform_posts, repeats, has_bare_ids: true },
+        clues,
+        originals,
+    };
     Some((feed, ViralityState { counted_for, model, now, swept_at, hashtags }))
 }

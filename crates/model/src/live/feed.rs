@@ -19,6 +19,8 @@ type AskShards<'a> = Box<dyn Fn(&[CompleteCascade]) -> Result<Vec<AdopterGraph>>
 /// What every kind of checkpoint holds. Its serialised form is part of the format of a checkpoint.
 #[derive(Default, Deserialize)]
 pub(crate) struct FeedState {
+    /// It comes first, so that it can be read alone.
+    pub has_exact_ids: bool,
     pub intake: Intake,
     pub counter: Counter,
     pub clues: Clues,
@@ -28,9 +30,11 @@ pub(crate) struct FeedState {
 /// The posts that wait to be counted, and what those before them have told of their users.
 #[derive(Default)]
 pub struct Feed<'a> {
+    /// Whether the keys of users were made of ids whose letter case was kept.
+    pub has_exact_ids: bool,
     /// Where posts go in.
     pub intake: Intake,
-    /// The Bluesky posts that later reposts may name. Whatever reads the posts keeps them up to date.
+    /// The posts that later reposts may name. Whatever reads the posts keeps them up to date.
     pub originals: RecentPosts,
     /// Hashtags, without `#`, that are neither counted nor listed.
     pub excluded_hashtags: HashSet<Box<[u8]>>,
@@ -66,15 +70,15 @@ pub struct PostCounts {
 }
 
 impl<'a> Feed<'a> {
-    pub(crate) fn resume(&mut self, FeedState { intake, counter, clues, originals }: FeedState) {
+    pub(crate) fn resume(&mut self, FeedState { intake, counter, clues, originals, .. }: FeedState) {
         (self.intake, self.counter, self.clues, self.originals) = (intake, counter, clues, originals);
         self.intake.begin_input();
     }
 
     /// The fields of a [`FeedState`].
-    pub(crate) fn state(&self) -> (&Intake, &Counter, &Clues, &RecentPosts) {
+    pub(crate) fn state(&self) -> (bool, &Intake, &Counter, &Clues, &RecentPosts) {
         let clues = self.graph.as_ref().map_or(&self.clues, |graph| graph.users.clues());
-        (&self.intake, &self.counter, clues, &self.originals)
+        (self.has_exact_ids, &self.intake, &self.counter, clues, &self.originals)
     }
 
     /// Looks users up in a graph from now on. `geographies` are those of `users`.

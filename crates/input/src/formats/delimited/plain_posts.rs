@@ -3,12 +3,12 @@
 use groundswell_core::Key;
 
 use super::split::bare;
-use crate::Repost;
-use crate::columns::{COLUMN_COUNT, Column};
+use crate::fields::{COLUMN_COUNT, Column};
 use crate::output::Output;
 use crate::scan::{Marks, number_ending};
 use crate::table::Table;
 use crate::values::id::plain_key;
+use crate::{IdCase, Repost};
 
 pub(super) const MAX_CELLS: usize = 14;
 /// A number is loaded as the 16 bytes that end with it.
@@ -40,8 +40,8 @@ struct Cell<'a> {
 }
 
 impl<'a> PlainPosts<'a> {
-    pub fn new(text: &'a [u8], table: &'a Table, separator: u8) -> Self {
-        let places = table.mapping.places.map(|place| place.unwrap_or(MAX_CELLS));
+    pub fn new(text: &'a [u8], table: &'a Table, places: [usize; COLUMN_COUNT], separator: u8) -> Self {
+        let places = places.map(|place| place.min(MAX_CELLS));
         Self { text, ends: Marks::among(text, [separator, b'\n', b'\r', b'"']), table, places, separator }
     }
 
@@ -66,7 +66,7 @@ impl<'a> PlainPosts<'a> {
         row.window = self.text.get(row_start.wrapping_sub(BEHIND)..)?.first_chunk()?;
         let byte = |at: u8| row.window[BEHIND + usize::from(at)];
         let (mut marks, mut start, mut mark) = (self.ends.wide_from(row_start)?, 0, self.separator);
-        for cell in &mut row.cells[..self.table.mapping.names.len()] {
+        for cell in &mut row.cells[..self.table.mapping.fields.len()] {
             if mark != self.separator || marks == 0 {
                 return None;
             }
@@ -91,17 +91,17 @@ impl<'a> PlainPosts<'a> {
             Some(number) => self.table.times.of_number(number).ok()?,
             None => self.written_time(cell(Column::Time).text())?,
         };
-        let user = cell(Column::User).key()?;
-        let id = if cell(Column::Id).is_empty() { None } else { Some(cell(Column::Id).key()?) };
+        let user = cell(Column::User).key(output.id_case)?;
+        let id = if cell(Column::Id).is_empty() { None } else { Some(cell(Column::Id).key(IdCase::Exact)?) };
         let repost = if cell(Column::RepostOf).is_empty() {
             Repost::No
         } else {
-            Repost::Of(cell(Column::RepostOf).key()?)
+            Repost::Of(cell(Column::RepostOf).key(output.id_case)?)
         };
         if !cell(Column::Hashtags).is_empty() {
             output.push_hashtag_list(cell(Column::Hashtags).text()).ok()?;
         }
-        if !cell(Column::Mentions).is_empty() {
+        if !cell(Column::Mentions).is_empty() && (self.table.posts.is_plain || repost == Repost::No) {
             match cell(Column::Mentions).number() {
                 Some(number) => output.posts.mentions.push(Key::number(number)),
                 None => output.push_mention_list(cell(Column::Mentions).text()).ok()?,
@@ -136,16 +136,16 @@ impl<'a> Cell<'a> {
     }
 
     #[inline(always)]
-    fn key(self) -> Option<Key> {
+    fn key(self, case: IdCase) -> Option<Key> {
         match self.number() {
             Some(number) => Some(Key::number(number)),
-            None => longer_key(self.text()),
+            None => longer_key(self.text(), case),
         }
     }
 }
 
 /// Kept out of the loop, which is for short numbers.
 #[inline(never)]
-fn longer_key(cell: &[u8]) -> Option<Key> {
-    plain_key(cell)
+fn longer_key(cell: &[u8], case: IdCase) -> Option<Key> {
+    plain_key(cell, case)
 }

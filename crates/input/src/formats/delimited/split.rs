@@ -8,6 +8,10 @@ use std::ops::Range;
 use crate::chunks::after_last_line;
 use crate::scan::{WINDOW, marks};
 
+const NEVER_CLOSED: &str = "a quote is never closed; pass --format unquoted if quotes are part of the text";
+const CLOSED_EARLY: &str =
+    "a quoted cell goes on after its closing quote; pass --format unquoted if quotes are part of the text";
+
 /// How cells are separated.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Dialect {
@@ -22,7 +26,6 @@ pub(super) struct Cells {
     pub spans: Vec<Range<usize>>,
     /// Whether a cell has a doubled quote.
     pub has_escapes: bool,
-    pub spans_lines: bool,
     pub fault: Option<&'static str>,
 }
 
@@ -30,7 +33,7 @@ impl Cells {
     #[inline(always)]
     fn clear(&mut self) {
         self.spans.clear();
-        (self.has_escapes, self.spans_lines, self.fault) = (false, false, None);
+        (self.has_escapes, self.fault) = (false, None);
     }
 }
 
@@ -87,18 +90,15 @@ impl Dialect {
                             cursor.next_mark();
                         }
                         (at, Some(b'"')) => {
-                            if first_break.is_some() && !self.closes(&text[at + 1..]) {
-                                cells.fault = Some("a quote is not closed where its cell ends");
+                            if text.get(at + 1) != Some(&self.separator) && !self.closes(&text[at + 1..]) {
+                                cells.fault = Some(CLOSED_EARLY);
                             }
                             break;
                         }
-                        (at, Some(b'\n')) => {
-                            first_break = first_break.or(Some(at + 1));
-                            cells.spans_lines = true;
-                        }
+                        (at, Some(b'\n')) => first_break = first_break.or(Some(at + 1)),
                         (_, Some(_)) => {}
                         (_, None) => {
-                            cells.fault = Some("a quote is never closed");
+                            cells.fault = Some(NEVER_CLOSED);
                             return first_break.unwrap_or(text.len());
                         }
                     }
@@ -138,7 +138,7 @@ impl Dialect {
     fn cut_from(self, text: &[u8], start: usize) -> Option<usize> {
         let (mut end, mut inside, mut after_closing) = (None, false, None);
         for window in (start..text.len()).step_by(WINDOW) {
-            let mut pending = marks(text, window, [b'\n', b'"', b'"', b'"']);
+            let mut pending = marks(text, window, [b'\n', b'"']);
             while pending != 0 {
                 let at = window + pending.trailing_zeros() as usize;
                 pending &= pending - 1;

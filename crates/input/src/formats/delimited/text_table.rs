@@ -5,8 +5,8 @@ use groundswell_core::{Error, Progress, Result};
 use super::header::{DIALECTS, SEARCHED_LINES};
 use super::split::{Cells, Dialect, unescaped};
 use crate::chunks::{Chunk, Chunks, count_lines, lines};
-use crate::columns::same_name;
-use crate::source::Content;
+use crate::fields::same_name;
+use crate::source::{Content, Opened};
 use crate::values::{Parsed, utf8};
 use crate::{Options, Source};
 
@@ -32,7 +32,16 @@ pub struct TextRow {
 impl TextTable {
     /// Reads a whole table. Its header is the line near the top that has most of the `expected` names.
     pub fn read(source: Source, expected: &[&str]) -> Result<Self> {
-        let opened = source.open(&Options::default(), &Progress::default())?;
+        let mut table = None;
+        source.for_each_file(&Options::default(), &Progress::default(), &mut |opened| {
+            let refusal =
+                Error::BadInput(format!("{}: there is another table before it; give only one", opened.name));
+            table.replace(Self::of_file(opened, expected)?).map_or(Ok(()), |_| Err(refusal))
+        })?;
+        Ok(table.unwrap_or_default())
+    }
+
+    fn of_file(opened: Opened, expected: &[&str]) -> Result<Self> {
         let name = opened.name;
         let Content::Text(reader) = opened.content else {
             return Err(Error::BadInput(format!("{name} is not text; save it as CSV")));

@@ -1,44 +1,88 @@
-//! Finds the objects of JSON that is not one to a line: arrays of any length, and indented documents.
-//!
-//! The brackets and commas between objects are passed over, so that a chunk can start at any object.
+//! Finds the records of a JSON file.
 
 use std::ops::Range;
 
-use crate::scan::{WINDOW, marks};
+use crate::chunks::{after_last_line, lines};
+use crate::fields::container_end;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Framing {
+    Lines,
+    /// Arrays of any length, and indented documents. The brackets and commas between objects are passed over, so
+    /// that a chunk can start at any object.
+    Objects,
+    /// Server-sent events, as Mastodon streams them.
+    Events,
+}
+
+impl Framing {
+    /// The end of the last whole record.
+    pub fn cut(self, text: &[u8]) -> Option<usize> {
+        match self {
+            Self::Lines => after_last_line(text),
+            Self::Objects => objects(text).last().map(|record| record.end),
+            Self::Events => {
+                // An event's name stays with its data.
+                let (last, _) = lines(&text[..after_last_line(text)?])
+                    .filter(|(_, line)| !line.starts_with(b"event:"))
+                    .last()?;
+                memchr::memchr(b'\n', &text[last..]).map(|length| last + length + 1)
+            }
+        }
+    }
+
+    /// Calls `each` with where each record starts, and the record unless it is an event that holds no post.
+    #[inline(always)]
+    pub fn for_each<'a>(self, text: &'a [u8], mut each: impl FnMut(usize, Option<&'a [u8]>)) {
+        let each = &mut each as &mut dyn FnMut(_, _);
+        match self {
+            Self::Lines => lines(text).for_each(|(start, line)| each(start, Some(line))),
+            Self::Objects => {
+                let end = objects(text)
+                    .inspect(|it| each(it.start, Some(&text[it.clone()])))
+                    .last()
+                    .map_or(0, |it| it.end);
+                let rest = after_padding(text, end);
+                if rest < text.len() {
+                    each(rest, Some(&text[rest..]));
+                }
+            }
+            Self::Events => {
+                let mut is_update = true;
+                for (start, line) in lines(text) {
+                    match line
+                        .iter()
+                        .position(|&byte| byte == b':')
+                        .map(|colon| (&line[..colon], &line[colon + 1..]))
+                    {
+                        Some((b"event", name)) => is_update = name.trim_ascii() == b"update",
+                        Some((b"data", data)) => {
+                            each(start, std::mem::replace(&mut is_update, true).then_some(data))
+                        }
+                        Some((b"" | b"id" | b"retry", _)) => {}
+                        _ => each(start, Some(line)),
+                    }
+                }
+            }
+        }
+    }
+}
 
 /// The next object from `start` on, or what stands in its place up to the end of that line. `None` if
 /// the text ends first.
-pub(super) fn next_record(text: &[u8], start: usize) -> Option<Range<usize>> {
+fn next_object(text: &[u8], start: usize) -> Option<Range<usize>> {
     let start = after_padding(text, start);
     if *text.get(start)? != b'{' {
         return Some(start..start + memchr::memchr2(b'\n', b'{', &text[start..])?);
     }
-    let (mut depth, mut in_string, mut escaped) = (0usize, false, None);
-    for window in (start..text.len()).step_by(WINDOW) {
-        let mut pending = marks(text, window, [b'"', b'\\', b'{', b'}']);
-        while pending != 0 {
-            let at = window + pending.trailing_zeros() as usize;
-            pending &= pending - 1;
-            match text.get(at)? {
-                _ if escaped == Some(at) => {}
-                b'"' => in_string = !in_string,
-                b'\\' => escaped = Some(at + 1),
-                _ if in_string => {}
-                b'{' => depth += 1,
-                _ if depth == 1 => return Some(start..at + 1),
-                _ => depth -= 1,
-            }
-        }
-    }
-    None
+    Some(start..container_end(text, start)?)
 }
 
-pub(super) fn after_padding(text: &[u8], start: usize) -> usize {
+fn after_padding(text: &[u8], start: usize) -> usize {
     start
         + text[start..].iter().take_while(|byte| byte.is_ascii_whitespace() || b"[],".contains(byte)).count()
 }
 
-/// The whole records of a text.
-pub(super) fn records(text: &[u8]) -> impl Iterator<Item = Range<usize>> {
-    std::iter::successors(next_record(text, 0), |record| next_record(text, record.end))
+fn objects(text: &[u8]) -> impl Iterator<Item = Range<usize>> {
+    std::iter::successors(next_object(text, 0), |record| next_object(text, record.end))
 }

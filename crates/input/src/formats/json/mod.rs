@@ -1,38 +1,42 @@
-//! JSON: one object to a line, an array, or indented documents. The keys tell whose format it is.
+//! JSON: one object to a line, an array, indented documents, or server-sent events.
 
 mod bluesky;
-mod flat;
 mod frames;
-mod keys;
-mod mastodon;
-mod parse;
-mod plain;
-mod text;
-mod twitter_v1;
-mod twitter_v2;
+mod rows;
+
+use std::sync::Arc;
 
 use super::delimited::is_header;
-use crate::chunks::{Head, after_last_line, lines};
-use crate::columns::{Mapping, Refusal};
-use crate::output::{BadRow, Output};
+use crate::chunks::{Head, lines};
+use crate::fields::{Column, Columns, FlatRow, Plan, Record, Refusal, container_end, fields_of};
+use crate::output::Output;
 use crate::table::Table;
-use crate::{Format, Kind, Options};
+use crate::{EdgeOrder, Format, Kind, Options};
 pub(crate) use bluesky::has_only_follow_events;
-use groundswell_core::Micros;
-use parse::{Object, parse};
-use plain::Plain;
+use frames::Framing;
+
+/// How many records are looked at to match the fields, if they are enough.
+const SAMPLED_RECORDS: usize = 50;
+/// How far into a file a required field is looked for.
+const SEARCHED_BYTES: usize = 4 << 20;
 
 pub(crate) struct Json {
-    pub format: Format,
+    /// `None` if the file has no object.
+    pub table: Option<Table>,
     pub is_array: bool,
-    kind: Kind,
-    one_to_a_line: bool,
-    follows_until: Option<Micros>,
-    plain: Option<Plain>,
+    framing: Framing,
 }
 
-fn is_of_json(format: Format) -> bool {
-    !matches!(format, Format::Csv | Format::Unquoted | Format::Parquet | Format::Weng)
+fn is_event_stream(head: &[u8]) -> bool {
+    let first = lines(head).map(|(_, line)| line).find(|line| !line.starts_with(b":"));
+    first.map_or(head.starts_with(b":"), |line| {
+        [&b"event:"[..], b"data: {", b"data:{"].iter().any(|it| line.starts_with(it))
+    })
+}
+
+/// Whether a line starts like an object, or like a string that holds one.
+fn is_object(line: &[u8]) -> bool {
+    line.starts_with(b"{\"") || line.starts_with(b"\"{\\\"")
 }
 
 pub(super) fn is_json(head: &[u8], kind: Kind, options: &Options) -> bool {
@@ -41,130 +45,117 @@ pub(super) fn is_json(head: &[u8], kind: Kind, options: &Options) -> bool {
         [signs.next(), signs.next()],
         [Some(b'{'), Some(b'"' | b'}') | None] | [Some(b'['), Some(b'{' | b']') | None]
     );
-    let is_asked_for = options.format.is_some_and(is_of_json);
-    let searched = if is_asked_for { usize::MAX } else { 3 };
+    let searched = if options.format.is_some_and(Format::is_json) { usize::MAX } else { 3 };
     // Below a table's header, a line that looks like an object is only a row.
-    let is_object = |line: &[u8]| line.starts_with(b"{\"");
-    let decisive =
-        || lines(head).take(searched).find(|(_, line)| is_object(line) || is_header(line, kind, options));
-    starts_so || decisive().is_some_and(|(_, line)| is_object(line))
+    let has_object_first = || {
+        let above = lines(head).take(searched).position(|(_, line)| is_object(line));
+        above.is_some_and(|above| !lines(head).take(above).any(|(_, line)| is_header(line, kind, options)))
+    };
+    starts_so || is_event_stream(head) || has_object_first()
 }
 
 impl Json {
     pub fn recognise(head: Head<'_>, kind: Kind, options: &Options) -> Result<Option<Self>, Refusal> {
         let is_array = head.text.trim_ascii_start().starts_with(b"[");
-        let first_line = lines(head.whole_lines()).next();
-        let one_to_a_line = !is_array
-            && lines(head.whole_lines())
-                .take(3)
-                .any(|(_, line)| line[0] == b'{' && parse::<Object>(line).is_ok());
-        let records: Vec<&[u8]> = if one_to_a_line {
-            lines(head.whole_lines()).map(|(_, line)| line).collect()
-        } else {
-            frames::records(head.text).map(|record| &head.text[record]).collect()
+        let is_whole = |line: &[u8]| {
+            line[0] == b'{' && container_end(line, 0) == Some(line.len()) || line.starts_with(b"\"{")
         };
-        let objects = || records.iter().filter_map(|record| parse::<Object>(record).ok());
+        let framing = if is_event_stream(head.text) {
+            Framing::Events
+        } else if !is_array && lines(head.whole_lines()).take(3).any(|(_, line)| is_whole(line)) {
+            Framing::Lines
+        } else {
+            Framing::Objects
+        };
+        let end = if head.is_all { head.text.len() } else { framing.cut(head.text).unwrap_or(0) };
+        let mut records = Vec::new();
+        framing.for_each(&head.text[..end], |_, record| {
+            records
+                .extend(record.map(<[u8]>::trim_ascii).filter(|record| record.len() > 1 && is_whole(record)));
+        });
         // Until its line ends, one whole object does not tell whether the rest are one to a line.
         let is_unsettled =
-            objects().next().is_none() || !is_array && first_line.is_none() && records.len() < 2;
+            records.is_empty() || !is_array && head.whole_lines().is_empty() && records.len() < 2;
         if is_unsettled && !head.is_all {
             return Ok(None);
         }
-        let is_plain = |object: &Object<'_>| {
-            // A bare tweet of API v2 looks like a table's row, and a later one may show what it is.
-            !object.contains_key("author_id")
-                && Mapping::new(kind, object.keys().cloned().collect(), options).is_complete()
-        };
-        let decisive = objects().take(20).find(|object| platform(object).is_some() || is_plain(object));
-        let recognised = decisive.as_ref().and_then(platform);
-        let asked_for = options.format.filter(|&format| is_of_json(format));
-        let format = match kind {
-            Kind::Posts => asked_for.or(recognised),
-            Kind::Follows | Kind::Users => recognised.filter(|_| asked_for != Some(Format::Json)),
-        };
-        let format = format.unwrap_or(Format::Json);
-        let mut plain = None;
-        if format == Format::Json && objects().next().is_some() {
-            plain = match Plain::new(&objects, head.is_live, kind, options) {
-                Err(_) if head.can_grow() && head.text.len() < 4 << 20 => return Ok(None),
-                plain => Some(plain?),
-            };
-        } else if format != Format::Json
-            && kind != Kind::Posts
-            && (format, kind) != (Format::Bluesky, Kind::Follows)
-        {
-            return Err(format!("it holds {format} posts, not {kind}; pass it as --posts").into());
+        if records.is_empty() {
+            return Ok(Some(Self { table: None, is_array, framing }));
         }
-        Ok(Some(Self { format, is_array, kind, one_to_a_line, follows_until: options.follows_until, plain }))
-    }
-
-    pub fn table(&self) -> Option<&Table> {
-        self.plain.as_ref().map(|plain| &plain.table)
+        match table(&records, head.is_live, kind, options) {
+            Err(Refusal::Ambiguous(_)) if head.can_grow() => Ok(None),
+            Err(_) if head.can_grow() && head.text.len() < SEARCHED_BYTES => Ok(None),
+            table => Ok(Some(Self { table: Some(table?), is_array, framing })),
+        }
     }
 
     pub fn cut(&self, text: &[u8]) -> Option<usize> {
-        if self.one_to_a_line {
-            after_last_line(text)
-        } else {
-            frames::records(text).last().map(|record| record.end)
-        }
+        self.framing.cut(text)
     }
 
-    pub fn parse(&self, text: &[u8], output: &mut Output) -> Result<(), BadRow> {
-        if self.one_to_a_line {
-            return lines(text).try_for_each(|(start, line)| self.push(start, line, output));
-        }
-        let mut end = 0;
-        for record in frames::records(text) {
-            end = record.end;
-            self.push(record.start, &text[record], output)?;
-        }
-        let rest = frames::after_padding(text, end);
-        if rest < text.len() { self.push(rest, &text[rest..], output) } else { Ok(()) }
-    }
-
-    fn push(&self, start: usize, record: &[u8], output: &mut Output) -> Result<(), BadRow> {
-        let (posts_before, tally_before) = (output.posts.posts.len(), output.tally);
-        let pushed = match (&self.plain, self.format) {
-            _ if !record.trim_ascii_start().starts_with(b"{") => Err("it is not a JSON object".to_owned()),
-            (Some(plain), _) => plain.push(record, output),
-            (_, Format::TwitterV1) => twitter_v1::push(record, output),
-            (_, Format::TwitterV2) => twitter_v2::push(record, output),
-            (_, Format::Mastodon) => mastodon::push(record, output),
-            (_, Format::Bluesky) if self.kind == Kind::Follows => {
-                bluesky::push_follow(record, self.follows_until, output)
+    pub fn parse(&self, text: &[u8], output: &mut Output) {
+        let mut record = Record::default();
+        let empty = Plan::default();
+        let plan = self.table.as_ref().map_or(&empty, |table| &table.plan);
+        let events = self.table.as_ref().filter(|table| table.mapping.format() == Format::Bluesky);
+        let general = self
+            .table
+            .as_ref()
+            .filter(|table| table.mapping.tool.is_none() && table.mapping.wrapper.is_empty());
+        let mut flat = FlatRow::new();
+        self.framing.for_each(text, |start, json| {
+            if let (Some(table), Some(json)) = (general, json)
+                && flat.fill(plan, json)
+                && table.try_push(&flat, output)
+            {
+                return;
             }
-            (_, Format::Bluesky) => bluesky::push_post(record, output),
-            _ => parse::<Object>(record).map(drop),
-        };
-        pushed.or_else(|cause| {
-            output.keep_posts(posts_before);
-            output.tally = tally_before;
-            output.reject(start, cause)
-        })
+            let Some(json) =
+                json.filter(|json| events.is_none_or(|it| bluesky::may_matter(json, it.mapping.kind)))
+            else {
+                output.tally.notices += 1;
+                return;
+            };
+            match (record.read_json(plan, json), events, &self.table) {
+                (Err(cause), ..) => output.reject(start, cause),
+                (Ok(()), Some(table), _) => bluesky::push(&record, table, start, output),
+                (Ok(()), None, Some(table)) => table.push_record(&record, start, output),
+                (Ok(()), None, None) => {}
+            }
+        });
     }
 }
 
-/// The platform whose record this is.
-fn platform(object: &Object<'_>) -> Option<Format> {
-    let has = |key: &str| object.contains_key(key);
-    let nests = |key: &str| object.get(key).is_some_and(|value| value.get().starts_with(['{', '[']));
-    if has("did") && (has("time_us") && has("kind") || has("$type")) || has("$type") && nests("payload") {
-        Some(Format::Bluesky)
-    } else if nests("account") && has("created_at") {
-        Some(Format::Mastodon)
-    } else if nests("user") && has("created_at")
-        || nests("statuses")
-        || object.len() == 1 && twitter_v1::NOTICES.into_iter().any(nests)
-    {
-        Some(Format::TwitterV1)
-    } else if has("author_id")
-        && ["entities", "referenced_tweets", "edit_history_tweet_ids", "__twarc"].into_iter().any(nests)
-        || ["data", "errors", "meta"].into_iter().any(nests)
-            && object.keys().all(|key| twitter_v2::RESPONSE_KEYS.contains(&&**key))
-    {
-        Some(Format::TwitterV2)
-    } else {
-        None
+fn table<'a>(records: &[&'a [u8]], is_live: bool, kind: Kind, options: &Options) -> Result<Table, Refusal> {
+    let mut fields = fields_of(records.iter().take(SAMPLED_RECORDS).copied());
+    let mut mapping = rows::mapping(&fields, kind, options);
+    if !mapping.is_complete() && records.len() > SAMPLED_RECORDS {
+        fields = fields_of(records.iter().copied());
+        mapping = rows::mapping(&fields, kind, options);
     }
+    // A post may leave out its hashtags, and a stream cannot wait for one that has some.
+    let excused =
+        if is_live || mapping.tool.is_some() { Columns::of(&[Column::Hashtags]) } else { Columns::default() };
+    if !mapping.is_complete()
+        && let Some(refusal) = rows::known_refusal(&fields, kind, options)
+    {
+        return Err(refusal);
+    }
+    let has_no_rows_yet =
+        mapping.tool.is_some() && (mapping.fields.is_empty() || mapping.format() == Format::Bluesky);
+    if !has_no_rows_yet {
+        mapping.check(excused, options)?;
+    }
+    let read = |plan: &Plan, json: &'a [u8]| {
+        let mut record = Record::default();
+        record.read_json(plan, json).ok().map(|()| record)
+    };
+    // Node-link JSON says beside its edges whether they are directed.
+    let is_undirected =
+        mapping.needs_order && Record::outer_value(records[0], "directed").as_deref() == Some(b"false");
+    let options =
+        Options { edges: is_undirected.then_some(EdgeOrder::Mutual).or(options.edges), ..options.clone() };
+    Table::new(mapping, Columns::default(), &options, |plan: Arc<Plan>| {
+        records.iter().filter_map(move |json| read(&plan, json))
+    })
 }

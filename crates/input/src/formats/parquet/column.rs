@@ -18,15 +18,19 @@ const MICROS_IN_A_DAY: i64 = 86_400_000_000;
 /// What a column's integers are multiplied and divided by to give microseconds, if they are times.
 pub(super) fn time_scale(column: &ColumnDescriptor) -> Option<(i64, i64)> {
     match (column.logical_type_ref(), column.converted_type()) {
-        (Some(LogicalType::Timestamp(time)), _) => Some(match time.unit {
-            TimeUnit::MILLIS => (1_000, 1),
-            TimeUnit::MICROS => (1, 1),
-            TimeUnit::NANOS => (1, 1_000),
-        }),
+        (Some(LogicalType::Timestamp(time)), _) => Some(unit_scale(&time.unit)),
         (_, ConvertedType::TIMESTAMP_MILLIS) => Some((1_000, 1)),
         (_, ConvertedType::TIMESTAMP_MICROS) => Some((1, 1)),
         (_, ConvertedType::DATE) => Some((MICROS_IN_A_DAY, 1)),
         _ => (column.physical_type() == Type::INT96).then_some((1, 1)),
+    }
+}
+
+fn unit_scale(unit: &TimeUnit) -> (i64, i64) {
+    match unit {
+        TimeUnit::MILLIS => (1_000, 1),
+        TimeUnit::MICROS => (1, 1),
+        TimeUnit::NANOS => (1, 1_000),
     }
 }
 
@@ -46,6 +50,13 @@ pub(super) struct Block {
 }
 
 impl Block {
+    /// A block whose rows all hold one text.
+    pub fn constant(text: &[u8], rows: usize) -> Self {
+        let mut words = Texts::default();
+        words.push_bytes(text);
+        Self { indices: vec![0; rows], words: Arc::new(words.into()), ..Self::default() }
+    }
+
     #[inline(always)]
     pub fn number(&self, row: usize) -> Option<u64> {
         self.numbers.get(row).filter(|_| self.nulls.get(row) != Some(&true)).map(|&number| number as u64)
@@ -163,6 +174,14 @@ impl Decoder {
 
     fn finish_numbers(&self, rows: usize, block: &mut Block) -> Result<()> {
         let column = &self.levels.column;
+        if let Some(LogicalType::Time(time)) = column.logical_type_ref() {
+            let (numbers, (factor, divisor)) = (std::mem::take(&mut block.numbers), unit_scale(&time.unit));
+            return self.levels.spell(&numbers, block, |&number, text| {
+                let since_midnight =
+                    jiff::SignedDuration::from_micros(number.saturating_mul(factor) / divisor);
+                write!(text, "{}", jiff::civil::Time::midnight().wrapping_add(since_midnight))
+            });
+        }
         match time_scale(column) {
             None | Some((1, 1)) => {}
             Some((1, _)) => block.numbers.iter_mut().for_each(|time| *time /= 1_000),

@@ -4,88 +4,71 @@ mod column;
 mod dictionary;
 mod file;
 
+use std::borrow::Cow;
 use std::fs::File;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
 
 use groundswell_core::Key;
 use parquet::basic::{ConvertedType, Type};
 use parquet::file::reader::{FileReader, SerializedFileReader};
 use parquet::schema::types::{ColumnDescriptor, SchemaDescriptor};
+use percent_encoding::percent_decode_str;
 
-use crate::columns::{COLUMN_COUNT, Column, Mapping, Refusal};
-use crate::output::{BadRow, Output};
-use crate::table::{Row, Table};
+use crate::fields::{COLUMN_COUNT, Column, Columns, Field, Mapping, Plan, Record, Refusal, Row, Syntax};
+use crate::output::Output;
+use crate::table::Table;
 use crate::values::{Parsed, shown};
-use crate::{Kind, Options, TimeUnit};
+use crate::{Kind, Options};
 use column::{Block, Decoder, time_scale};
 use file::SharedFile;
 
 const BLOCK_ROWS: u64 = 4_096;
+/// The columns that take a whole number as it is.
+const NUMERIC: Columns = {
+    use Column::*;
+    Columns::of(&[Follower, Followee, Time, User, Id, RepostOf, Mentions])
+};
 
 pub(crate) struct Parquet {
     reader: SerializedFileReader<SharedFile>,
+    /// The values of the Hive partition columns, whose fields follow the file's own.
+    partitions: Vec<Vec<u8>>,
     pub table: Table,
 }
 
 /// A row group being read.
 pub(crate) struct Group {
-    decoders: Vec<(Column, Decoder)>,
-    blocks: [Block; COLUMN_COUNT],
+    /// The place, the decoder and the current block of each field that is read. A partition has no decoder.
+    cells: Vec<(usize, Option<Decoder>, Block)>,
     rows_left: u64,
 }
 
 impl Parquet {
-    pub fn open(file: File, kind: Kind, options: &Options) -> Result<Self, Refusal> {
+    pub fn open(file: File, name: &str, kind: Kind, options: &Options) -> Result<Self, Refusal> {
         let reader = guarded(|| SerializedFileReader::new(SharedFile::new(file)?))?;
         let schema = reader.metadata().file_metadata().schema_descr_ptr();
-        let table = Table::new(Mapping::new(kind, names(&schema), options), options)?;
-        for place in table.mapping.places.into_iter().flatten() {
-            let column = schema.column(place);
-            let is_decimal = column.converted_type() == ConvertedType::DECIMAL;
-            let is_integer =
-                matches!(column.physical_type(), Type::INT32 | Type::INT64) && column.type_scale() == 0;
-            if column.physical_type() == Type::FIXED_LEN_BYTE_ARRAY || is_decimal && !is_integer {
-                let name = shown(table.mapping.names[place].as_bytes());
-                return Err(format!(
-                    "the column {name} holds decimals or UUIDs; cast it to text or to an integer"
-                )
-                .into());
-            }
-            if column.max_rep_level() > 0
-                && !matches!(table.mapping.column_at(place), Some(Column::Hashtags | Column::Mentions))
-            {
-                let name = shown(table.mapping.names[place].as_bytes());
-                return Err(
-                    format!("the column {name} holds lists; explode it to a row for each value").into()
-                );
+        let (mut fields, mut partitions) = (fields(&schema), Vec::new());
+        for (key, value) in name.rsplit(['/', '\\']).skip(1).filter_map(|folder| folder.split_once('=')) {
+            if !fields.iter().any(|field| field.is_named(key)) {
+                fields.push(Field::named(key));
+                partitions
+                    .push(percent_decode_str(&value.replace("__HIVE_DEFAULT_PARTITION__", "")).collect());
             }
         }
-        let mut parquet = Self { reader, table };
-        match parquet.table.mapping.places[Column::Time as usize] {
-            Some(place) if time_scale(&schema.column(place)).is_some() => {
-                parquet.table.times.unit = Some(TimeUnit::Microseconds)
+        let mapping = Mapping::new(kind, Syntax::Table, fields, options).or_edges();
+        mapping.check(Columns::default(), options)?;
+        let mut typed_times = Columns::default();
+        for (place, node) in
+            Plan::new(&mapping).cells.iter().filter(|(place, _)| *place < schema.num_columns())
+        {
+            check_type(&schema.column(*place), node.columns, &mapping.fields[*place])?;
+            if time_scale(&schema.column(*place)).is_some() {
+                typed_times = typed_times | node.columns;
             }
-            Some(_) if parquet.group_count() > 0 => parquet.learn_times()?,
-            _ => {}
         }
-        Ok(parquet)
-    }
-
-    fn learn_times(&mut self) -> Parsed<()> {
-        let mut group = self.group(0)?;
-        group.decoders.retain(|(column, _)| *column == Column::Time);
-        // A damaged block ends the sample here, and is reported when its rows are read.
-        let blocks = std::iter::from_fn(|| {
-            let rows = group.next_block().ok().filter(|&rows| rows > 0)?;
-            let block = &group.blocks[Column::Time as usize];
-            let spelt = |row| {
-                block
-                    .number(row)
-                    .map_or_else(|| block.text(row).to_vec(), |time| time.to_string().into_bytes())
-            };
-            Some((0..rows).map(spelt).collect::<Vec<_>>())
-        });
-        self.table.learn_times(&mut blocks.flatten())
+        let table = Table::new(mapping, typed_times, options, |plan| sample(&reader, &partitions, plan))?;
+        Ok(Self { reader, partitions, table })
     }
 
     pub fn group_count(&self) -> usize {
@@ -104,63 +87,133 @@ impl Parquet {
     }
 
     pub fn group(&self, index: usize) -> Parsed<Group> {
-        guarded(|| {
-            let reader = self.reader.get_row_group(index)?;
-            let mut decoders = Vec::new();
-            for &(column, _) in self.table.mapping.kind.columns() {
-                let Some(place) = self.table.mapping.places[column as usize] else { continue };
-                use Column::{Followee, Follower, Id, Mentions, RepostOf, Time, User};
-                let takes_numbers =
-                    matches!(column, Follower | Followee | Time | User | Id | RepostOf | Mentions);
-                decoders.push((column, Decoder::new(&*reader, place, takes_numbers)?));
-            }
-            Ok(Group {
-                decoders,
-                blocks: Default::default(),
-                rows_left: reader.metadata().num_rows().try_into()?,
-            })
-        })
+        Group::new(&self.reader, index, &self.partitions, &self.table.plan)
     }
 
     /// Pushes the `rows` rows of a group's current block. A bad row's offset is its index there.
-    pub fn push_block(&self, group: &Group, rows: usize, output: &mut Output) -> Result<(), BadRow> {
-        let ends = [Column::Follower, Column::Followee].map(|column| &group.blocks[column as usize]);
-        if self.table.is_bare_follows()
+    pub fn push_block(&self, group: &Group, rows: usize, output: &mut Output) {
+        let (absent, mut record) = (Block::default(), Record::default());
+        let blocks =
+            self.table.plan.places.map(|places| places.map(|place| group.block(place).unwrap_or(&absent)));
+        if let Some(blocks) = &blocks
+            && let ends = [Column::Follower, Column::Followee].map(|column| blocks[column as usize])
+            && self.table.is_bare_follows()
             && ends.iter().all(|block| block.numbers.len() == rows && block.nulls.is_empty())
         {
             let [followers, followees] =
                 ends.map(|block| block.numbers.iter().map(|&id| Key::number(id as u64)));
             output.follows.followers.extend(followers);
             output.follows.followees.extend(followees);
-            return Ok(());
+            return;
         }
         for row in 0..rows {
-            self.table
-                .push(&BlockRow { blocks: &group.blocks, row }, output)
-                .or_else(|cause| output.reject(row, cause))?;
+            if let Some(blocks) = &blocks
+                && self.table.try_push(&BlockRow { blocks, row, columns: self.table.columns }, output)
+            {
+                continue;
+            }
+            let read = record.read_cells(&self.table.plan, |place| group.cell(place, row));
+            read.and_then(|()| self.table.push_cells(&record, output))
+                .unwrap_or_else(|cause| output.reject(row, cause));
         }
-        Ok(())
     }
 }
 
+fn check_type(column: &ColumnDescriptor, read_as: Columns, field: &Field) -> Parsed<()> {
+    let is_decimal = column.converted_type() == ConvertedType::DECIMAL;
+    let is_integer = matches!(column.physical_type(), Type::INT32 | Type::INT64) && column.type_scale() == 0;
+    let name = || shown(field.name().as_bytes());
+    if column.physical_type() == Type::FIXED_LEN_BYTE_ARRAY || is_decimal && !is_integer {
+        return Err(format!(
+            "the column {} holds decimals or UUIDs; cast it to text or to an integer",
+            name()
+        ));
+    }
+    let is_single =
+        [Column::Follower, Column::Followee, Column::Time, Column::User, Column::RepostOf, Column::Geography];
+    if column.max_rep_level() > 0 && read_as.has_any(&is_single) {
+        return Err(format!("the column {} holds lists; explode it to a row for each value", name()));
+    }
+    Ok(())
+}
+
+/// The rows of the first group. A damaged block ends them, and is reported when its rows are read.
+fn sample(
+    reader: &SerializedFileReader<SharedFile>,
+    partitions: &[Vec<u8>],
+    plan: Arc<Plan>,
+) -> impl Iterator<Item = Record<'static>> + use<> {
+    let mut group =
+        (reader.num_row_groups() > 0).then(|| Group::new(reader, 0, partitions, &plan).ok()).flatten();
+    let mut rows = 0..0;
+    std::iter::from_fn(move || {
+        let group = group.as_mut()?;
+        if rows.is_empty() {
+            rows = 0..group.next_block().ok()?;
+        }
+        let (row, mut record) = (rows.next()?, Record::default());
+        record.read_cells(&plan, |place| group.cell(place, row).into_owned().into()).ok();
+        Some(record)
+    })
+}
+
 impl Group {
+    fn new(
+        reader: &SerializedFileReader<SharedFile>,
+        index: usize,
+        partitions: &[Vec<u8>],
+        plan: &Plan,
+    ) -> Parsed<Self> {
+        guarded(|| {
+            let reader = reader.get_row_group(index)?;
+            let mut cells = Vec::new();
+            for (place, node) in &plan.cells {
+                cells.push(match place.checked_sub(reader.num_columns()) {
+                    Some(partition) => {
+                        (*place, None, Block::constant(&partitions[partition], BLOCK_ROWS as usize))
+                    }
+                    None => {
+                        let decoder = Decoder::new(&*reader, *place, node.columns.is_within(NUMERIC))?;
+                        (*place, Some(decoder), Block::default())
+                    }
+                });
+            }
+            Ok(Self { cells, rows_left: reader.metadata().num_rows().try_into()? })
+        })
+    }
+
     /// Decodes the next block, and tells how many rows it has: none at the group's end.
     pub fn next_block(&mut self) -> Parsed<usize> {
         let rows = self.rows_left.min(BLOCK_ROWS);
         self.rows_left -= rows;
-        for (column, decoder) in &mut self.decoders {
-            guarded(|| decoder.read(rows as usize, &mut self.blocks[*column as usize]))?;
+        for (_, decoder, block) in &mut self.cells {
+            guarded(|| decoder.as_mut().map_or(Ok(()), |decoder| decoder.read(rows as usize, block)))?;
         }
         Ok(rows as usize)
+    }
+
+    fn block(&self, place: usize) -> Option<&Block> {
+        self.cells.iter().find(|(own, ..)| *own == place).map(|(.., block)| block)
+    }
+
+    fn cell(&self, place: usize, row: usize) -> Cow<'_, [u8]> {
+        let Some(block) = self.block(place) else { return Cow::default() };
+        block.number(row).map_or(block.text(row).into(), |number| number.to_string().into_bytes().into())
     }
 }
 
 struct BlockRow<'a> {
-    blocks: &'a [Block; COLUMN_COUNT],
+    blocks: &'a [&'a Block; COLUMN_COUNT],
     row: usize,
+    columns: Columns,
 }
 
 impl Row for BlockRow<'_> {
+    #[inline(always)]
+    fn stated(&self) -> Columns {
+        self.columns
+    }
+
     #[inline(always)]
     fn text(&self, column: Column) -> &[u8] {
         self.blocks[column as usize].text(self.row)
@@ -172,8 +225,8 @@ impl Row for BlockRow<'_> {
     }
 }
 
-/// The name of each leaf: `user.id` for a field of a struct, and the list's own name for its items.
-fn names(schema: &SchemaDescriptor) -> Vec<String> {
+/// The field of each leaf: `user.id` for a field of a struct, and the list's own name for its items.
+fn fields(schema: &SchemaDescriptor) -> Vec<Field> {
     let name = |column: &ColumnDescriptor| {
         let is_wrapper = |part: &str| {
             column.max_rep_level() > 0
@@ -182,7 +235,7 @@ fn names(schema: &SchemaDescriptor) -> Vec<String> {
         let parts = column.path().parts().iter().enumerate();
         let parts: Vec<_> =
             parts.filter(|(depth, part)| *depth == 0 || !is_wrapper(part)).map(|(_, part)| &**part).collect();
-        parts.join(".")
+        Field::named(&parts.join("."))
     };
     schema.columns().iter().map(|column| name(column)).collect()
 }
@@ -195,6 +248,6 @@ fn guarded<T>(work: impl FnOnce() -> parquet::errors::Result<T>) -> Parsed<T> {
         Err(_) => "a page cannot be decoded".to_owned(),
     };
     Err(format!(
-        "it is truncated, damaged or not packed with Snappy, zstd, gzip or LZ4 ({cause}); write it again"
+        "it is truncated, damaged or not compressed with Snappy, zstd, gzip or LZ4 ({cause}); write it again"
     ))
 }

@@ -1,0 +1,166 @@
+//! The paths of a mapping as a tree, which guides one pass over a record.
+
+use super::column::{COLUMN_COUNT, Column, Columns};
+use super::field::same_name;
+use super::mapping::{Mapping, Syntax};
+use super::tools::ranked;
+
+/// Each path's rank leaves room for those of its item keys.
+const RANKS_PER_PATH: u16 = 8;
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Node {
+    /// The columns that a value here is read as, each with its rank.
+    pub targets: Vec<(Column, u16)>,
+    pub children: Vec<(String, Node)>,
+    /// The columns that are read here or further in.
+    pub columns: Columns,
+    /// An object here counts only if this key, where it has it, has one of these values.
+    pub condition: Option<(String, Vec<String>)>,
+    /// Whether a child's key is an index in a list.
+    pub has_indices: bool,
+    pub role: Role,
+    /// Whether a key that is no child's may be one spelt another way.
+    matches_loosely: bool,
+}
+
+/// What the objects at a node are.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Role {
+    /// Parts of a row.
+    #[default]
+    Part,
+    Row,
+    /// More values for the rows that have the same value in this column.
+    Included(Column),
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Plan {
+    pub root: Node,
+    /// The place of each cell of a table that is read, and its node.
+    pub cells: Vec<(usize, Node)>,
+    /// The place of each column, if each is one whole cell. It is past any row's end for a column that is not read.
+    pub places: Option<[usize; COLUMN_COUNT]>,
+}
+
+impl Plan {
+    pub fn new(mapping: &Mapping) -> Self {
+        let mut row = Node::default();
+        let (seen, late): (Vec<_>, Vec<_>) = mapping.bindings.iter().partition(|binding| binding.is_seen);
+        seen.iter().for_each(|binding| row.bind(&binding.path, binding.column, binding.rank));
+        if mapping.syntax == Syntax::Table {
+            return Self::of_table(row, mapping);
+        }
+        if mapping.tool.is_none() {
+            // The keys at the start of the file come first, so that only new ones are compared loosely.
+            mapping.fields.iter().for_each(|field| _ = row.child_or_new(&field.path[0]));
+            row.matches_loosely = true;
+        }
+        late.iter().for_each(|binding| row.bind(&binding.path, binding.column, binding.rank));
+
+        // A record is a row itself, unless it wraps some.
+        let mut root = row.clone();
+        let usual = mapping.tool.map(|tool| vec![tool.rows.to_owned()]).filter(|path| !path[0].is_empty());
+        for wrapper in usual.iter().chain([&mapping.wrapper]).filter(|path| !path.is_empty()) {
+            *root.descendant(wrapper) = Node { role: Role::Row, ..row.clone() };
+        }
+        if let Some(tool) = mapping.tool {
+            root.condition = tool.only_if.map(|(key, value)| (key.to_owned(), vec![value.to_owned()]));
+            let keys = |path: &str| Vec::from_iter(path.split('.').map(str::to_owned));
+            let is_read = |column| mapping.bindings.iter().any(|binding| binding.column == column);
+            for &(list, key, fields) in tool.includes {
+                let included = root.descendant(&keys(list));
+                included.role = Role::Included(key);
+                for &(column, paths) in fields.iter().filter(|(column, _)| is_read(*column)) {
+                    ranked(paths).for_each(|(rank, path)| included.bind(&keys(path), column, rank));
+                }
+            }
+        }
+        Self { root, cells: Vec::new(), places: None }
+    }
+
+    fn of_table(root: Node, mapping: &Mapping) -> Self {
+        let node_of = |path: &[String]| path.iter().try_fold(&root, |node, key| node.child(key.as_bytes()));
+        let nodes = mapping.fields.iter().map(|field| node_of(&field.path));
+        let cells: Vec<_> =
+            nodes.enumerate().filter_map(|(place, node)| Some((place, node?.clone()))).collect();
+        let mut places = [usize::MAX; COLUMN_COUNT];
+        let mut are_whole = mapping.bindings.iter().all(|binding| {
+            mapping
+                .fields
+                .iter()
+                .all(|field| field.path.len() >= binding.path.len() || !is_inside(&binding.path, &field.path))
+        });
+        for (place, node) in &cells {
+            for &(column, _) in &node.targets {
+                are_whole &= std::mem::replace(&mut places[column as usize], *place) == usize::MAX;
+            }
+        }
+        Self { root, cells, places: are_whole.then_some(places) }
+    }
+}
+
+fn is_inside(path: &[String], outer: &[String]) -> bool {
+    path.iter().zip(outer).all(|(key, outer)| split_condition(key).0 == outer)
+}
+
+/// `key[name=value]` as its key and its condition.
+fn split_condition(key: &str) -> (&str, Option<(&str, &str)>) {
+    let parts = key.strip_suffix(']').and_then(|key| key.split_once('['));
+    match parts.and_then(|(key, condition)| Some((key, condition.split_once('=')?))) {
+        Some((key, condition)) => (key, Some(condition)),
+        None => (key, None),
+    }
+}
+
+impl Node {
+    fn bind(&mut self, path: &[String], column: Column, rank: u16) {
+        let mut node = self;
+        for key in path {
+            node = node.child_or_new(key);
+            node.columns = node.columns | Columns::of(&[column]);
+        }
+        node.targets.push((column, rank * RANKS_PER_PATH));
+        for (rank, (key, column)) in (rank * RANKS_PER_PATH + 1..).zip(column.item_keys()) {
+            let child = node.child_or_new(key);
+            child.targets.push((column, rank));
+            child.columns = child.columns | Columns::of(&[column]);
+        }
+    }
+
+    fn descendant(&mut self, path: &[String]) -> &mut Self {
+        path.iter().fold(self, |node, key| node.child_or_new(key))
+    }
+
+    fn child_or_new(&mut self, key: &str) -> &mut Self {
+        let (key, condition) = split_condition(key);
+        self.has_indices |= key.parse::<u8>().is_ok();
+        let index = self.children.iter().position(|(own, _)| own == key).unwrap_or_else(|| {
+            self.children.push((key.to_owned(), Self::default()));
+            self.children.len() - 1
+        });
+        let child = &mut self.children[index].1;
+        if let Some((name, value)) = condition {
+            child.condition.get_or_insert_with(|| (name.to_owned(), Vec::new())).1.push(value.to_owned());
+        }
+        child
+    }
+
+    #[inline(always)]
+    pub fn child(&self, key: &[u8]) -> Option<&Self> {
+        let is_key =
+            |own: &str| own.len() == key.len() && own.bytes().zip(key).all(|(one, other)| one == *other);
+        match self.children.iter().find(|(own, _)| is_key(own)) {
+            Some((_, child)) => Some(child),
+            None if self.matches_loosely => self.child_spelt_otherwise(key),
+            None => None,
+        }
+    }
+
+    #[cold]
+    fn child_spelt_otherwise(&self, key: &[u8]) -> Option<&Self> {
+        let key = str::from_utf8(key).ok()?;
+        self.children.iter().find(|(own, _)| same_name(own, key)).map(|(_, child)| child)
+    }
+}

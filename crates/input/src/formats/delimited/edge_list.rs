@@ -1,0 +1,278 @@
+//! Follows without a header that says who follows whom: edge lists, adjacency lists and MatrixMarket.
+
+use foldhash::HashSet;
+
+use super::header::{DIALECTS, Header, SEARCHED_LINES, has_row_names, is_comment};
+use super::split::Dialect;
+use crate::chunks::{Head, line_end, lines};
+use crate::fields::{Mapping, Refusal, same_name};
+use crate::values::{parse_time, shown};
+use crate::{Format, Kind, Options};
+
+/// How many rows tell an edge list from an adjacency list.
+const SAMPLED_ROWS: usize = 500;
+/// An edge has no more cells than its ends, a weight, a time and a label.
+const MAX_EDGE_CELLS: usize = 5;
+
+pub(super) const MAY_BE_ADJACENCY: &str = "a row has more than two ids, or a weight; pass --format adjacency if each \
+    row is a user and their neighbours, or --format edges to ignore all but the first two columns";
+
+/// What the cells after a row's second are.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Extras {
+    /// Those that the header names.
+    Named,
+    /// Weights or times, as many as the first rows have.
+    Attributes,
+    Ignored,
+    /// More ends of edges from the row's first.
+    Neighbours,
+}
+
+pub(super) struct EdgeList {
+    pub header: Header,
+    pub extras: Extras,
+    /// Whether the file says that its edges are undirected.
+    pub is_undirected: bool,
+    /// A first line that may count the nodes and the edges, and the number of edges that would prove it.
+    pub count_line: Option<(Vec<u8>, u64)>,
+}
+
+struct Line<'a> {
+    start: usize,
+    text: &'a [u8],
+    cells: Vec<String>,
+}
+
+impl EdgeList {
+    /// `None` if the file is no such list.
+    pub fn recognise(head: Head<'_>, name: &str, options: &Options) -> Result<Option<Self>, Refusal> {
+        let text = head.whole_lines();
+        let comments = lines(text).map(|(_, line)| line).take_while(|line| is_comment(line));
+        let comments: Vec<_> = comments.map(|line| String::from_utf8_lossy(line).to_lowercase()).collect();
+        let banner = comments.first().filter(|line| line.starts_with("%%matrixmarket"));
+        let is_undirected = banner
+            .is_some_and(|line| line.contains("symmetric") || line.contains("hermitian"))
+            || comments.iter().any(|line| line.contains("undirected") || line.starts_with("% sym "));
+        let rows = || lines(text).filter(|(_, line)| !is_comment(line));
+        if let Some(format) = rows().take(3).find_map(|(_, line)| unread_format(line, banner)) {
+            return Err(format!(
+                "it is {format}, which is not read; export it as an edge list, GraphML or GEXF"
+            )
+            .into());
+        }
+        let last_rows = Vec::from_iter(rows().take(SEARCHED_LINES)).into_iter().rev();
+        let Some(dialect) = last_rows.filter_map(|(_, line)| edge_dialect(line)).next() else {
+            return Ok(None);
+        };
+        let line = |(start, text)| Line { start, text, cells: dialect.first_row(text) };
+        let rows: Vec<_> = rows().take(SAMPLED_ROWS).map(line).collect();
+
+        let list = |header, extras, count_line| Ok(Some(Self { header, extras, is_undirected, count_line }));
+        if let Some(header) = header(text, &rows, dialect, options)? {
+            return list(header, Extras::Named, None);
+        }
+        let mut rows = &rows[..];
+        let mut count_line = None;
+        // The size of a matrix, or the names that pandas gives to columns that have none.
+        let is_size = matches!(&rows[0].cells[..], [one, other, _] if one == other) && width(&rows[1..]) == 2;
+        if banner.is_some() || is_size || is_default_header(rows) {
+            rows = &rows[1..];
+        } else if let Some(edges) = counted_edges(rows, head.is_all && rows.len() < SAMPLED_ROWS) {
+            (count_line, rows) = (Some((rows[0].text.to_vec(), edges)), &rows[1..]);
+        }
+        if rows.is_empty()
+            || rows.len() > 1 && rows[0].cells.len() > 1 && !has_digit(&rows[0]) && is_numeric(&rows[1].cells)
+        {
+            return Ok(None);
+        }
+        let names: Vec<_> = (1..=width(rows).max(2)).map(|number| format!("column {number}")).collect();
+        let mapping = Mapping::of_table(Kind::Follows, &names, options);
+        let (mapping, extras) = match options.format {
+            _ if mapping.is_complete() => (mapping, Extras::Attributes),
+            Some(Format::Edges) => (mapping.with_ends_at([0, 1]), Extras::Ignored),
+            Some(Format::Adjacency) => (mapping.with_ends_at([0, 1]), Extras::Neighbours),
+            _ if name.contains(".adjlist") => (mapping.with_ends_at([0, 1]), Extras::Neighbours),
+            _ if banner.is_some() => (mapping.with_ends_at([0, 1]), Extras::Attributes),
+            _ => (mapping.with_ends_at([0, 1]), extras(rows)?),
+        };
+        list(Header { dialect, mapping, line: Vec::new(), end: rows[0].start }, extras, count_line)
+    }
+}
+
+/// The name of the graph format that a line near the top shows, if we do not read it.
+fn unread_format(line: &[u8], banner: Option<&String>) -> Option<&'static str> {
+    let line = line.trim_ascii().to_ascii_lowercase();
+    let mut words = line.split(u8::is_ascii_whitespace);
+    match (words.next()?, words.next()) {
+        _ if banner.is_some_and(|banner| banner.contains(" array ")) => Some("a dense MatrixMarket matrix"),
+        (b"*vertices" | b"*network", _) => Some("a Pajek network"),
+        (b"graph", None | Some(b"[")) => Some("GML"),
+        (b"digraph" | b"graph" | b"strict", _) if line.ends_with(b"{") => Some("Graphviz DOT"),
+        (word, _) if word.starts_with(b"nodedef>") => Some("GDF"),
+        _ => None,
+    }
+}
+
+/// A header that names the two ends without saying who follows whom.
+fn header(
+    text: &[u8],
+    rows: &[Line<'_>],
+    dialect: Dialect,
+    options: &Options,
+) -> Result<Option<Header>, Refusal> {
+    let names_of = |row: &Line<'_>| {
+        let has_row_names = has_row_names(&text[line_end(text, row.start)..], dialect, row.cells.len());
+        Vec::from_iter(has_row_names.then(String::new).into_iter().chain(row.cells.iter().cloned()))
+    };
+    let header = |row: &Line<'_>, mapping| Header {
+        dialect,
+        mapping,
+        line: row.text.to_vec(),
+        end: line_end(text, row.start),
+    };
+    for (index, row) in
+        rows.iter().enumerate().take(SEARCHED_LINES).filter(|(_, row)| !is_numeric(&row.cells))
+    {
+        let mapping = Mapping::of_table(Kind::Follows, &names_of(row), options).or_edges();
+        // Users may be called a and b, or u and v.
+        let may_be_ids = row.cells.iter().all(|name| name.len() == 1)
+            && rows.get(index + 1).is_none_or(|next| !is_numeric(&next.cells));
+        if mapping.is_complete() && !may_be_ids {
+            return Ok(Some(header(row, mapping)));
+        }
+    }
+    let names = names_of(&rows[0]);
+    let is_index = |name: &str| ["", "index", "unnamed0"].iter().any(|index| same_name(name, index));
+    let has_index = names.len() > 2 && is_index(&names[0]);
+    let labels = rows[1..].iter().map(|row| row.cells.first());
+    if has_index
+        && rows.len() > 2
+        && labels.zip(&names[1..]).all(|(label, name)| label == Some(name))
+        && names[1] != "0"
+        || is_matrix(rows)
+    {
+        return Err("it is an adjacency matrix, which is not read; export it as an edge list".into());
+    }
+    let is_of_kind = |kind| Mapping::of_table(kind, &names, options).score() >= 2;
+    let is_header = has_index
+        || !has_digit(&rows[0]) && rows.get(1).is_some_and(|row| is_numeric(&row.cells))
+        || names == ["V1", "V2"];
+    let counts = names.iter().find(|name| is_header && is_count_name(name));
+    if is_of_kind(Kind::Posts) || is_of_kind(Kind::Users) || counts.is_some() || has_index && names.len() > 3
+    {
+        return Err(Mapping::of_table(Kind::Follows, &names, options).missing_end());
+    }
+    let first = usize::from(has_index);
+    let mapping = || Mapping::of_table(Kind::Follows, &names, options).with_ends_at([first, first + 1]);
+    Ok((is_header && names.len() == first + 2).then(|| header(&rows[0], mapping())))
+}
+
+fn is_count_name(name: &str) -> bool {
+    let name = name.to_ascii_lowercase().replace("account", "");
+    ["count", "degree", "followers", "friends", "total"].iter().any(|word| name.contains(word))
+        || name.starts_with("num")
+}
+
+/// Whether the rows are many cells of 0 and 1.
+fn is_matrix(rows: &[Line<'_>]) -> bool {
+    let is_binary = |cell: &String| cell.parse::<f64>().is_ok_and(|number| number == 0.0 || number == 1.0);
+    rows.len() > 2 && rows[1..].iter().all(|row| row.cells.len() > 2 && row.cells.iter().all(is_binary))
+}
+
+/// Whether the first row is `0,1` above ids that are far larger.
+fn is_default_header(rows: &[Line<'_>]) -> bool {
+    let is_small = |id: &&str| id.len() < 4 && id.parse::<u16>().is_ok();
+    rows[0].text == b"0,1" && rows.len() > 1 && !ends(&rows[1..]).iter().any(is_small)
+}
+
+/// The edges that the first row counts, if it may be `nodes edges`.
+fn counted_edges(rows: &[Line<'_>], is_whole_file: bool) -> Option<u64> {
+    let [nodes, edges] =
+        <&[String; 2]>::try_from(&rows[0].cells[..]).ok()?.each_ref().map(|it| it.parse::<u64>().ok());
+    let (nodes, edges, ids, seen) = (nodes?, edges?, ends(&rows[1..]), rows.len() as u64 - 1);
+    let is_numbered = || {
+        ids.iter().filter_map(|id| id.parse::<u64>().ok()).max().is_some_and(|last| last.abs_diff(nodes) <= 1)
+    };
+    let fits = match is_whole_file {
+        true => seen == edges && seen > 2 && (ids.len() as u64 == nodes || is_numbered()),
+        false => seen <= edges && seen > 0,
+    };
+    (fits && ids.len() as u64 <= nodes).then_some(edges)
+}
+
+/// Tells the neighbours of an adjacency list from the attributes of edges.
+fn extras(rows: &[Line<'_>]) -> Result<Extras, Refusal> {
+    let cells = || rows.iter().flat_map(|row| row.cells.iter().skip(2)).filter(|cell| !cell.is_empty());
+    let is_time =
+        |cell: &String| cell.len() >= 10 && cell.contains([':', '/', '-']) && parse_time(cell).is_ok();
+    let is_hashtag = |cell: &String| cell.split(' ').any(|word| word.len() > 1 && word.starts_with('#'));
+    if let Some(cell) = rows
+        .iter()
+        .flat_map(|row| row.cells.iter().take(2))
+        .find(|it| is_time(it))
+        .or(cells().find(|it| is_hashtag(it)))
+    {
+        return Err(Refusal::MissingColumn(format!(
+            "{} belongs in posts, not in follows; posts need a header such as time,user,hashtags",
+            shown(cell.as_bytes())
+        )));
+    }
+    let (ends, widest) = (ends(rows), width(rows));
+    let is_ragged = rows.iter().any(|row| (2..widest).contains(&row.cells.len()));
+    let numbers = rows.iter().map(|row| row.cells[0].parse::<usize>().ok());
+    let counts_rows = |first: usize| numbers.clone().eq((first..first + rows.len()).map(Some));
+    let varies = cells().any(|cell| Some(cell) != cells().next());
+    if widest == 3 && !is_ragged && rows.len() > 3 && varies && (counts_rows(0) || counts_rows(1)) {
+        return Err("the first column may number the rows; if so, pass --column follower=column2 --column \
+                    followee=column3 (or the other way round), and otherwise --format edges"
+            .into());
+    }
+    let has_numeric_ids = ends.iter().all(|id| is_digits(id));
+    let may_be_id = |cell: &String| {
+        if has_numeric_ids { is_digits(cell) } else { !cell.contains('{') && cell.parse::<f64>().is_err() }
+    };
+    match widest {
+        ..=2 => Ok(Extras::Attributes),
+        _ if !cells().all(may_be_id) => Ok(Extras::Ignored),
+        3..=MAX_EDGE_CELLS if !is_ragged => Ok(Extras::Attributes),
+        // A weight is a small number, and may be a user's id by chance.
+        3 if cells().all(|cell| cell.len() > 2 && ends.contains(&**cell)) => Ok(Extras::Neighbours),
+        _ if is_ragged && widest > MAX_EDGE_CELLS => Ok(Extras::Neighbours),
+        _ => Err(MAY_BE_ADJACENCY.into()),
+    }
+}
+
+fn width(rows: &[Line<'_>]) -> usize {
+    rows.iter().map(|row| row.cells.len()).max().unwrap_or(0)
+}
+
+/// The distinct ids in the first two columns.
+fn ends<'a>(rows: &'a [Line<'_>]) -> HashSet<&'a str> {
+    rows.iter().flat_map(|row| row.cells.iter().take(2)).map(String::as_str).collect()
+}
+
+fn has_digit(row: &Line<'_>) -> bool {
+    row.cells.iter().any(|cell| cell.starts_with(|letter: char| letter.is_ascii_digit()))
+}
+
+pub(super) fn is_digits(cell: &str) -> bool {
+    !cell.is_empty() && cell.bytes().all(|byte| byte.is_ascii_digit())
+}
+
+fn is_numeric(cells: &[String]) -> bool {
+    cells.len() >= 2 && cells[..2].iter().all(|cell| is_digits(cell))
+}
+
+/// The dialect that gives a row two numbers, or else two cells.
+fn edge_dialect(line: &[u8]) -> Option<Dialect> {
+    let [comma, tab, semicolon, bar, space] = DIALECTS;
+    let preferred = [tab, semicolon, bar, comma, space];
+    let numeric = preferred.into_iter().find(|dialect| is_numeric(&dialect.first_row(line)));
+    // Lists of numbers often mix tabs and spaces.
+    let numeric = numeric.map(|dialect| Dialect {
+        blanks: dialect.blanks || dialect == tab && !line.contains(&b' '),
+        ..dialect
+    });
+    numeric.or_else(|| preferred.into_iter().find(|dialect| dialect.first_row(line).len() >= 2))
+}

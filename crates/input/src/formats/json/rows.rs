@@ -1,0 +1,79 @@
+//! Finds the rows in a JSON file's records, and whose fields they have.
+
+use crate::fields::{Column, Field, Mapping, Refusal, Syntax, TOOLS};
+use crate::{Format, Kind, Options};
+
+/// How deep in a record its rows may be.
+const MAX_WRAPPER_KEYS: usize = 3;
+const MAX_WRAPPERS: usize = 100;
+
+/// The mapping of the records themselves, or of the rows that they wrap. It may be incomplete.
+pub(super) fn mapping(fields: &[Field], kind: Kind, options: &Options) -> Mapping {
+    let within = |wrapper: &[String]| {
+        let inner =
+            fields.iter().filter_map(|field| field.path.strip_prefix(wrapper)).filter(|it| !it.is_empty());
+        let mapping =
+            Mapping::new(kind, Syntax::Json, inner.map(|path| Field::new(path.to_vec())).collect(), options);
+        Mapping { wrapper: wrapper.to_vec(), ..mapping.or_edges() }
+    };
+    let outer = within(&[]);
+    // A post that lacks a column must not give way to the post that it quotes.
+    let is_row = outer.tool.is_some() || outer.is_complete() || outer.score() >= 2;
+    let mut wrappers = Vec::new();
+    for depth in (1..=MAX_WRAPPER_KEYS).filter(|_| !is_row) {
+        for field in fields.iter().filter(|field| field.path.len() > depth) {
+            if wrappers.len() < MAX_WRAPPERS && !wrappers.contains(&&field.path[..depth]) {
+                wrappers.push(&field.path[..depth]);
+            }
+        }
+    }
+    let rank =
+        |mapping: &Mapping| (mapping.tool.is_some() || mapping.is_complete(), mapping.score().min(2) / 2);
+    let mut best = outer;
+    for inner in wrappers.into_iter().map(within) {
+        if !rank(&best).0 && rank(&inner) > rank(&best) {
+            best = inner;
+        }
+    }
+    if rank(&best).0 {
+        return best;
+    }
+    // A stream may start with notices, and a response may have no rows.
+    let has = |key: &str| fields.iter().any(|field| field.path[0] == key);
+    let mut tools = TOOLS.iter().filter(|tool| tool.kind == kind);
+    let tool = match options.format.filter(|format| format.is_json()) {
+        Some(Format::Json) => None,
+        Some(format) => tools.find(|tool| tool.format == format),
+        None if best.score() > 0 && kind == Kind::Posts => None,
+        None => tools.find(|tool| {
+            let notices = tool.fields.iter().filter(|(column, _)| *column == Column::Notice);
+            let is_empty = fields.iter().any(|field| field.path == [tool.rows]);
+            is_empty
+                || notices.flat_map(|(_, keys)| keys.split(' ')).any(has)
+                    && fields.iter().all(|it| it.path.len() > 1 || has("event"))
+        }),
+    };
+    tool.map_or(best, |tool| Mapping::of_tool(kind, Syntax::Json, Vec::new(), Some(tool), options))
+}
+
+/// Why records that lack a column cannot be read, if they have a known shape.
+pub(super) fn known_refusal(fields: &[Field], kind: Kind, options: &Options) -> Option<Refusal> {
+    let has = |path| fields.iter().any(|field| field.is_under(path));
+    let is_number = |key: &String| key.parse::<u64>().is_ok();
+    let cause = if has("orderedItems") {
+        "it is one person's archive, in which no hashtag can spread; collect the posts of many users"
+            .to_owned()
+    } else if fields.iter().all(|field| field.path.get(1).is_some_and(is_number))
+        || has("columns") && has("data")
+    {
+        "it holds a table by columns; write it with pandas' to_json(orient=\"records\")".to_owned()
+    } else if fields.iter().all(|field| is_number(&field.path[0])) {
+        "it is a JSON map from ids to values, which does not say what they are; write a line for each user, such as \
+         {\"user\": 1, \"followers\": [2, 3]}, or use pandas' to_json(orient=\"records\")".to_owned()
+    } else {
+        let posts = Some(mapping(fields, Kind::Posts, options))
+            .filter(|it| kind != Kind::Posts && it.is_complete())?;
+        format!("it holds {} posts, not {kind}; pass it as --posts", posts.format())
+    };
+    Some(Refusal::Other(cause)).filter(|_| !fields.is_empty())
+}

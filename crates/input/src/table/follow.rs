@@ -1,0 +1,94 @@
+//! The follows of a row: one edge, a change, or a user's lists.
+
+use groundswell_core::Key;
+
+use super::person::user;
+use crate::fields::{Column, Row};
+use crate::output::Output;
+use crate::values::{Parsed, list, shown};
+use crate::{EdgeOrder, FollowAction, FollowChange, Timing};
+
+pub(super) const NO_ORDER: &str = "the file does not say who follows whom, and a wrong guess would turn every \
+    feature around; pass --edges follower-first if the row \"A B\" means that A follows B, --edges followee-first \
+    if B follows A, or --edges mutual";
+
+/// Whether an edge's type is one of the words that Gephi, GEXF and GraphML have for both directions.
+pub(super) fn is_undirected(direction: &[u8]) -> bool {
+    direction.eq_ignore_ascii_case(b"undirected") || direction.eq_ignore_ascii_case(b"mutual")
+}
+
+/// `order` tells which end of a directed edge is the follower, if that is known.
+#[inline(always)]
+pub(super) fn push(row: &impl Row, order: Option<EdgeOrder>, output: &mut Output) -> Parsed<()> {
+    if row.stated().has_any(&[Column::User, Column::Followers, Column::Followees]) {
+        return push_lists(row, output);
+    }
+    if row.stated().has_any(&[Column::Operation, Column::Id]) {
+        return push_change(row, order, output);
+    }
+    let (follower, followee) = (user(row, Column::Follower, output)?, user(row, Column::Followee, output)?);
+    if row.stated().has(Column::Direction) && is_undirected(row.text(Column::Direction)) {
+        output.push_follow(followee, follower);
+    } else if order.is_none() {
+        output.is_misread = true;
+        return Err(NO_ORDER.to_owned());
+    }
+    output.push_follow(follower, followee);
+    Ok(())
+}
+
+#[inline(never)]
+fn push_change(row: &impl Row, order: Option<EdgeOrder>, output: &mut Output) -> Parsed<()> {
+    let [follower, followee] = match order.ok_or(NO_ORDER)? {
+        EdgeOrder::FolloweeFirst => [Column::Followee, Column::Follower],
+        _ => [Column::Follower, Column::Followee],
+    };
+    let followee = row.is_given(followee).then(|| user(row, followee, output)).transpose()?;
+    let (action, timing) = match row.stated().has(Column::Operation) {
+        true => (row.text(Column::Operation), Timing::InputOrder),
+        false => (&b"follow"[..], Timing::Snapshot),
+    };
+    let number = row.number(Column::Id).map(|number| number.to_string());
+    let record = number.as_ref().map_or(row.text(Column::Id), String::as_bytes);
+    let (action, user) = (FollowAction::of_row(action, followee, record)?, user(row, follower, output)?);
+    output.follows.changes.push(FollowChange { user, action, timing });
+    Ok(())
+}
+
+#[inline(never)]
+fn push_lists(row: &impl Row, output: &mut Output) -> Parsed<()> {
+    let (mut followers, mut followees) =
+        (users(row, Column::Followers, output)?, users(row, Column::Followees, output)?);
+    let owner = match row.text(Column::User) {
+        address if address.starts_with(b"https://api.") => {
+            let (owner, are_followers) = request(address)?;
+            if !are_followers {
+                std::mem::swap(&mut followers, &mut followees);
+            }
+            output.user(owner)?
+        }
+        _ => user(row, Column::User, output)?,
+    };
+    followers.into_iter().for_each(|follower| output.push_follow(follower, owner));
+    followees.into_iter().for_each(|followee| output.push_follow(owner, followee));
+    Ok(())
+}
+
+fn users(row: &impl Row, column: Column, output: &mut Output) -> Parsed<Vec<Key>> {
+    let mut users = Vec::new();
+    row.for_each(column, |text, is_item| {
+        let mut add = |id: &[u8]| output.user(id).map(|user| users.push(user));
+        if is_item { add(text) } else { list::for_each_item(text, add) }
+    })?;
+    Ok(users)
+}
+
+/// Whose list an address of X's API asks for, and whether it is that of their followers.
+fn request(address: &[u8]) -> Parsed<(&[u8], bool)> {
+    let path = address.split(|&byte| byte == b'?').next().unwrap_or(address);
+    match Vec::from_iter(path.rsplit(|&byte| byte == b'/').take(3))[..] {
+        [b"followers", owner, b"users"] => Ok((owner, true)),
+        [b"following", owner, b"users"] => Ok((owner, false)),
+        _ => Err(format!("{} asks for neither a user's followers nor whom they follow", shown(address))),
+    }
+}

@@ -1,0 +1,231 @@
+//! The post of a row. Where no column gives its hashtags, its mentions or its original's author, its text does.
+
+use groundswell_core::Key;
+
+use super::person::{of_pair, user, user_with_handle};
+use super::time::time;
+use crate::fields::Column::*;
+use crate::fields::{Column, Columns, Row};
+use crate::output::Output;
+use crate::values::time::TimeRules;
+use crate::values::{Parsed, is_missing, list, normalise_hashtag, place, shown, text, tidy, utf8};
+use crate::{ClueKind, Repost};
+
+/// The columns of a post that are read without regard to the others.
+pub(super) const BASIC: Columns = Columns::of(&[Time, User, Hashtags, Id, RepostOf, Mentions]);
+
+/// What is peculiar to one file's posts.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct PostRules {
+    /// Whether the columns are our own, in which a repost may have mentions.
+    pub is_plain: bool,
+    /// Whether every repost holds its original, so that any other post is no repost.
+    pub embeds_originals: bool,
+    /// Whether an item of a list is one hashtag, even with a space or a comma in it.
+    pub has_whole_items: bool,
+    /// Whether coordinates give the names that Twitter's profiles have for time zones.
+    pub has_twitter_zones: bool,
+}
+
+impl PostRules {
+    #[inline(always)]
+    pub fn push(self, row: &impl Row, times: &TimeRules, output: &mut Output) -> Parsed<()> {
+        if !row.stated().is_within(BASIC) {
+            return self.push_any(row, times, output);
+        }
+        let posted = time(row, Time, times)?;
+        let author = match user(row, User, output) {
+            Ok(author) => author,
+            Err(cause) => return skip_without_author(row, cause, output),
+        };
+        let id = post_id(row, Id, output)?;
+        let repost =
+            if row.is_given(RepostOf) { Repost::Of(user(row, RepostOf, output)?) } else { Repost::No };
+        self.push_hashtags(row, Hashtags, output)?;
+        if repost == Repost::No || self.is_plain {
+            push_mentions(row, output)?;
+        }
+        output.finish_post(posted, author, id, repost);
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn push_any(self, row: &impl Row, times: &TimeRules, output: &mut Output) -> Parsed<()> {
+        let stated = row.stated();
+        if stated.has(Notice) && !row.is_given(User) {
+            output.tally.notices += 1;
+            return Ok(());
+        }
+        let mut posted = time(row, Time, times)?;
+        // A handle does not stand in for an author's missing id.
+        let author = match stated.has(Handle) || row.is_given(Handle) {
+            true if row.is_given(User) => user_with_handle(row, User, Handle, output),
+            _ => user(row, User, output),
+        };
+        let mut author = match author {
+            Ok(author) => author,
+            Err(cause) => return skip_without_author(row, cause, output),
+        };
+        let mut id = post_id(row, Id, output)?;
+        let own_text = text::readable(row.text(Text));
+        let is_reposted = stated.has(RepostedBy) && row.is_given(RepostedBy);
+        let repost = if is_reposted { Repost::Of(author) } else { self.repost(row, &own_text, output)? };
+        if is_reposted {
+            (author, posted) = (user(row, RepostedBy, output)?, time(row, RepostedAt, times)?);
+            id = id.map(|original| Key::text(bytemuck::bytes_of(&[original, author])));
+        }
+
+        let is_repost = repost != Repost::No;
+        let has_original = is_repost && (row.is_given(OriginalHashtags) || row.is_given(OriginalText));
+        let (list, body) = match has_original {
+            true => (
+                row.is_given(OriginalHashtags).then_some(OriginalHashtags),
+                text::readable(row.text(OriginalText)),
+            ),
+            false => (stated.has(Hashtags).then_some(Hashtags), own_text),
+        };
+        let before_cut = text::before_cut(&body);
+        let (whole_words, cut_word) = before_cut.map_or((&*body, &[][..]), text::split_last_entity);
+        let is_cut_repost = is_repost && !is_reposted && !has_original && before_cut.is_some();
+        match list {
+            Some(list) => self.push_hashtags(row, list, output)?,
+            None => text::for_each_hashtag(whole_words, |word| output.push_hashtag(word))?,
+        }
+        if is_cut_repost && list.is_some() && !cut_word.is_empty() {
+            normalise_hashtag(utf8(cut_word)?).inspect(|cut| output.pop_hashtag(cut.as_bytes()));
+        }
+        match stated.has_any(&[Mentions, MentionHandles]) {
+            true if !is_repost || self.is_plain => push_mentions(row, output)?,
+            false if !is_repost => text::for_each_mention(whole_words, |handle| {
+                output.push_mention_of(&[b"@", handle].concat())
+            })?,
+            _ => {}
+        }
+        if stated.has_any(&[TimeZone, Latitude, Location]) || row.is_given(Location) {
+            self.push_clues(row, output)?;
+        }
+
+        let is_cut = is_cut_repost || before_cut.is_some() && is_true(row.text(Truncated))?;
+        let lacks_author = is_repost && !row.is_given(RepostOf);
+        let lacks_hashtags =
+            is_repost && !has_original && (is_cut_repost || list.is_none() && body.is_empty());
+        if (lacks_author || lacks_hashtags) && output.links.keeps_originals && row.is_given(OriginalId) {
+            post_id(row, OriginalId, output)?.inspect(|&original| output.link_to_original(original));
+        } else {
+            output.tally.cut_short += u64::from(is_cut);
+        }
+        if is_repost && row.is_given(MentionHandles) {
+            // The first mention is of the original's author, whose id may be given nowhere else.
+            row.for_each_pair([Mentions, MentionHandles], |pair, is_item| {
+                if is_item { of_pair(pair, output).map(drop) } else { Ok(()) }
+            })?;
+        }
+        output.finish_post(posted, author, id, repost);
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn repost(self, row: &impl Row, text: &[u8], output: &mut Output) -> Parsed<Repost> {
+        let marks = [RepostOf, RepostOfHandle, IsRepost, OriginalId, OriginalHashtags, OriginalText];
+        let is_stated = self.embeds_originals || row.stated().has_any(&marks);
+        if is_stated && (row.is_given(RepostOf) || row.is_given(RepostOfHandle)) {
+            return user_with_handle(row, RepostOf, RepostOfHandle, output).map(Repost::Of);
+        }
+        let has_original = || [OriginalId, OriginalHashtags, OriginalText].iter().any(|&it| row.is_given(it));
+        // Some exports write 0 for the id of no original.
+        let is_none = || row.text(OriginalId) == b"0" || row.number(OriginalId) == Some(0);
+        let is_marked = match is_stated {
+            true if row.is_given(IsRepost) => is_true(row.text(IsRepost))?,
+            true => has_original() && !is_none(),
+            false => false,
+        };
+        Ok(match text::retweeted(text) {
+            Some(handle) if is_marked || !is_stated => Repost::Of(output.user(&[b"@", handle].concat())?),
+            _ if is_marked => Repost::OfUnknown,
+            _ => Repost::No,
+        })
+    }
+
+    #[inline(always)]
+    fn push_hashtags(self, row: &impl Row, column: Column, output: &mut Output) -> Parsed<()> {
+        row.for_each(
+            column,
+            #[inline(always)]
+            |text, is_item| match is_item {
+                true if self.has_whole_items || is_missing(text) => output.push_hashtag(text),
+                _ => output.push_hashtag_list(text),
+            },
+        )
+    }
+
+    fn push_clues(self, row: &impl Row, output: &mut Output) -> Parsed<()> {
+        let present = |column| Some(row.text(column)).filter(|text| !is_missing(text));
+        if let Some(zone) = present(TimeZone) {
+            output.push_clue(ClueKind::ProfileZone, &tidy(zone)?);
+        }
+        if let (Some(longitude), Some(latitude)) = (present(Longitude), present(Latitude))
+            && let Some(zone) =
+                place::zone_at(place::degrees(longitude, 180.0)?, place::degrees(latitude, 90.0)?)
+        {
+            let twitter_name = self.has_twitter_zones.then(|| place::twitter_name(zone));
+            output.push_clue(ClueKind::CoordinateZone, twitter_name.as_deref().unwrap_or(zone));
+        }
+        if let Some(location) = present(Location) {
+            output.push_clue(ClueKind::Location, &tidy(location)?);
+        }
+        Ok(())
+    }
+}
+
+/// Counts a post whose author's account is gone, as Reddit writes it. Any other author is a bad row.
+#[cold]
+fn skip_without_author(row: &impl Row, cause: String, output: &mut Output) -> Parsed<()> {
+    match row.text(User) {
+        b"[deleted]" | b"[removed]" => output.tally.without_author += 1,
+        [] => return Err("the post has no user".to_owned()),
+        _ => return Err(cause),
+    }
+    Ok(())
+}
+
+#[inline(always)]
+fn post_id(row: &impl Row, column: Column, output: &mut Output) -> Parsed<Option<Key>> {
+    match row.number(column) {
+        Some(number) => Ok(Some(Key::number(number))),
+        None if is_missing(row.text(column)) => Ok(None),
+        None => output.post_id(row.text(column)).map(Some),
+    }
+}
+
+#[inline(always)]
+fn push_mentions(row: &impl Row, output: &mut Output) -> Parsed<()> {
+    if let Some(number) = row.number(Mentions) {
+        return output.push_mention(Key::number(number));
+    }
+    row.for_each_pair(
+        [Mentions, MentionHandles],
+        #[inline(always)]
+        |pair, is_item| match pair {
+            [ids, []] if !is_item || ids.contains(&b' ') => output.push_mention_list(ids),
+            [ids, handles] if !is_item => {
+                list::for_each_item(if is_missing(ids) { handles } else { ids }, |id| {
+                    output.push_mention_of(id)
+                })
+            }
+            // Twitter gives a deleted account the id -1.
+            [b"-1", _] => Ok(()),
+            _ => of_pair(pair, output).and_then(|user| output.push_mention(user)),
+        },
+    )
+}
+
+fn is_true(cell: &[u8]) -> Parsed<bool> {
+    let is_among = |words: [&str; 5]| words.iter().any(|word| cell.eq_ignore_ascii_case(word.as_bytes()));
+    if is_missing(cell) || is_among(["false", "0", "no", "f", "0.0"]) {
+        return Ok(false);
+    }
+    if is_among(["true", "1", "yes", "t", "1.0"]) {
+        return Ok(true);
+    }
+    Err(format!("{} is neither true nor false", shown(cell)))
+}

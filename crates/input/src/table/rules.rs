@@ -1,0 +1,202 @@
+//! How the rows of one file are read, as its fields and its first rows tell.
+
+use std::sync::Arc;
+
+use foldhash::HashSet;
+use groundswell_core::Micros;
+
+use super::follow::{self, NO_ORDER, is_undirected};
+use super::person::{of_pair, user};
+use super::post::{BASIC, PostRules};
+use super::time::{is_time_of_day, time};
+use crate::fields::Column::*;
+use crate::fields::{Columns, Kind, Mapping, Plan, Record, RecordRow, Refusal, Row, Syntax};
+use crate::joins::links::Aliasing;
+use crate::output::Output;
+use crate::values::time::TimeRules;
+use crate::values::{Parsed, check_length, id, is_missing, shown, tidy};
+use crate::{EdgeOrder, Format, Options, TimeUnit};
+
+/// How many rows tell whether a column holds ids or counts, and whether edges are undirected.
+const SAMPLED_ROWS: usize = 1_000;
+
+#[derive(Clone, Debug)]
+pub(crate) struct Table {
+    pub mapping: Mapping,
+    pub plan: Arc<Plan>,
+    /// The columns that every row of a table has.
+    pub columns: Columns,
+    pub times: TimeRules,
+    pub posts: PostRules,
+    /// What the follower's and the followee's columns really hold, unless only undirected edges can be read.
+    pub order: Option<EdgeOrder>,
+    follows_until: Option<Micros>,
+}
+
+impl Table {
+    /// Learns from the first records, which `sample` reads by a plan. `typed_times` are the columns that the format
+    /// stores as microseconds.
+    pub fn new<'a, Sample: Iterator<Item = Record<'a>>>(
+        mut mapping: Mapping,
+        typed_times: Columns,
+        options: &Options,
+        sample: impl Fn(Arc<Plan>) -> Sample,
+    ) -> Result<Self, Refusal> {
+        let mut plan = Arc::new(Plan::new(&mapping));
+        let values = |plan: &Arc<Plan>, column| {
+            sample(plan.clone()).flat_map(move |record| {
+                let mut values = Vec::new();
+                record.for_each_row(|row| values.push((row.text(column).to_vec(), row.is_list(column))));
+                values
+            })
+        };
+        if mapping.has(Date)
+            && values(&plan, Time)
+                .find(|(time, _)| !time.is_empty())
+                .is_none_or(|(time, _)| !is_time_of_day(&time))
+        {
+            mapping.unbind(&[Date]);
+            plan = Arc::new(Plan::new(&mapping));
+        }
+        let (mut times, dated) = (TimeRules::new(options), if mapping.has(Date) { Date } else { Time });
+        if typed_times.has(dated) || mapping.format() == Format::Bluesky {
+            times.unit = Some(TimeUnit::Microseconds);
+        } else if let Some(name) = mapping.name_of(dated) {
+            times
+                .learn(&name, &mut values(&plan, dated).map(|(time, _)| time))
+                .map_err(Refusal::Ambiguous)?;
+        }
+
+        let first_values = |column| values(&plan, column).take(SAMPLED_ROWS);
+        for column in [Followers, Followees].into_iter().filter(|&column| mapping.has(column)) {
+            let is_count =
+                |(text, is_list): &(Vec<u8>, bool)| !is_list && (is_missing(text) || id::may_be_count(text));
+            let mut owners = HashSet::default();
+            // An edge list repeats its users, and has no other columns.
+            let mut is_edge_list =
+                || mapping.ignored().is_empty() && !first_values(User).all(|id| owners.insert(id));
+            if mapping.tool.is_none() && first_values(column).all(|it| is_count(&it)) && !is_edge_list() {
+                let name = mapping.name_of(column).unwrap_or_default();
+                let ours = if column == Followers { "follower" } else { "followee" };
+                return Err(Refusal::MissingColumn(format!(
+                    "the column {} seems to hold counts, which are no graph; give a file of who follows whom. If each \
+                     number really is one user's id, rename the column to \"{ours}\"",
+                    shown(name.as_bytes())
+                )));
+            }
+        }
+        let order = match options.edges {
+            Some(EdgeOrder::Mutual) => Some(EdgeOrder::Mutual),
+            given if mapping.needs_order => given,
+            _ => Some(EdgeOrder::FollowerFirst),
+        };
+        if order.is_none()
+            && !(mapping.has(Direction) && first_values(Direction).all(|(it, _)| is_undirected(&it)))
+        {
+            return Err(NO_ORDER.into());
+        }
+
+        let posts = PostRules {
+            is_plain: mapping.is_plain(),
+            embeds_originals: mapping.syntax == Syntax::Json
+                && mapping.tool.is_some_and(|it| it.embeds_originals),
+            has_whole_items: mapping.tool.is_some(),
+            has_twitter_zones: mapping.format() == Format::TwitterV1,
+        };
+        let columns = plan.cells.iter().fold(Columns::default(), |all, (_, node)| all | node.columns);
+        let follows_until =
+            options.follows_until.filter(|_| mapping.has(Time) || mapping.format() == Format::Bluesky);
+        Ok(Self { mapping, plan, columns, times, posts, order, follows_until })
+    }
+
+    /// Whether every row is one follow, and nothing but its two ids matters.
+    pub fn is_bare_follows(&self) -> bool {
+        self.mapping.kind == Kind::Follows && self.columns.is_within(Columns::of(&[Follower, Followee]))
+    }
+
+    /// Whether every row is a post with a list of hashtags, and none of the rarer columns.
+    pub fn is_bare_posts(&self) -> bool {
+        self.mapping.kind == Kind::Posts && self.columns.is_within(BASIC)
+    }
+
+    /// Tells an output which joins its posts need.
+    pub fn prepare(&self, output: &mut Output) {
+        let is_read = |column| self.mapping.bindings.iter().any(|binding| binding.column == column);
+        let is_general_json = self.mapping.syntax == Syntax::Json && self.mapping.tool.is_none();
+        output.links.keeps_originals = if is_general_json {
+            self.mapping.has(OriginalId)
+        } else {
+            is_read(OriginalId) && !self.posts.embeds_originals
+        };
+        output.links.aliasing = is_read(Handle).then(|| match self.mapping.format() {
+            Format::Mastodon => Aliasing::Everyone,
+            _ => Aliasing::References,
+        });
+    }
+
+    /// Whether a follow is later than `--follows-until`.
+    #[inline(always)]
+    pub fn is_too_late(&self, row: &impl Row) -> Parsed<bool> {
+        self.follows_until.map_or(Ok(false), |until| Ok(time(row, Time, &self.times)? > until))
+    }
+
+    /// Pushes a row whose cells need no more than to be read as they stand, as most do. `false` leaves it to be read
+    /// as a record, which finds JSON in cells and tells what is wrong with a bad row.
+    #[inline(always)]
+    pub fn try_push(&self, row: &impl Row, output: &mut Output) -> bool {
+        self.push(row, output).inspect_err(|_| output.keep_posts(output.posts.posts.len())).is_ok()
+    }
+
+    #[inline(always)]
+    fn push(&self, row: &impl Row, output: &mut Output) -> Parsed<()> {
+        match self.mapping.kind {
+            Kind::Follows if self.is_too_late(row)? => Ok(()),
+            Kind::Follows => follow::push(row, self.order, output),
+            Kind::Posts => self.posts.push(row, &self.times, output),
+            Kind::Users => push_user(row, output),
+        }
+    }
+
+    /// Pushes the rows of a record that starts at `offset`, and rejects the bad ones.
+    #[inline(always)]
+    pub fn push_record(&self, record: &Record<'_>, offset: usize, output: &mut Output) {
+        record.included_users().for_each(|pair| drop(of_pair(pair, output)));
+        let rows = record.for_each_row(|row| {
+            if let Err(cause) = self.push_record_row(row, output) {
+                output.reject(offset + row.offset, cause);
+            }
+        });
+        output.tally.notices += u64::from(rows == 0);
+    }
+
+    /// Pushes the one row of a record that was read from a table's cells.
+    pub fn push_cells(&self, record: &Record<'_>, output: &mut Output) -> Parsed<()> {
+        let mut pushed = Ok(());
+        record.for_each_row(|row| pushed = self.push_record_row(row, output));
+        pushed
+    }
+
+    fn push_record_row(&self, row: &RecordRow<'_>, output: &mut Output) -> Parsed<()> {
+        if !row.repeated.is_within(Columns::LISTS | const { Columns::of(&[Notice, Location]) }) {
+            let mut columns = self.mapping.kind.columns().iter().map(|&(column, _)| column);
+            if let Some(column) = columns.find(|&it| row.repeated.has(it) && !Columns::LISTS.has(it)) {
+                return Err(format!(
+                    "{} is a list, where one value should be",
+                    self.mapping.kind.our_name(column)
+                ));
+            }
+        }
+        self.push(row, output)
+    }
+}
+
+fn push_user(row: &impl Row, output: &mut Output) -> Parsed<()> {
+    let user = user(row, User, output)?;
+    // NA is Namibia, or North America.
+    let geography =
+        Some(row.text(Geography)).filter(|&text| text == b"NA" || !is_missing(text)).unwrap_or_default();
+    check_length("geography", geography)?;
+    output.users.geographies.push(&tidy(geography)?);
+    output.users.users.push(user);
+    Ok(())
+}

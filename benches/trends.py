@@ -1,4 +1,5 @@
-"""Holds the trend model to its peer: skill, error, calibration and speed on five real tasks, and what a graph adds.
+"""Holds the trend model to its aims: skill, error, calibration and speed beside its peer on five real tasks, what a
+graph adds on the demo's worlds, and how fast `watch` counts and `predict` ranks.
 
 usage: trends.py GROUNDSWELL SHARED [--seeds N] [--no-timing]
 
@@ -7,6 +8,7 @@ SHARED is the folder with data/ and peers/forecast.py. It prints tables in Markd
 
 import argparse
 import json
+import math
 import statistics
 import subprocess
 import sys
@@ -26,9 +28,10 @@ TASKS = [
     ("links", "posts.csv.zst", DAY // 4, 5, 30),
     ("ciao", "posts.csv", 100 * DAY, 4, 12),
 ]
-DEMO_SETTINGS = ["--predict-at", "50", "--viral-at", "200"]
 DEMO_WORLDS = 3
 FEWEST_IN_A_BAND = 200
+MEDIUM_POSTS = 14_000_000
+RANKED = 100_000
 
 Json = dict[str, Any]
 
@@ -91,7 +94,11 @@ def compare(name: str, ours: Runs, theirs: Runs, is_timed: bool, missed: list[st
     row(name, *scores, f"{coverage:.0%}", f"{theirs.seconds:.1f} s", f"{ours.seconds:.1f} s")
     counts = [found[key] for key in ("moments", "early", "early_take_offs")]
     aims = {
-        "the same moments as the peer": counts == [peer_found[key] for key in ("moments", "early", "took off")],
+        "the same moments as the peer": all(
+            # The peer does not normalise hashtags, so a few that are one to us are two to it.
+            math.isclose(count, peer_found[key], rel_tol=1e-3)
+            for count, key in zip(counts, ("moments", "early", "took off"), strict=True)
+        ),
         "the same rivals as the peer": abs(mastodon - peer_found["mastodon"]) < 0.002
         and abs(pace - max(peer_found[key] for key in ("pace", "pace/4", "pace/16"))) < 0.002,
         "0.9 times the best pace": skill >= 0.9 * pace,
@@ -124,7 +131,7 @@ def graph_gain(groundswell: Path, seeds: int, missed: list[str]) -> None:
         with tempfile.TemporaryDirectory() as folder:
             run([groundswell, "synth", "--seed", world, "--out", folder])
             files = [word for name in ("posts", "follows", "users") for word in (f"--{name}", f"{folder}/{name}.csv")]
-            runs = train(groundswell, files + DEMO_SETTINGS, seeds)
+            runs = train(groundswell, files, seeds)
         alone = runs.mean(lambda it: it["backtest"]["skill"]["posts_alone"])
         both = runs.mean(lambda it: it["backtest"]["skill"]["model"])
         row(f"seed {world}", f"{max(runs.findings[0]['backtest']['skill']['paces']):.3f}", f"{alone:.3f}", f"{both:.3f}")
@@ -132,6 +139,29 @@ def graph_gain(groundswell: Path, seeds: int, missed: list[str]) -> None:
     print(f"\nThe graph adds {statistics.geometric_mean(gains) - 1:.0%} of skill.")
     if statistics.geometric_mean(gains) < 1.1:
         missed.append("10% more skill from the graph")
+
+
+def timed(command: list[Any]) -> float:
+    return repeat(lambda _: {"output": run(command)}, 3).seconds
+
+
+def live_speed(groundswell: Path, missed: list[str]) -> None:
+    """Times whole commands, reading included, with a model of the medium world."""
+    with tempfile.TemporaryDirectory() as folder:
+        posts, active, model = f"{folder}/posts.csv", Path(folder, "active.csv"), f"{folder}/model.gsm"
+        run([groundswell, "synth", "--size", "medium", "--only", "posts", "--out", folder])
+        run([groundswell, "train", "--posts", posts, "--out", folder])
+        rate = MEDIUM_POSTS / timed([groundswell, "watch", "--posts", posts, "--model", model, "--alert-at", "10%"])
+
+        run([groundswell, "synth", "--out", f"{folder}/demo"])
+        run([groundswell, "train", "--posts", f"{folder}/demo/posts.csv", "--predict-at", 3, "--out", folder])
+        rows = (f"{1_700_000_000 + post // 10},{post % 9973},h{post % RANKED}\n" for post in range(3 * RANKED))
+        active.write_text("time,user,hashtags\n" + "".join(rows))
+        seconds = timed([groundswell, "predict", "--posts", active, "--model", model, "--out", folder])
+        ranked = len(Path(folder, "predictions.csv").read_text().splitlines()) - 1
+    print(f"\n`watch` takes {rate:,.0f} posts a second, and `predict` ranks {ranked:,} hashtags in {seconds:.2f} s.")
+    aims = {"a million posts a second": rate >= 1e6, "the ranking within a second": ranked == RANKED and seconds < 1}
+    missed += [aim for aim, is_met in aims.items() if not is_met]
 
 
 def main() -> int:
@@ -159,6 +189,8 @@ def main() -> int:
     calibration(all_runs, missed)
     print()
     graph_gain(options.groundswell, options.seeds, missed)
+    if not options.no_timing:
+        live_speed(options.groundswell, missed)
     for aim in missed:
         print(f"Missed: {aim}.")
     return 1 if missed else 0

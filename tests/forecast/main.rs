@@ -4,8 +4,10 @@
 
 #[path = "../common/mod.rs"]
 mod common;
+mod dates;
 mod leak;
 mod predict;
+mod trends;
 mod watch;
 
 use std::collections::BTreeMap;
@@ -67,7 +69,11 @@ fn time(row: &str) -> i64 {
 
 /// The rows of the predictions.csv in a folder, in order, as `watch` would write them.
 fn predictions(sandbox: &Sandbox, folder: &str) -> Vec<Value> {
-    let mut reader = csv::Reader::from_path(sandbox.path(folder).join("predictions.csv")).unwrap();
+    rows_of(sandbox, &format!("{folder}/predictions.csv"))
+}
+
+fn rows_of(sandbox: &Sandbox, file: &str) -> Vec<Value> {
+    let mut reader = csv::Reader::from_path(sandbox.path(file)).unwrap();
     let header = reader.headers().unwrap().clone();
     let cell = |text: &str| serde_json::from_str(text).unwrap_or(Value::from(text));
     reader.records().map(|row| header.iter().zip(row.unwrap().iter().map(cell)).collect()).collect()

@@ -17,8 +17,12 @@ struct Watching<'a> {
 
 impl<'a> Watching<'a> {
     fn start(sandbox: &'a Sandbox, arguments: &str) -> Self {
+        Self::start_with(sandbox, &format!("{MODEL} {arguments}"))
+    }
+
+    fn start_with(sandbox: &'a Sandbox, arguments: &str) -> Self {
         let [out, err] = ["alerts", "notes"].map(|name| File::create(sandbox.path(name)).unwrap());
-        let mut command = sandbox.command(&format!("watch --posts - {MODEL} {arguments}"));
+        let mut command = sandbox.command(&format!("watch --posts - {arguments}"));
         let process = command.stdin(Stdio::piped()).stdout(out).stderr(err).spawn().unwrap();
         Self { sandbox, process }
     }
@@ -99,6 +103,54 @@ fn after_a_crash_alerts_may_repeat_under_their_ids_and_none_is_lost() {
 
     let resumed = watch(&sandbox, "--posts posts.csv --state state");
     assert!(all.ends_with(&resumed) && (all.len() - 81..all.len()).contains(&resumed.len()));
+}
+
+#[test]
+fn a_checkpoint_has_the_posts_that_lateness_holds() {
+    let sandbox = trained();
+    let posts = Posts::of(&sandbox);
+    let (all, rows) = expected(&sandbox, &posts);
+    // So few that they come as one batch, and the first checkpoint covers them all.
+    let sent = rows[1] + 1;
+    let arguments = format!("{GRAPH} --lateness 10d --state state");
+    let mut watching = Watching::start(&sandbox, &arguments);
+    watching.send(&posts.file(&posts.rows[..sent]));
+    until("a checkpoint", || sandbox.path("state/state.gsc").exists());
+    watching.process.kill().unwrap();
+    assert!(watching.ended(None).is_empty());
+
+    sandbox.write("rest.csv", posts.file(&posts.rows[sent - 3..]));
+    assert_eq!(watch(&sandbox, "--posts rest.csv --lateness 10d --state state"), all);
+}
+
+#[test]
+fn a_worker_outage_ends_with_a_checkpoint_that_has_every_post() {
+    let sandbox = trained();
+    sandbox.ok(&format!(
+        "train --posts posts.csv {GRAPH} --horizon 1d --predict-at 4 --viral-at 15 --out trend"
+    ));
+    let posts = Posts::of(&sandbox);
+    for (state, model) in [("first", MODEL), ("trend", "--model trend/model.gsm")] {
+        let all = alerts(&sandbox.ok(&format!("watch {GRAPH} {model} --posts posts.csv")));
+        let mut cluster = Cluster::start(&sandbox, 1, "--worker-wait 2s");
+        let mut watching =
+            Watching::start_with(&sandbox, &cluster.to(&format!("{GRAPH} {model} --state state-{state}")));
+        until("the watch to begin", || sandbox.read("notes").contains("Watching"));
+        cluster.workers[0].kill();
+        watching.send(&posts.file(&posts.rows[..1_000]));
+        assert!(watching.ended(Some(1)).is_empty());
+
+        // The counts in its last words tell how far it got, and nothing before that is sent again.
+        let notes = sandbox.read("notes");
+        let line = notes.lines().find(|line| line.starts_with("Posts")).unwrap().replace(',', "");
+        let taken: usize = line.split(' ').filter_map(|word| word.parse::<usize>().ok()).sum();
+        assert!(taken > 0 && notes.contains("gave up"), "{notes}");
+        sandbox.write("rest.csv", posts.file(&posts.rows[taken..]));
+        assert_eq!(
+            alerts(&sandbox.ok(&format!("watch {GRAPH} {model} --posts rest.csv --state state-{state}"))),
+            all
+        );
+    }
 }
 
 #[test]

@@ -158,7 +158,7 @@ impl Step<'_, '_> {
         if let Some(model) = model {
             ask_graph(self.feed, candidates.iter_mut(), self.settings.horizon)?;
             let probabilities: Vec<_> =
-                candidates.par_iter().with_min_len(256).map(|it| model.probability(it)).collect();
+                candidates.par_iter().with_min_len(256).map(|it| model.forecast(it).0).collect();
             for (candidate, probability) in candidates.iter().zip(probabilities) {
                 if surges.begins(candidate, probability, self.alert_at, self.settings.horizon) {
                     alerts.push(prediction(candidate, Some(model)));
@@ -203,9 +203,7 @@ fn ask_graph<'s>(
 }
 
 fn prediction(snapshot: &Snapshot, model: Option<&TrendModel>) -> Prediction {
-    let probability = model.map(|model| model.probability(snapshot));
-    let (expected, drivers) =
-        model.zip(probability).map(|(model, probability)| model.explain(snapshot, probability)).unzip();
+    let (probability, expected) = model.map(|model| model.forecast(snapshot)).unzip();
     let Snapshot { time, usual: usual_posts, target, .. } = *snapshot;
     Prediction {
         hashtag: format!("#{}", String::from_utf8_lossy(&snapshot.hashtag)),
@@ -213,7 +211,7 @@ fn prediction(snapshot: &Snapshot, model: Option<&TrendModel>) -> Prediction {
         expected,
         posts: snapshot.recent.into(),
         reached_at: snapshot.reached_at,
-        drivers: drivers.unwrap_or_else(|| pace_drivers(snapshot)),
+        drivers: model.map_or_else(|| pace_drivers(snapshot), |model| model.drivers(snapshot)),
         trend: Some(TrendColumns { time, usual_posts, target, pace: snapshot.pace().into() }),
     }
 }

@@ -135,9 +135,8 @@ fn backtest(
 }
 
 fn score<'a>(model: &TrendModel, moment: &'a Snapshot, mastodon: f64) -> Scored<'a> {
-    let probability = model.probability(moment);
-    let expected = model.predictor(moment).expected(moment, probability);
-    let posts_alone = model.reads_graph().then(|| model.posts_alone.probability(moment));
+    let (probability, expected) = model.forecast(moment);
+    let posts_alone = model.reads_graph().then(|| model.posts_alone.forecast(moment).0);
     Scored { moment, probability, expected, posts_alone, mastodon }
 }
 

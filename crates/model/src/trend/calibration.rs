@@ -29,7 +29,7 @@ pub(super) struct Intervals(Vec<(f32, [f32; 2])>);
 impl Probabilities {
     pub fn fit(rows: &[Weighted], scores: &[f32]) -> Self {
         let scored = || rows.iter().zip(scores);
-        let overall = platt(&Vec::from_iter(scored()), [0.0, 1.0]);
+        let overall = platt(&Vec::from_iter(scored()), [0.0, 0.75]);
         let curve =
             |early| platt(&Vec::from_iter(scored().filter(|it| it.0.moment.is_early() == early)), overall);
         let early_take_offs = rows.iter().filter(|row| row.moment.is_early() && row.moment.took_off());

@@ -33,7 +33,7 @@ const REASONS: [Reason; 14] = [
     within([0.6, 1.3], rising(Theme::Pace, trend_column("pace_16"), "having slowed down", "a fast pace of late")),
     within([0.4, 0.7], rising(Theme::Distance, trend_column("share_of_target"), "the distance to its target", "its recent size")),
     Reason { theme: Theme::History, measure: trend_column("usual"), bounds: Some([0.33, 0.7]), phrases: [
-        ["having no steady following", "being far above its usual level"],
+        ["a rise that may not last", "being far above its usual level"],
         ["being no busier than usual", "a steady following"],
     ] },
     within([0.0, 1.2], rising(Theme::Cycle, trend_column("next_a_week_ago"), "", "more posts at this time last week")),

@@ -46,14 +46,13 @@ impl TrendModel {
         self.with_graph.is_some()
     }
 
-    pub(crate) fn probability(&self, snapshot: &Snapshot) -> f64 {
-        self.predictor(snapshot).probability(snapshot)
+    /// The probability of taking off, and the low end, the median and the high end of the outcome.
+    pub(crate) fn forecast(&self, snapshot: &Snapshot) -> (f64, [u64; 3]) {
+        self.predictor(snapshot).forecast(snapshot)
     }
 
-    /// The low end, the median and the high end of the outcome, and the drivers.
-    pub(crate) fn explain(&self, snapshot: &Snapshot, probability: f64) -> ([u64; 3], String) {
-        let predictor = self.predictor(snapshot);
-        (predictor.expected(snapshot, probability), predictor.drivers(snapshot))
+    pub(crate) fn drivers(&self, snapshot: &Snapshot) -> String {
+        self.predictor(snapshot).drivers(snapshot)
     }
 
     /// Whether a model from a file can be used.
@@ -69,7 +68,7 @@ impl TrendModel {
         [INPUTS, INPUTS_WITH_GRAPH].contains(&snapshot.inputs.len()) && snapshot.target > 0
     }
 
-    pub(super) fn predictor(&self, snapshot: &Snapshot) -> &Predictor {
+    fn predictor(&self, snapshot: &Snapshot) -> &Predictor {
         self.with_graph.as_ref().filter(|_| snapshot.has_graph_inputs()).unwrap_or(&self.posts_alone)
     }
 }

@@ -20,8 +20,11 @@ const TAKE_OFF: Boosting = Boosting { trees: 80, learning_rate: 0.12, penalty: 5
 const SIZE: Boosting = Boosting { trees: 70, learning_rate: 0.25, penalty: 10.0, candidates: 4 };
 /// Take-offs are rare, so a near miss counts as part of one: outcome / target to this power is its odds.
 const LABEL_SHARPNESS: i32 = 6;
-/// Pace is added to the score this much more than the trees were fitted for, so that it cannot fall far below pace.
-const EXTRA_PACE: f32 = 0.5;
+/// The score is that of the trees for taking off, plus these shares of two logarithms: pace against the target, so
+/// that it cannot fall far below pace, and expected posts against the target, which carries over to surges unlike any
+/// in the past.
+const PACE_SHARE: f32 = 0.5;
+const SIZE_SHARE: f32 = 0.75;
 /// The loss on ln(1 + posts) is absolute, which gives the median, but for errors below about this.
 const SMALL_ERROR: f32 = 0.2;
 
@@ -48,32 +51,27 @@ impl Predictor {
         };
         let (take_off, size): (Vec<_>, Vec<_>) =
             (0..FOLDS).into_par_iter().map(fit_fold).collect::<Result<_>>()?;
-        let held_out = rows.par_iter().zip(&fold_of).map(|(row, &fold)| {
-            (
-                take_off_score(&take_off[fold as usize], row.moment),
-                size_score(&size[fold as usize], row.moment),
-            )
-        });
-        let (scores, sizes): (Vec<_>, Vec<_>) = held_out.unzip();
+        let held_out = rows
+            .par_iter()
+            .zip(&fold_of)
+            .map(|(row, &fold)| scores(&take_off[fold as usize], &size[fold as usize], row.moment));
+        let (held_out_scores, sizes): (Vec<_>, Vec<_>) = held_out.unzip();
         let (probabilities, intervals) =
-            rayon::join(|| Probabilities::fit(rows, &scores), || Intervals::fit(rows, &sizes));
+            rayon::join(|| Probabilities::fit(rows, &held_out_scores), || Intervals::fit(rows, &sizes));
         let [take_off, size] = [take_off, size].map(Ensemble::mean_of);
         Ok(Self { take_off, probabilities, size, intervals, typical: Typical::of(rows, inputs) })
     }
 
-    pub fn probability(&self, snapshot: &Snapshot) -> f64 {
-        self.probabilities.of(take_off_score(&self.take_off, snapshot), snapshot.is_early())
-    }
-
-    /// The low end, the median and the high end of the outcome. Each lies on the side of the target that the
-    /// probability of taking off puts it.
-    pub fn expected(&self, snapshot: &Snapshot, probability: f64) -> [u64; 3] {
-        let sizes = self.intervals.of(size_score(&self.size, snapshot));
-        let [low, median, high] =
-            [(sizes[0], 0.9), (sizes[1], 0.5), (sizes[2], 0.1)].map(|(size, exceeded)| {
-                if probability > exceeded { size.max(snapshot.target) } else { size.min(snapshot.target - 1) }
-            });
-        [low, median, high]
+    /// The probability of taking off, and the low end, the median and the high end of the outcome. Each of those lies
+    /// on the side of the target that the probability puts it.
+    pub fn forecast(&self, snapshot: &Snapshot) -> (f64, [u64; 3]) {
+        let (score, size) = scores(&self.take_off, &self.size, snapshot);
+        let (probability, [low, median, high]) =
+            (self.probabilities.of(score, snapshot.is_early()), self.intervals.of(size));
+        let sizes = [(low, 0.9), (median, 0.5), (high, 0.1)].map(|(size, exceeded)| {
+            if probability > exceeded { size.max(snapshot.target) } else { size.min(snapshot.target - 1) }
+        });
+        (probability, sizes)
     }
 
     pub fn drivers(&self, snapshot: &Snapshot) -> String {
@@ -88,12 +86,11 @@ impl Predictor {
     }
 }
 
-fn take_off_score(trees: &Ensemble, snapshot: &Snapshot) -> f32 {
-    (1.0 + EXTRA_PACE) * snapshot.pace() + trees.score(&snapshot.inputs)
-}
-
-fn size_score(trees: &Ensemble, snapshot: &Snapshot) -> f32 {
-    size_by_pace(snapshot) + trees.score(&snapshot.inputs)
+/// The score for taking off, and the prediction of ln(1 + outcome).
+fn scores(take_off: &Ensemble, size: &Ensemble, snapshot: &Snapshot) -> (f32, f32) {
+    let size = size_by_pace(snapshot) + size.score(&snapshot.inputs);
+    let margin = size - (1.0 + snapshot.target as f32).ln();
+    ((1.0 + PACE_SHARE) * snapshot.pace() + take_off.score(&snapshot.inputs) + SIZE_SHARE * margin, size)
 }
 
 /// ln(1 + the pace at H/4).

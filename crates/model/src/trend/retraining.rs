@@ -86,6 +86,6 @@ fn cut(moments: &[Snapshot]) -> Option<Micros> {
 fn skill(model: &TrendModel, moments: &[Snapshot]) -> f64 {
     let early = moments.iter().filter(|moment| moment.is_early());
     let (probabilities, labels): (Vec<_>, Vec<_>) =
-        early.map(|it| (model.probability(it), it.took_off())).unzip();
+        early.map(|it| (model.forecast(it).0, it.took_off())).unzip();
     average_precision(&probabilities, &labels)
 }

@@ -98,8 +98,7 @@ impl TrackRecord {
             !forecasts.is_empty()
         });
         for snapshot in snapshots {
-            let probability = model.probability(snapshot);
-            let expected = model.predictor(snapshot).expected(snapshot, probability);
+            let (probability, expected) = model.forecast(snapshot);
             let (posts, target) = (snapshot.recent.into(), snapshot.target);
             let forecast = PastForecast { time, probability, expected, posts, target, outcome: None };
             self.forecasts.entry(snapshot.hashtag.clone()).or_default().push(forecast);

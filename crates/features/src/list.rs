@@ -18,7 +18,7 @@ pub struct Feature {
     pub value: fn(&Replay) -> f64,
 }
 
-/// The paper's features, which docs/method.md defines, and then those of docs/forecasting.md.
+/// The paper's features, which docs/method.md defines, and then those of docs/nth-post.md.
 #[rustfmt::skip]
 pub const FEATURES: [Feature; 55] = [
     paper(Evolution, "adopters", "Number of adopters", |it| it.adopters() as f64),

@@ -1,4 +1,4 @@
-//! The features that follow the paper's 29, which docs/forecasting.md defines.
+//! The features that follow the paper's 29, which docs/nth-post.md defines.
 //!
 //! Most are sums or means in which a post's weight fades with its age at the nth post, on a time scale
 //! tied to the horizon. They use ages and counts within the cascade only, so none can tell the date.

@@ -112,6 +112,11 @@ impl Authors {
         self.authors = std::mem::take(&mut self.authors).into_iter().collect();
     }
 
+    #[inline]
+    pub fn knows(&self, author: Key) -> bool {
+        self.authors.get(&author).is_some_and(|author| author.posts[0] > 0.0)
+    }
+
     pub fn remove_idle(&mut self, idle_before: Micros) {
         self.authors.retain(|_, author| author.last_post >= idle_before);
     }

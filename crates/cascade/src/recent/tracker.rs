@@ -2,6 +2,7 @@
 
 mod forgetting;
 mod lookup;
+mod prefetch;
 
 use std::collections::VecDeque;
 

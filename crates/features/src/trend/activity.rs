@@ -1,6 +1,6 @@
 //! A hashtag's counted posts, or all of the platform's, summed up as they come.
 
-use groundswell_core::Micros;
+use groundswell_core::{Micros, prefetch};
 use serde::{Deserialize, Serialize};
 
 use super::settings::TrendSettings;
@@ -87,6 +87,16 @@ impl Activity {
         let (sum, last) = self.older;
         self.older = (sum * ((last - time) as f64 / settings.memory() as f64).exp() + 1.0, time);
         self.recent -= 1;
+    }
+
+    /// Starts fetching all of it.
+    #[inline]
+    pub fn prefetch(&self) {
+        prefetch(&self.timeline);
+        prefetch(&self.decayed);
+        self.traits.iter().for_each(prefetch);
+        prefetch(&self.older);
+        prefetch(&self.recent);
     }
 
     /// The posts that have been added and have not aged out.

@@ -16,6 +16,8 @@ use crate::trend::{
 
 /// A late post counts as made now, unless it is later than both this and the horizon.
 const LATEST: Micros = 3600 * SECOND;
+/// How many posts are prefetched for together.
+const PREFETCHED: usize = 64;
 /// This many snapshots are judged together at most.
 const JUDGED_TOGETHER: usize = 4_096;
 
@@ -75,6 +77,10 @@ pub(super) struct Step<'s, 'f> {
 impl Step<'_, '_> {
     pub fn count_ready(&mut self) -> Result<()> {
         while let Some(time) = self.feed.intake.ready.front().map(|post| post.time) {
+            let ready = &self.feed.intake.ready;
+            if ready.len().is_multiple_of(PREFETCHED) {
+                self.state.tracker.prefetch(ready.range(..PREFETCHED));
+            }
             let now = self.state.tracker.now();
             if now.is_some_and(|now| time > now) {
                 self.pass_time_up_to(time - 1)?;

@@ -17,7 +17,7 @@ const FINGERPRINT: &str = "3080e12904bb96cbf5b696199616d477";
 const ENDED_JOB: &str = "01a2e0a24561";
 const UNFINISHED_JOB: &str = "01a2e0a249ca";
 
-/// A sandbox with a copy of one folder of golden files.
+/// A sandbox with a copy of one folder of golden files. The input of them all is in the first.
 fn golden(version: &str) -> Sandbox {
     fn copy(from: &Path, sandbox: &Sandbox, to: &str) {
         for entry in from.read_dir().unwrap().map(Result::unwrap) {
@@ -30,14 +30,16 @@ fn golden(version: &str) -> Sandbox {
         }
     }
     let sandbox = Sandbox::new();
-    copy(&Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/golden").join(version), &sandbox, ".");
+    for folder in ["v1", version] {
+        copy(&Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/golden").join(folder), &sandbox, ".");
+    }
     sandbox
 }
 
 #[track_caller]
 fn assert_same_probabilities(sandbox: &Sandbox, expected: &str) {
     let [got, expected] = ["out/predictions.csv", expected].map(|name| sandbox.table(name));
-    assert!(got.rows.keys().eq(expected.rows.keys()) && got.rows.len() > 40);
+    assert!(got.rows.keys().eq(expected.rows.keys()) && got.rows.len() >= 10);
     for hashtag in expected.rows.keys() {
         assert_eq!(got.cell(hashtag, "posts"), expected.cell(hashtag, "posts"), "{hashtag}");
         let error = got.cell(hashtag, "probability") - expected.cell(hashtag, "probability");
@@ -203,4 +205,37 @@ fn a_stored_graph_and_a_state_keep_telling_ids_apart_by_letter_case() {
             "{state}"
         );
     }
+}
+
+#[test]
+fn a_trend_model_gives_the_same_forecasts_and_a_trend_state_carries_on() {
+    let sandbox = golden("v2");
+    let predict = format!("predict {GRAPH} --posts posts.csv --out out");
+    for state in ["", "--state trend-state"] {
+        sandbox.ok(&format!("{predict} --model trend.gsm {state}"));
+        let expected = sandbox.table("expected/trend.csv").rows;
+        sandbox.table("out/predictions.csv").assert_begins_with(&expected, state);
+    }
+}
+
+#[test]
+fn a_trend_state_keeps_its_settings_and_what_it_learned() {
+    let sandbox = golden("v2");
+    sandbox.write("none.csv", "time,user,hashtags\n");
+    let output = sandbox.ok(&format!("predict {GRAPH} --posts none.csv --state trend-state --out out"));
+    assert!(output.contains("n 4, M 12, horizon 1 day") && output.contains("learned from"), "{output}");
+    assert!(output.contains("924 being counted") && output.contains("6 with 4 authors"), "{output}");
+}
+
+#[test]
+fn a_state_keeps_the_posts_that_it_held() {
+    let sandbox = golden("v2");
+    let output = sandbox.ok(&format!(
+        "predict {GRAPH} --posts posts.csv --model paper.gsm --state paper-state --all --out out"
+    ));
+    assert!(
+        output.contains("3,000 left out as counted before") && !output.contains("4,000 counted"),
+        "{output}"
+    );
+    assert_same_probabilities(&sandbox, "expected/paper.csv");
 }

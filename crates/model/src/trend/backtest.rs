@@ -81,7 +81,7 @@ impl TrendTraining {
         progress.begin("learning trends", Unit::Items, Some(CUTS.len() as u64));
         let moments = &history.moments[..];
         let fit = |moments: &[Snapshot]| {
-            let model = TrendModel::fit(settings, &Sample::of(moments), true, seed, progress)?;
+            let model = TrendModel::fit(settings, &Sample::of(moments, seed), true, seed, progress)?;
             progress.advance(1).map(|()| model)
         };
         let (model, backtest) = rayon::join(|| fit(moments), || backtest(moments, settings.horizon, fit));

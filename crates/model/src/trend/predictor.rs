@@ -21,10 +21,10 @@ const SIZE: Boosting = Boosting { trees: 70, learning_rate: 0.25, penalty: 10.0,
 /// Take-offs are rare, so a near miss counts as part of one: outcome / target to this power is its odds.
 const LABEL_SHARPNESS: i32 = 6;
 /// The score is that of the trees for taking off, plus these shares of two logarithms: pace against the target, so
-/// that it cannot fall far below pace, and expected posts against the target, which carries over to surges unlike any
-/// in the past.
+/// that it cannot fall far below pace, and how far the expected posts exceed the target, which carries over to surges
+/// unlike any in the past.
 const PACE_SHARE: f32 = 0.5;
-const SIZE_SHARE: f32 = 0.75;
+const SIZE_SHARE: f32 = 1.5;
 /// The loss on ln(1 + posts) is absolute, which gives the median, but for errors below about this.
 const SMALL_ERROR: f32 = 0.2;
 
@@ -89,7 +89,7 @@ impl Predictor {
 /// The score for taking off, and the prediction of ln(1 + outcome).
 fn scores(take_off: &Ensemble, size: &Ensemble, snapshot: &Snapshot) -> (f32, f32) {
     let size = size_by_pace(snapshot) + size.score(&snapshot.inputs);
-    let margin = size - (1.0 + snapshot.target as f32).ln();
+    let margin = (size - (1.0 + snapshot.target as f32).ln()).max(0.0);
     ((1.0 + PACE_SHARE) * snapshot.pace() + take_off.score(&snapshot.inputs) + SIZE_SHARE * margin, size)
 }
 

@@ -24,6 +24,9 @@ pub(crate) struct Sample<Moment = Snapshot> {
     settled: usize,
     /// The priority that a moment needs to be kept.
     threshold: f32,
+    /// A sample that is stored has the seed 0.
+    #[serde(skip)]
+    seed: u64,
 }
 
 /// A moment to learn from, and how many it stands for.
@@ -35,13 +38,13 @@ pub(super) struct Weighted<'a> {
 
 impl<Moment> Default for Sample<Moment> {
     fn default() -> Self {
-        Self { moments: Vec::new(), settled: 0, threshold: 0.0 }
+        Self { moments: Vec::new(), settled: 0, threshold: 0.0, seed: 0 }
     }
 }
 
 impl<'a> Sample<&'a Snapshot> {
-    pub fn of(moments: &'a [Snapshot]) -> Self {
-        let mut sample = Self { moments: moments.iter().collect(), ..Self::default() };
+    pub fn of(moments: &'a [Snapshot], seed: u64) -> Self {
+        let mut sample = Self { moments: moments.iter().collect(), seed, ..Self::default() };
         sample.thin();
         sample
     }
@@ -49,7 +52,7 @@ impl<'a> Sample<&'a Snapshot> {
 
 impl<Moment: Borrow<Snapshot>> Sample<Moment> {
     pub fn add(&mut self, moment: Moment) {
-        if priority(moment.borrow()) > self.threshold {
+        if priority(moment.borrow(), self.seed) > self.threshold {
             self.moments.push(moment);
         }
     }
@@ -57,9 +60,10 @@ impl<Moment: Borrow<Snapshot>> Sample<Moment> {
     /// Brings it down to its size, and makes all that remains count.
     pub fn thin(&mut self) {
         if self.moments.len() > SIZE {
-            let mut priorities = Vec::from_iter(self.moments.iter().map(|moment| priority(moment.borrow())));
+            let mut priorities =
+                Vec::from_iter(self.moments.iter().map(|moment| priority(moment.borrow(), self.seed)));
             self.threshold = *priorities.select_nth_unstable_by(SIZE, |a, b| b.total_cmp(a)).1;
-            self.moments.retain(|moment| priority(moment.borrow()) > self.threshold);
+            self.moments.retain(|moment| priority(moment.borrow(), self.seed) > self.threshold);
         }
         self.settled = self.moments.len();
     }
@@ -111,8 +115,8 @@ fn importance(moment: &Snapshot) -> f32 {
     if moment.is_early() { 0.1 + 2.0 * share_of_target.powi(2) } else { 0.25 }
 }
 
-fn priority(moment: &Snapshot) -> f32 {
+fn priority(moment: &Snapshot, seed: u64) -> f32 {
     const BITS: u32 = f32::MANTISSA_DIGITS;
-    let uniform = ((xxh3_64_with_seed(&moment.hashtag, moment.time as u64) >> (64 - BITS)) + 1) as f32;
+    let uniform = ((xxh3_64_with_seed(&moment.hashtag, moment.time as u64 ^ seed) >> (64 - BITS)) + 1) as f32;
     importance(moment) * (1 << BITS) as f32 / uniform
 }

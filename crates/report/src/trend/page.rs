@@ -148,7 +148,7 @@ fn alerts(backtest: &TrendBacktest) -> Markup {
                         td { (count(record.early)) }
                         td {
                             @if let Some([low, median, high]) = record.lead_seconds.map(|leads| leads.map(warning)) {
-                                (median) small { (low) " to " (high) }
+                                (median) @if low != high { small { (low) " to " (high) } }
                             } @else { "-" }
                         }
                     }
@@ -157,7 +157,7 @@ fn alerts(backtest: &TrendBacktest) -> Markup {
             figcaption {
                 "One alert for each surge, judged every H/8; " code { "watch" } " also judges a hashtag as it grows, and so "
                 "alerts sooner. An alert is false if the next horizon fell short of the target. Warning is the time from a true "
-                "alert until the hashtag’s recent authors reached the target: the median, and the middle half."
+                "alert until the hashtag’s recent authors reached the target, rounded up to H/8: the median, and the middle half."
             }
         }
     }

@@ -76,7 +76,7 @@ impl<Moment: Borrow<Snapshot>> Sample<Moment> {
     /// The same sample with only the first of those.
     pub fn first(&self, count: usize) -> Sample<&Snapshot> {
         let moments = self.settled()[..count].iter().map(Borrow::borrow).collect();
-        Sample { moments, settled: count, threshold: self.threshold }
+        Sample { moments, settled: count, threshold: self.threshold, seed: self.seed }
     }
 
     /// How many moments it holds.

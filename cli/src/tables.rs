@@ -1,29 +1,37 @@
-//! Workers, graphs and jobs, as tables for a person and as JSON for a script.
+//! Workers, graphs, jobs and boards, as tables for a person and as JSON for a script.
 
 use std::time::{Duration, SystemTime};
 
 use bytesize::ByteSize;
 use comfy_table::{Table, presets};
-use groundswell_proto::v1::{self, Graph, Job, JobProgress, JobState, Worker};
+use groundswell_proto::v1::{Board, Graph, Job, JobProgress, JobState, Worker};
+use groundswell_rpc::micros;
 use prost::Message;
-use prost_reflect::{DescriptorPool, DynamicMessage, SerializeOptions};
 use prost_types::Timestamp;
 
-use crate::{Failure, Outcome};
+use crate::Outcome;
 
 /// A message of the public API in Protobuf's JSON form, with every field, named as in the .proto files.
 pub(crate) fn json(name: &str, message: &impl Message) -> Outcome<String> {
-    let pool = DescriptorPool::decode(v1::DESCRIPTORS).map_err(Failure::other)?;
-    let descriptor =
-        pool.get_message_by_name(&format!("groundswell.v1.{name}")).ok_or(Failure::other(name))?;
-    let message = DynamicMessage::decode(descriptor, &message.encode_to_vec()[..]).map_err(Failure::other)?;
-    let options = SerializeOptions::new()
-        .use_proto_field_name(true)
-        .skip_default_fields(false)
-        .stringify_64_bit_integers(false);
-    let value =
-        message.serialize_with_options(serde_json::value::Serializer, &options).map_err(Failure::other)?;
-    Ok(format!("{value}\n"))
+    Ok(format!("{}\n", groundswell_coordinator::to_json(name, message)?))
+}
+
+pub(crate) fn boards(boards: &[Board]) -> String {
+    let row = |board: &Board| {
+        let counts = board.counts.unwrap_or_default();
+        let [posts, active, alerts] =
+            [counts.posts + counts.waiting_posts, counts.active_hashtags, counts.alerts]
+                .map(groundswell_core::count);
+        let as_of =
+            board.as_of.map_or("-".into(), |it| groundswell_core::time_in_words(micros::of_timestamp(it)));
+        let state = format!("{}{}", if board.stale { "stale; " } else { "" }, board.source_state);
+        [board.name.clone(), board.job_id.clone(), board.source.clone(), as_of, posts, active, alerts, state]
+    };
+    table(
+        ["BOARD", "JOB", "SOURCE", "AS OF", "POSTS", "ACTIVE", "ALERTS", ""],
+        boards.iter().map(row),
+        "No boards.",
+    )
 }
 
 pub(crate) fn workers(workers: &[Worker]) -> String {

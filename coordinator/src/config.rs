@@ -46,6 +46,9 @@ pub enum Mode {
         /// Where named graphs are kept, if anywhere.
         graph_folder: Option<PathBuf>,
     },
+    /// `serve` without a cluster, which may name any file. Everything acknowledged is synced. The board in the
+    /// journal resumes only once the command has submitted it again, since its flags may have changed.
+    Standalone,
 }
 
 /// How to find the workers.
@@ -85,6 +88,15 @@ impl Config {
 
     pub(crate) fn is_server(&self) -> bool {
         matches!(self.mode, Mode::Server { .. })
+    }
+
+    /// Whether its jobs outlive this process.
+    pub(crate) fn is_durable(&self) -> bool {
+        !matches!(self.mode, Mode::Embedded { .. })
+    }
+
+    pub(crate) fn boards_folder(&self) -> PathBuf {
+        self.data.join("boards")
     }
 
     /// Whether the stored graphs outlive this process.

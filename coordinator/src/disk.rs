@@ -2,6 +2,7 @@
 
 use std::fs::{self, File};
 use std::io;
+use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
 
 use groundswell_core::envelope::{Refusal, for_version};
@@ -30,7 +31,7 @@ pub(crate) struct Store {
 
 /// The stores for the catalog of graphs and for the journal of jobs, which on a server are one.
 pub(crate) fn open_stores(config: &Config) -> Result<(Store, Store)> {
-    let journal = Store::open(&config.data, config.is_server())?;
+    let journal = Store::open(&config.data, config.is_durable())?;
     let catalog = if *config.graph_folder() == config.data {
         journal.clone()
     } else {
@@ -164,6 +165,28 @@ pub(crate) fn move_files(from: &Path, to: &Path, sync: bool) -> Result<Vec<Strin
     // The folder may be as new as its files, and so may the two above it.
     to.ancestors().take(3).filter(|folder| sync && folder.is_dir()).try_for_each(sync_path)?;
     Ok(names)
+}
+
+/// Replaces a file, whole or not at all, with one that only its owner can read. It is on disk when this returns.
+pub(crate) fn replace_file(path: &Path, write: impl FnOnce(&mut File) -> io::Result<()>) -> Result<()> {
+    let unfinished = path.with_extension("unfinished");
+    let replace = || {
+        let mut file =
+            File::options().write(true).create(true).truncate(true).mode(0o600).open(&unfinished)?;
+        write(&mut file)?;
+        file.sync_all()?;
+        fs::rename(&unfinished, path)
+    };
+    replace().inspect_err(|_| _ = fs::remove_file(&unfinished)).at(path)?;
+    path.parent().into_iter().try_for_each(sync_path)
+}
+
+/// A file's bytes, if it exists.
+pub(crate) fn read_if_exists(path: &Path) -> Result<Option<Vec<u8>>> {
+    match fs::read(path) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
+        read => read.map(Some).at(path),
+    }
 }
 
 pub(crate) fn sync_path(path: &Path) -> Result<()> {

@@ -4,6 +4,7 @@ use groundswell_rpc::Actor;
 use tokio_util::sync::CancellationToken;
 
 use crate::Config;
+use crate::boards::Boards;
 use crate::catalog::GraphCatalog;
 use crate::cluster::Roster;
 use crate::inputs::Inputs;
@@ -15,6 +16,7 @@ pub(crate) struct Core {
     pub(crate) roster: Roster,
     pub(crate) inputs: Inputs,
     pub(crate) jobs: Jobs,
+    pub(crate) boards: Boards,
     /// Cancelled when no more jobs may start.
     pub(crate) draining: CancellationToken,
 }

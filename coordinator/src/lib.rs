@@ -2,19 +2,23 @@
 //!
 //! Three things change while it runs, and each has one owner. The [`catalog`] knows the graphs, the
 //! [`cluster`]'s roster knows who holds which shard, and the queue of [`jobs`] knows what is to be done.
-//! A job is a few [`stages`], each of which ends in files; the [`api`] is how jobs come and go. A command
+//! A job is a few [`stages`], each of which ends in files; the [`api`] is how jobs come and go. One that
+//! does not end is among the [`boards`], which [`http`] also serves. A command
 //! without `--coordinator` runs all of this too, inside its own process.
 
 mod api;
 mod blocking;
+mod boards;
 mod catalog;
 mod cluster;
 mod config;
 mod disk;
 mod grpc_status;
 mod handles;
+mod http;
 mod inputs;
 mod jobs;
+mod json;
 mod spec;
 mod stages;
 
@@ -26,9 +30,12 @@ use tokio_util::sync::CancellationToken;
 
 pub use config::{Config, Mode, Workers};
 pub use grpc_status::{code_of, status_of};
+pub use http::HttpServer;
+pub use json::to_json;
 pub use stages::planned_results;
 
 use blocking::blocking;
+use boards::Boards;
 use catalog::GraphCatalog;
 use cluster::Roster;
 use handles::Core;
@@ -54,9 +61,22 @@ impl Coordinator {
         let roster = Roster::spawn(&workers, &config, catalog.in_use());
         cluster::start_discovery(roster.clone(), workers).await;
         let draining = CancellationToken::new();
-        let core = Arc::new(Core { config, catalog: Actor::spawn(catalog), roster, inputs, jobs, draining });
+        let core = Arc::new(Core {
+            config,
+            catalog: Actor::spawn(catalog),
+            roster,
+            inputs,
+            jobs,
+            boards: Boards::default(),
+            draining,
+        });
         jobs::start_running(&core);
         Ok(Self(core))
+    }
+
+    /// Serves the page and the boards over HTTP, until the future is dropped.
+    pub fn serve_http(&self, server: HttpServer) -> Result<impl Future<Output = ()> + use<>> {
+        http::serve(self.0.clone(), server)
     }
 
     /// Serves the public API. Once told to drain, it returns when the running jobs have ended.

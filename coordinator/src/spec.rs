@@ -10,9 +10,9 @@ pub(crate) fn graph_source(kind: &Kind) -> Option<&Source> {
     let choice = match kind {
         Kind::Extract(spec) | Kind::Run(RunSpec { extract: Some(spec), .. }) => &spec.graph,
         Kind::Inspect(spec) => &spec.graph,
-        Kind::Predict(PredictSpec { forecast, .. }) | Kind::Train(TrainSpec { trend: forecast, .. }) => {
-            &forecast.as_ref()?.graph
-        }
+        Kind::Predict(PredictSpec { forecast, .. })
+        | Kind::Train(TrainSpec { trend: forecast, .. })
+        | Kind::Serve(BoardSpec { forecast, .. }) => &forecast.as_ref()?.graph,
         Kind::LoadGraph(_) | Kind::Evaluate(_) | Kind::Run(_) => &None,
     };
     choice.as_ref()?.source.as_ref()
@@ -41,6 +41,7 @@ pub(crate) fn inputs(kind: &mut Kind) -> Vec<&mut Vec<Input>> {
             ],
         ),
         Kind::Predict(PredictSpec { forecast: Some(spec), .. })
+        | Kind::Serve(BoardSpec { forecast: Some(spec), .. })
         | Kind::Train(TrainSpec { trend: Some(spec), .. }) => (
             of_graph(&mut spec.graph),
             vec![
@@ -56,7 +57,7 @@ pub(crate) fn inputs(kind: &mut Kind) -> Vec<&mut Vec<Input>> {
         }
         Kind::Inspect(spec) => (of_graph(&mut spec.graph), vec![&mut spec.files]),
 
-        Kind::Run(_) | Kind::Predict(_) => (vec![], vec![]),
+        Kind::Run(_) | Kind::Predict(_) | Kind::Serve(_) => (vec![], vec![]),
     };
     lists.extend(own);
     lists

@@ -40,7 +40,7 @@ pub(crate) struct ClusterArgs {
 
     /// Do without TLS, even to another machine
     #[arg(long, env = "GROUNDSWELL_INSECURE", value_parser = BoolishValueParser::new())]
-    insecure: bool,
+    pub(crate) insecure: bool,
 
     /// How long to keep trying when a coordinator that has answered goes away
     #[arg(long, env = "GROUNDSWELL_RECONNECT_FOR", value_name = "TIME", default_value = "5m", value_parser = values::duration)]
@@ -87,6 +87,10 @@ impl ClusterArgs {
         self.coordinator.as_deref().unwrap_or(COORDINATOR_ADDRESS)
     }
 
+    pub(crate) fn token(&self) -> Outcome<Option<Token>> {
+        token(&self.token, &self.token_file)
+    }
+
     /// A connection to the coordinator. A bare address means TLS unless it stays on this machine.
     pub(crate) fn connect(&self) -> Outcome<Connection> {
         let malformed =
@@ -100,7 +104,7 @@ impl ClusterArgs {
             Some(_) => return Err(malformed()),
             None => self.tls_ca.is_some() || !may_be_plain,
         };
-        let token = token(&self.token, &self.token_file)?;
+        let token = self.token()?;
         if token.is_some() && !uses_tls && !may_be_plain {
             return Err(Failure::wrong_call(
                 "the token would cross the network in the clear; use https://, or add --insecure",
@@ -117,12 +121,15 @@ impl ClusterArgs {
 
 /// A token given as a value, or else in a file.
 pub(crate) fn token(value: &Option<String>, file: &Option<PathBuf>) -> Outcome<Option<Token>> {
-    let text = match (value, file) {
-        (Some(value), _) => value.clone(),
-        (None, Some(file)) => std::fs::read_to_string(file).reading(file)?,
-        (None, None) => return Ok(None),
-    };
-    text.parse().map(Some).map_err(Failure::wrong_call)
+    secret(value, file)?.map(|text| text.parse().map_err(Failure::wrong_call)).transpose()
+}
+
+/// A secret given as a value, or else in a file.
+pub(crate) fn secret(value: &Option<String>, file: &Option<PathBuf>) -> Outcome<Option<String>> {
+    match (value, file) {
+        (None, Some(file)) => Ok(Some(std::fs::read_to_string(file).reading(file)?)),
+        _ => Ok(value.clone()),
+    }
 }
 
 pub(crate) fn read_file(path: &Path) -> Outcome<Vec<u8>> {

@@ -33,14 +33,8 @@ impl Embedded {
             .tempdir()
             .at(std::env::temp_dir())?;
 
-        let mut workers = Vec::new();
-        for _ in 0..target.workers {
-            let (connection, server) = in_process(CancellationToken::new());
-            tokio::spawn(Worker::open(Storage::Shared).await.map_err(Failure::other)?.serve(server));
-            workers.push(connection);
-        }
         let config = Config::embedded(scratch.path().into(), target.data.clone(), target.memory);
-        let coordinator = Coordinator::open(config, Workers::Embedded(workers)).await?;
+        let coordinator = Coordinator::open(config, embedded_workers(target.workers).await?).await?;
         let draining = CancellationToken::new();
         let (connection, server) = in_process(draining.clone());
         Ok((Self { scratch, draining, coordinator: tokio::spawn(coordinator.serve(server)) }, connection))
@@ -55,7 +49,17 @@ impl Embedded {
     }
 }
 
-fn in_process(draining: CancellationToken) -> (Connection, Server) {
+pub(crate) async fn embedded_workers(count: u8) -> Outcome<Workers> {
+    let mut workers = Vec::new();
+    for _ in 0..count {
+        let (connection, server) = in_process(CancellationToken::new());
+        tokio::spawn(Worker::open(Storage::Shared).await.map_err(Failure::other)?.serve(server));
+        workers.push(connection);
+    }
+    Ok(Workers::Embedded(workers))
+}
+
+pub(crate) fn in_process(draining: CancellationToken) -> (Connection, Server) {
     let (connection, listener) = Dial::in_process();
     (connection, Server { listener, gate: Gate::default(), draining })
 }

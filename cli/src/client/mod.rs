@@ -1,5 +1,6 @@
 //! The calling end of the public API, for a cluster or for a coordinator inside this process.
 
+mod board;
 mod destination;
 mod embedded;
 mod inputs;
@@ -23,6 +24,7 @@ use tokio_util::sync::CancellationToken;
 use tonic::{Code, Status};
 
 pub(crate) use destination::{Destination, check_replaceable, first_bytes};
+pub(crate) use embedded::{embedded_workers, in_process};
 pub(crate) use job::submit;
 
 use crate::args::{ClusterArgs, TargetArgs};
@@ -79,7 +81,7 @@ pub(crate) async fn with_cluster<T>(
 }
 
 impl Client {
-    fn new(connection: Connection, address: Option<String>, reconnect_for: Duration) -> Self {
+    pub(crate) fn new(connection: Connection, address: Option<String>, reconnect_for: Duration) -> Self {
         let (last_reply_at, own_job, has_read_stdin, local_inputs, state, on_signal) = Default::default();
         Self {
             connection,

@@ -8,7 +8,7 @@ use std::time::Duration;
 use axum::Router;
 use axum::http::StatusCode;
 use axum::routing::get;
-use metrics_exporter_prometheus::PrometheusBuilder;
+use metrics_exporter_prometheus::{PrometheusBuilder, PrometheusHandle};
 use tokio_util::sync::CancellationToken;
 
 use super::listen::{bind, resolve};
@@ -23,34 +23,43 @@ pub(super) struct Admin {
     is_ready: Arc<AtomicBool>,
 }
 
+/// Starts recording this process's metrics.
+pub(super) fn record_metrics() -> Outcome<PrometheusHandle> {
+    let metrics =
+        PrometheusBuilder::new().set_buckets(&BUCKET_SECONDS).and_then(PrometheusBuilder::install_recorder);
+    let metrics = metrics.map_err(Failure::other)?;
+    let kept_up = metrics.clone();
+    tokio::spawn(async move {
+        loop {
+            tokio::time::sleep(UPKEEP_EVERY).await;
+            kept_up.run_upkeep();
+        }
+    });
+    Ok(metrics)
+}
+
 impl Admin {
     /// Starts serving, if there is an address: live at once, and ready from [`Self::set_ready`] until the drain.
-    pub(super) async fn start(listen: Option<&str>, draining: CancellationToken) -> Outcome<Self> {
+    pub(super) async fn start(
+        listen: Option<&str>,
+        metrics: PrometheusHandle,
+        draining: CancellationToken,
+    ) -> Outcome<Self> {
         let admin = Self { is_ready: Arc::default() };
         let Some(listen) = listen else { return Ok(admin) };
-        let metrics = PrometheusBuilder::new()
-            .set_buckets(&BUCKET_SECONDS)
-            .and_then(PrometheusBuilder::install_recorder);
-        let metrics = metrics.map_err(Failure::other)?;
 
-        let (scraped, is_ready) = (metrics.clone(), admin.is_ready.clone());
+        let is_ready = admin.is_ready.clone();
         let readiness = move || match is_ready.load(Relaxed) && !draining.is_cancelled() {
             true => ready((StatusCode::OK, "ready\n")),
             false => ready((StatusCode::SERVICE_UNAVAILABLE, "starting or draining\n")),
         };
         let routes = Router::new()
-            .route("/metrics", get(move || ready(scraped.render())))
+            .route("/metrics", get(move || ready(metrics.render())))
             .route("/livez", get(liveness))
             .route("/readyz", get(readiness));
         let (listener, address) = bind(&resolve(listen).await?).await?;
         tracing::info!(admin = %address, "serving metrics");
         tokio::spawn(axum::serve(listener, routes).into_future());
-        tokio::spawn(async move {
-            loop {
-                tokio::time::sleep(UPKEEP_EVERY).await;
-                metrics.run_upkeep();
-            }
-        });
         Ok(admin)
     }
 

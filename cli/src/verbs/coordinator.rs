@@ -7,10 +7,10 @@ use clap::{Args, value_parser};
 use futures::TryFutureExt;
 use groundswell_bucket::{Access, Address, Buckets};
 use groundswell_coordinator::{Config, Mode, Workers};
-use groundswell_rpc::{Gate, is_loopback};
+use groundswell_rpc::{Server, is_loopback};
 
 use crate::args::{COORDINATOR_ADDRESS, read_file, token, values};
-use crate::server::ServerArgs;
+use crate::server::{Process, RoleTokenArgs, ServerArgs};
 use crate::{Failure, Outcome};
 
 #[derive(Args)]
@@ -18,6 +18,10 @@ pub(crate) struct Coordinator {
     /// Where to listen for clients
     #[arg(long, env = "GROUNDSWELL_LISTEN", value_name = "ADDR", default_value = COORDINATOR_ADDRESS)]
     listen: String,
+
+    /// Where to serve the page, and the boards as JSON [default: nowhere]
+    #[arg(long, env = "GROUNDSWELL_HTTP", value_name = "ADDR")]
+    http: Option<String>,
 
     /// The workers. A name stands for every address that it has, and is looked up again and again
     #[arg(
@@ -52,19 +56,8 @@ pub(crate) struct Coordinator {
     #[arg(long, env = "GROUNDSWELL_TOKEN_FILE", value_name = "FILE", help_heading = "Security")]
     token_file: Option<PathBuf>,
 
-    /// The token that also lets a client change graphs
-    #[arg(
-        long,
-        env = "GROUNDSWELL_ADMIN_TOKEN",
-        value_name = "TOKEN",
-        hide_env_values = true,
-        help_heading = "Security"
-    )]
-    admin_token: Option<String>,
-
-    /// A file that holds it
-    #[arg(long, env = "GROUNDSWELL_ADMIN_TOKEN_FILE", value_name = "FILE", help_heading = "Security")]
-    admin_token_file: Option<PathBuf>,
+    #[command(flatten)]
+    role_tokens: RoleTokenArgs,
 
     /// The authority that signed the workers' certificates, in PEM [default: those that the system trusts]
     #[arg(long, env = "GROUNDSWELL_TLS_CA", value_name = "FILE", help_heading = "Security")]
@@ -108,10 +101,7 @@ struct Limits {
 
 impl Coordinator {
     pub(super) async fn run(self) -> Outcome {
-        let gate = Gate {
-            client: token(&self.token, &self.token_file)?,
-            admin: token(&self.admin_token, &self.admin_token_file)?,
-        };
+        let gate = self.role_tokens.gate(token(&self.token, &self.token_file)?)?;
         let config = Config {
             data: self.server.data.clone(),
             mode: Mode::Server { data_roots: self.data_root.clone() },
@@ -126,8 +116,14 @@ impl Coordinator {
             worker_wait: self.limits.worker_wait,
         };
         let workers = self.workers()?;
-        let open = async |server| {
-            Ok(groundswell_coordinator::Coordinator::open(config, workers).await?.serve(server).err_into())
+        let open = async |server: Server, process: &Process| {
+            let coordinator = groundswell_coordinator::Coordinator::open(config, workers).await?;
+            if let Some(listen) = &self.http {
+                let (http, _, url) = process.listen_http(listen, server.gate.clone()).await?;
+                tokio::spawn(coordinator.serve_http(http)?);
+                tracing::info!(url, "serving the page");
+            }
+            Ok(coordinator.serve(server).err_into())
         };
         self.server.run(&self.listen, (gate, "--token-file"), open).await
     }

@@ -11,6 +11,7 @@ mod job_args;
 mod jobs;
 mod predict;
 mod run;
+mod serve;
 mod status;
 mod synth;
 mod train;
@@ -38,6 +39,8 @@ pub(crate) enum Verb {
     Predict(predict::Predict),
     /// Follow a stream of posts, and print an alert whenever a hashtag looks set to take off
     Watch(watch::Watch),
+    /// Run a live board: a page and an API of the hashtags that are rising now
+    Serve(serve::Serve),
     /// Show how files will be read, and which thresholds would suit them
     Inspect(inspect::Inspect),
     /// Make up a world of any size
@@ -45,11 +48,11 @@ pub(crate) enum Verb {
     /// Load, list or delete named graphs
     #[command(subcommand)]
     Graph(graph::Graph),
-    /// Show a cluster's workers, graphs and jobs, or one job
+    /// Show a cluster's workers, graphs, jobs and boards, or one job
     Status(status::Status),
     /// Wait for a job, and fetch its results
     Fetch(jobs::Fetch),
-    /// Stop a job
+    /// Stop a job or a board
     Cancel(jobs::OneJob),
     /// Forget a job that has ended, and remove its files
     Delete(jobs::OneJob),
@@ -63,7 +66,7 @@ pub(crate) enum Verb {
 
 impl Verb {
     pub(crate) fn is_server(&self) -> bool {
-        matches!(self, Self::Coordinator(_) | Self::Worker(_))
+        matches!(self, Self::Coordinator(_) | Self::Worker(_) | Self::Serve(_))
     }
 
     /// `command` describes the whole command line.
@@ -76,6 +79,7 @@ impl Verb {
             Self::Train(verb) => verb.run().await,
             Self::Predict(verb) => verb.run().await,
             Self::Watch(verb) => verb.run().await,
+            Self::Serve(verb) => verb.run().await,
             Self::Inspect(verb) => verb.run().await,
             Self::Synth(verb) => verb.run().await,
             Self::Graph(verb) => verb.run().await,

@@ -65,6 +65,7 @@ impl Status {
             tables::workers(&status.workers),
             tables::graphs(&status.graphs),
             tables::jobs(&status.jobs),
+            tables::boards(&status.boards),
         ]
         .join("\n"))
     }

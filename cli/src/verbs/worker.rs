@@ -5,7 +5,7 @@ use futures::TryFutureExt;
 use groundswell_rpc::Gate;
 use groundswell_worker::Storage;
 
-use crate::server::{ServerArgs, WORKER_ADDRESS};
+use crate::server::{Process, ServerArgs, WORKER_ADDRESS};
 use crate::{Failure, Outcome};
 
 #[derive(Args)]
@@ -20,8 +20,8 @@ pub(crate) struct Worker {
 
 impl Worker {
     pub(super) async fn run(self) -> Outcome {
-        let gate = Gate { admin: self.server.worker_token()?, client: None };
-        let open = async |server| {
+        let gate = Gate { admin: self.server.worker_token()?, ..Gate::default() };
+        let open = async |server, _: &Process| {
             let worker = groundswell_worker::Worker::open(Storage::Folder(self.server.data.clone())).await;
             Ok(worker
                 .map_err(Failure::other)?

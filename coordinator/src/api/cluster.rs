@@ -5,13 +5,14 @@ use groundswell_proto::v1::cluster_service_server::ClusterService;
 use groundswell_proto::v1::{GetStatusRequest, GetStatusResponse, Job};
 use tonic::{Request, Response};
 
-use super::{Api, Reply, status_of};
+use super::{Api, Reply, require_client, status_of};
 
 const NEWEST_JOBS: usize = 20;
 
 #[tonic::async_trait]
 impl ClusterService for Api {
-    async fn get_status(&self, _: Request<GetStatusRequest>) -> Reply<GetStatusResponse> {
+    async fn get_status(&self, request: Request<GetStatusRequest>) -> Reply<GetStatusResponse> {
+        require_client(&request)?;
         let (graphs, core) = (self.graphs().await, &self.0);
         let queue = core.jobs.status();
         let (running, queued) = {
@@ -29,7 +30,7 @@ impl ClusterService for Api {
             graphs,
             jobs,
             queued_jobs: queued as u32,
-            boards: Vec::new(),
+            boards: core.boards.describe(),
         }))
     }
 }

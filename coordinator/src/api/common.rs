@@ -1,4 +1,4 @@
-//! What the services share: their state, the types of their replies, and the check for the admin token.
+//! What the services share: their state, the types of their replies, and the checks of a caller's role.
 
 use std::sync::Arc;
 
@@ -9,19 +9,24 @@ use tonic::{Request, Response, Status};
 
 use crate::{Core, status_of};
 
-pub(super) type Reply<T> = Result<Response<T>, Status>;
+pub(crate) type Reply<T> = Result<Response<T>, Status>;
 pub(super) type Replies<T> = BoxStream<'static, Result<T, Status>>;
 
 #[derive(Clone)]
-pub(super) struct Api(pub(super) Arc<Core>);
+pub(crate) struct Api(pub(crate) Arc<Core>);
 
 pub(super) fn reply<T>(result: Result<T>) -> Reply<T> {
     result.map(Response::new).map_err(status_of)
 }
 
 pub(super) fn require_admin<T>(request: &Request<T>) -> Result<(), Status> {
-    match request.extensions().get() {
-        Some(Role::Admin) => Ok(()),
-        _ => Err(Status::permission_denied("changing graphs takes the admin token")),
-    }
+    require(request, Role::Admin, "changing graphs, and starting or stopping a board, takes the admin token")
+}
+
+pub(super) fn require_client<T>(request: &Request<T>) -> Result<(), Status> {
+    require(request, Role::Client, "the viewer token can only read boards")
+}
+
+fn require<T>(request: &Request<T>, least: Role, rule: &str) -> Result<(), Status> {
+    if request.extensions().get() >= Some(&least) { Ok(()) } else { Err(Status::permission_denied(rule)) }
 }

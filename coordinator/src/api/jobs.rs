@@ -26,7 +26,7 @@ impl JobService for Api {
     type FetchResultsStream = Replies<FetchResultsResponse>;
 
     async fn submit_job(&self, request: Request<SubmitJobRequest>) -> Reply<SubmitJobResponse> {
-        if let Some(JobSpec { kind: Some(Kind::LoadGraph(_)) }) = request.get_ref().spec {
+        if let Some(JobSpec { kind: Some(Kind::LoadGraph(_) | Kind::Serve(_)) }) = request.get_ref().spec {
             require_admin(&request)?;
         }
         let SubmitJobRequest { request_id, spec, publish_to } = request.into_inner();
@@ -65,7 +65,8 @@ impl JobService for Api {
                 if job != last_sent {
                     return Ok(Some((WatchJobResponse { job: job.clone() }, (core, queue, id, job))));
                 }
-                if core.draining.is_cancelled() && job.is_some_and(|job| job.state() == JobState::Queued) {
+                let outlasts_drain = |job: Job| job.state() == JobState::Queued || !job.board.is_empty();
+                if core.draining.is_cancelled() && job.is_some_and(outlasts_drain) {
                     return Err(Error::Unavailable(
                         "the coordinator is shutting down; the job stays queued".into(),
                     ));
@@ -77,7 +78,12 @@ impl JobService for Api {
     }
 
     async fn cancel_job(&self, request: Request<CancelJobRequest>) -> Reply<CancelJobResponse> {
-        if self.0.jobs.get(&request.get_ref().id).is_ok_and(|job| job.kind == LOAD_GRAPH) {
+        if self
+            .0
+            .jobs
+            .get(&request.get_ref().id)
+            .is_ok_and(|job| job.kind == LOAD_GRAPH || !job.board.is_empty())
+        {
             require_admin(&request)?;
         }
         reply(
@@ -109,6 +115,9 @@ impl JobService for Api {
     }
 
     async fn delete_job(&self, request: Request<DeleteJobRequest>) -> Reply<DeleteJobResponse> {
+        if self.0.jobs.get(&request.get_ref().id).is_ok_and(|job| !job.board.is_empty()) {
+            require_admin(&request)?;
+        }
         reply(self.0.jobs.delete(request.into_inner().id).await.map(|()| DeleteJobResponse {}))
     }
 }

@@ -1,5 +1,6 @@
 //! The public API, package groundswell.v1. Its services only translate: requests in, statuses out.
 
+mod boards;
 mod cluster;
 mod common;
 mod forecasts;
@@ -16,7 +17,9 @@ use tonic::service::Routes;
 use tonic::service::interceptor::InterceptedService;
 
 use crate::{Core, status_of};
-use common::{Api, Replies, Reply, reply, require_admin};
+pub(crate) use boards::board_service;
+pub(crate) use common::{Api, Reply};
+use common::{Replies, reply, require_admin, require_client};
 
 /// Room for a spec that names the most files allowed, or the largest set of users.
 const LARGEST_REQUEST: usize = 32 << 20;
@@ -44,8 +47,10 @@ pub(crate) async fn serve(core: &Arc<Core>, server: Server, stop: impl Future<Ou
                 .max_decoding_message_size(LARGEST_REQUEST),
             gate,
         ))
+        .add_service(board_service(api(), gate.clone()))
         .add_service(gated(uploads::UploadServiceServer::new(api()), gate));
     let names = [
+        board_service_server::SERVICE_NAME,
         cluster::SERVICE_NAME,
         graphs::SERVICE_NAME,
         jobs::SERVICE_NAME,

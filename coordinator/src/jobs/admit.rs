@@ -34,6 +34,11 @@ pub(crate) async fn admit(
         return Err(Error::Unavailable("the coordinator is shutting down; try again shortly".into()));
     }
 
+    let board = if let Kind::Serve(spec) = &kind { spec.name.clone() } else { String::new() };
+    if matches!(kind, Kind::Serve(_)) && !publish_to.is_empty() {
+        return Err(Error::BadInput("a board has no results to publish".into()));
+    }
+
     let (checking, folder) = (core.clone(), publish_to.clone());
     let kind = blocking(move || {
         let mut kind = kind;
@@ -60,7 +65,7 @@ pub(crate) async fn admit(
     let (name, stages) = stages::plan(&kind, &publish_to);
     let stages = stages.iter().map(|stage| stage.name().into()).collect();
     let record = JobRecord {
-        job: Some(Job { request_id, kind: name.into(), stages, publish_to, ..Job::default() }),
+        job: Some(Job { request_id, kind: name.into(), stages, publish_to, board, ..Job::default() }),
         spec: Some(JobSpec { kind: Some(kind) }),
         request_digest: digest.into(),
         graph: graph.as_ref().map(|graph| graph.fingerprint().into()).unwrap_or_default(),

@@ -92,9 +92,10 @@ impl Jobs {
         if let Some(ahead) = status.waiting.iter().position(|id| **id == job.id).filter(|_| !job.has_ended())
         {
             job.set_state(JobState::Queued);
-            if ahead + status.running.len() > 0 {
-                job.waiting_for =
-                    format!("its turn ({} running, {ahead} ahead in the queue)", status.running.len());
+            let running =
+                status.running.keys().filter(|&id| !status.boards.values().any(|it| it == id)).count();
+            if ahead + running > 0 {
+                job.waiting_for = format!("its turn ({running} running, {ahead} ahead in the queue)");
             }
         } else if let Some(progress) = status.running.get(&job.id).filter(|_| !job.has_ended()) {
             let step = progress.step();

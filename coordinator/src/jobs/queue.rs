@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, HashSet};
 use std::fs;
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
@@ -14,7 +15,7 @@ use super::journal::Journal;
 use super::status::QueueStatus;
 use crate::catalog::{GraphCatalog, StoredGraph};
 use crate::inputs::Uploads;
-use crate::{Config, code_of, disk, spec};
+use crate::{Config, Mode, code_of, disk, spec};
 
 pub(super) struct Queue {
     journal: Journal,
@@ -25,7 +26,11 @@ pub(super) struct Queue {
     last_id: u64,
     capacity: usize,
     keep_jobs: Duration,
+    boards_folder: PathBuf,
 }
+
+/// Each board takes memory and threads for as long as it runs.
+const MAX_BOARDS: usize = 32;
 
 struct Claim {
     graph: Option<Arc<StoredGraph>>,
@@ -57,7 +62,9 @@ impl Queue {
             last_id: 0,
             capacity,
             keep_jobs,
+            boards_folder: config.boards_folder(),
         };
+        queue.publish(|status| status.holds_boards = matches!(config.mode, Mode::Standalone));
         for record in journal.before(None) {
             let record = record?;
             let job = record.job.clone().unwrap_or_default();
@@ -65,7 +72,7 @@ impl Queue {
             if !job.has_ended() {
                 tracing::info!(job = job.id, stages_done = job.stages_done, "resuming");
                 // A job whose graph is gone fails, with that cause, when its turn comes.
-                queue.enqueue(&job.id, &record, catalog.lease(&record.graph).ok());
+                queue.enqueue(&job, &record, catalog.lease(&record.graph).ok())?;
             }
         }
         // A death between forgetting or cancelling a job and removing its files leaves them behind.
@@ -75,7 +82,30 @@ impl Queue {
         Ok(queue)
     }
 
-    pub(super) fn submit(&mut self, mut record: JobRecord, graph: Option<Arc<StoredGraph>>) -> Result<Job> {
+    pub(super) fn submit(&mut self, record: JobRecord, graph: Option<Arc<StoredGraph>>) -> Result<Job> {
+        let submitted = self.same_board(&record)?.map_or_else(|| self.add(record, graph), Ok)?;
+        self.publish(|status| status.holds_boards = false);
+        Ok(submitted)
+    }
+
+    /// The unfinished job that already runs this very board, if there is one.
+    fn same_board(&self, record: &JobRecord) -> Result<Option<Job>> {
+        let Some(job) = record.job.as_ref().filter(|job| !job.board.is_empty()) else { return Ok(None) };
+        let boards = self.status.borrow().boards.clone();
+        let Some(id) = boards.get(&job.board) else {
+            let full = || Error::Full(format!("a coordinator runs {MAX_BOARDS} boards at most; cancel one"));
+            return if boards.len() < MAX_BOARDS { Ok(None) } else { Err(full()) };
+        };
+        let running = self.journal.get(id)?;
+        let has_same_graph = record.graph.is_empty() || record.graph == running.graph;
+        if running.request_digest != record.request_digest || !has_same_graph {
+            return Ok(None);
+        }
+        self.release_uploads(&uploads_of(record));
+        Ok(running.job)
+    }
+
+    fn add(&mut self, mut record: JobRecord, graph: Option<Arc<StoredGraph>>) -> Result<Job> {
         let job = record.job.get_or_insert_default();
         if let Some(job) = self.journal.repeat_of(&job.request_id, &record.request_digest)? {
             return Ok(job);
@@ -97,7 +127,7 @@ impl Queue {
         job.set_state(JobState::Queued);
         let job = job.clone();
         self.put(&record)?;
-        self.enqueue(&job.id, &record, graph);
+        self.enqueue(&job, &record, graph)?;
         tracing::info!(job = job.id, kind = job.kind, "submitted");
         Ok(job)
     }
@@ -105,16 +135,33 @@ impl Queue {
     /// Starts the job that has waited capacity.
     pub(super) fn next(&mut self) -> Result<Option<StartedJob>> {
         let Some(id) = self.status.borrow().waiting.first().map(ToString::to_string) else { return Ok(None) };
+        self.start(id).map(Some)
+    }
+
+    /// Starts a board, which does not wait for a turn.
+    pub(super) fn next_board(&mut self) -> Result<Option<StartedJob>> {
+        let id = self.status.borrow().unstarted_boards.first().cloned();
+        id.map(|id| self.start(id)).transpose()
+    }
+
+    /// Frees the place of a board that stopped with the coordinator, and leaves it in the journal to resume.
+    pub(super) fn suspend(&mut self, id: &str) {
+        self.publish(|status| _ = status.running.remove(id));
+    }
+
+    fn start(&mut self, id: String) -> Result<StartedJob> {
         let mut record = self.journal.get(&id)?;
-        record.job.get_or_insert_default().set_state(JobState::Running);
-        record.starts += 1;
+        let job = record.job.get_or_insert_default();
+        job.set_state(JobState::Running);
+        // A board is cut short by every restart, so that says nothing against it.
+        record.starts += u32::from(job.board.is_empty());
         self.put(&record)?;
         let progress = Progress::default();
         self.publish(|status| {
-            status.waiting.remove(0);
+            status.stop_waiting(&id);
             status.running.insert(id.clone(), progress.clone());
         });
-        Ok(Some(StartedJob { record, graph: self.claims[&id].graph.clone(), progress }))
+        Ok(StartedJob { record, graph: self.claims[&id].graph.clone(), progress })
     }
 
     /// Records a stage whose files are in place.
@@ -154,7 +201,7 @@ impl Queue {
         match running {
             Some(progress) => progress.cancel(),
             None if self.claims.contains_key(id) => {
-                self.publish(|status| status.waiting.retain(|waiting| **waiting != *id));
+                self.publish(|status| status.stop_waiting(id));
                 self.release(id);
             }
             None => {}
@@ -166,7 +213,18 @@ impl Queue {
         if self.unfinished(id)?.is_some() {
             return Err(Error::NotReady(format!("job {id} has not ended; cancel it first")));
         }
-        self.journal.remove(&self.journal.get(id)?)?;
+        let record = self.journal.get(id)?;
+        let board = record.job.as_ref().map(|job| job.board.as_str()).filter(|board| !board.is_empty());
+        if let Some(board) = board {
+            if self.status.borrow().running.contains_key(id) {
+                return Err(Error::NotReady(format!("board {board} is still stopping; try again shortly")));
+            }
+            let jobs = self.journal.before(None).collect::<Result<Vec<_>>>()?;
+            if !jobs.iter().flat_map(|it| &it.job).any(|job| job.board == board && job.id != id) {
+                disk::remove_folder(&self.boards_folder.join(board));
+            }
+        }
+        self.journal.remove(&record)?;
         self.remove_unwanted_files(id);
         Ok(())
     }
@@ -179,7 +237,8 @@ impl Queue {
         };
         let jobs = self.journal.before(None).map_while(|record| record.ok()?.job);
         let expired = jobs.take_while(|job| is_old(job.submit_time)).filter(|job| is_old(job.end_time));
-        for id in Vec::from_iter(expired.map(|job| job.id)) {
+        let stopped = expired.filter(|job| !self.status.borrow().running.contains_key(&job.id));
+        for id in Vec::from_iter(stopped.map(|job| job.id)) {
             self.delete(&id)?;
         }
         self.uploads.expire(&self.claimed_uploads())
@@ -195,10 +254,18 @@ impl Queue {
         self.claims.values().flat_map(|claim| &claim.uploads).map(String::as_str).collect()
     }
 
-    fn enqueue(&mut self, id: &str, record: &JobRecord, graph: Option<Arc<StoredGraph>>) {
-        let kind = record.spec.as_ref().and_then(|spec| spec.kind.as_ref());
-        self.claims.insert(id.into(), Claim { graph, uploads: kind.map(spec::uploads).unwrap_or_default() });
-        self.publish(|status| status.waiting.push(id.into()));
+    /// A board's job replaces any earlier one of its name.
+    fn enqueue(&mut self, job: &Job, record: &JobRecord, graph: Option<Arc<StoredGraph>>) -> Result<()> {
+        self.claims.insert(job.id.clone(), Claim { graph, uploads: uploads_of(record) });
+        if job.board.is_empty() {
+            self.publish(|status| status.waiting.push(job.id.as_str().into()));
+            return Ok(());
+        }
+        let mut replaced = None;
+        self.publish(|status| replaced = status.boards.insert(job.board.clone(), job.id.clone()));
+        replaced.map(|id| self.cancel(&id)).transpose()?;
+        self.publish(|status| status.unstarted_boards.push(job.id.clone()));
+        Ok(())
     }
 
     /// Journals the end of a job, unless it has ended already.
@@ -222,6 +289,7 @@ impl Queue {
         tracing::info!(job = id, cause = job.failure.as_ref().map(|failure| &failure.message), "{word}");
         metrics::counter!("groundswell_jobs_ended_total", "kind" => job.kind.clone(), "state" => word)
             .increment(1);
+        self.publish(|status| status.boards.retain(|_, job| job != id));
         self.put(&record)
     }
 
@@ -262,4 +330,8 @@ impl Queue {
             metrics::gauge!("groundswell_jobs", "state" => "running").set(status.running.len() as f64);
         });
     }
+}
+
+fn uploads_of(record: &JobRecord) -> Vec<String> {
+    record.spec.as_ref().and_then(|spec| spec.kind.as_ref()).map(spec::uploads).unwrap_or_default()
 }

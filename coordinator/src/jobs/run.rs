@@ -5,6 +5,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use groundswell_core::{Error, IoContext, Result};
+use groundswell_proto::v1::Job;
 use groundswell_proto::v1::job_spec::Kind;
 use groundswell_rpc::supervise;
 use tracing::Instrument;
@@ -23,6 +24,7 @@ pub(crate) fn start_running(core: &Arc<Core>) {
     for _ in 0..core.config.running_jobs {
         supervise("job runner", tokio::spawn(run_jobs(core.clone())));
     }
+    supervise("board starter", tokio::spawn(start_boards(core.clone())));
     supervise("cleanup", tokio::spawn(clean_up(core.clone())));
 }
 
@@ -35,13 +37,34 @@ async fn run_jobs(core: Arc<Core>) {
             Ok(None) => continue,
             Err(error) => return tracing::error!(%error, "cannot start a job"),
         };
-        let id = started.record.job.as_ref().map(|job| job.id.clone()).unwrap_or_default();
-        let outcome = run(&core, &id, started).instrument(tracing::info_span!("job", job = id)).await;
-        if let Err(error) = core.jobs.queue.call(move |queue| queue.finish(&id, outcome)).await {
-            tracing::error!(%error, "cannot record the end of a job");
-        }
-        core.catalog.call(GraphCatalog::sweep).await;
+        run_and_finish(core.clone(), started).await;
     }
+}
+
+/// Each board gets a task of its own, so that it takes no runner from the jobs that end.
+async fn start_boards(core: Arc<Core>) {
+    let mut status = core.jobs.status();
+    while status.wait_for(|status| !status.holds_boards && !status.unstarted_boards.is_empty()).await.is_ok()
+        && !core.draining.is_cancelled()
+    {
+        match core.jobs.queue.call(Queue::next_board).await {
+            Ok(Some(started)) => supervise("board", tokio::spawn(run_and_finish(core.clone(), started))),
+            Ok(None) => {}
+            Err(error) => return tracing::error!(%error, "cannot start a board"),
+        }
+    }
+}
+
+async fn run_and_finish(core: Arc<Core>, started: StartedJob) {
+    let Job { id, board, .. } = started.record.job.clone().unwrap_or_default();
+    let outcome = run(&core, &id, started).instrument(tracing::info_span!("job", job = id)).await;
+    if !board.is_empty() && core.draining.is_cancelled() {
+        return core.jobs.queue.call(move |queue| queue.suspend(&id)).await;
+    }
+    if let Err(error) = core.jobs.queue.call(move |queue| queue.finish(&id, outcome)).await {
+        tracing::error!(%error, "cannot record the end of a job");
+    }
+    core.catalog.call(GraphCatalog::sweep).await;
 }
 
 async fn run(
@@ -96,7 +119,7 @@ fn run_stage(context: &Context, stage: Stage, kind: &Kind) -> Result<(Finished, 
         let finished = stage.run(context, kind);
         // Checked first: what was read from a file that changed is not to be shown, even in an error.
         core.inputs.check_unchanged(&inputs)?;
-        Ok((finished?, disk::move_files(&context.out, &context.results, core.config.is_server())?))
+        Ok((finished?, disk::move_files(&context.out, &context.results, core.config.is_durable())?))
     };
     let outcome = run().map_err(|error| publish::publish_partial_results(context, error));
     disk::remove_folder(&context.scratch);

@@ -12,6 +12,19 @@ pub(crate) struct QueueStatus {
     pub(crate) running: BTreeMap<String, Progress>,
     /// The ids of the jobs that wait, next first.
     pub(crate) waiting: Vec<Arc<str>>,
+    /// The id of each board's unfinished job, by the board's name. These wait for no turn.
+    pub(crate) boards: BTreeMap<String, String>,
+    /// Those of them that have yet to be started.
+    pub(super) unstarted_boards: Vec<String>,
+    /// Whether boards are held back until one is submitted.
+    pub(super) holds_boards: bool,
     /// Why the journal can no longer be written.
     pub(super) broken: Option<Error>,
+}
+
+impl QueueStatus {
+    pub(super) fn stop_waiting(&mut self, id: &str) {
+        self.waiting.retain(|waiting| **waiting != *id);
+        self.unstarted_boards.retain(|waiting| waiting != id);
+    }
 }

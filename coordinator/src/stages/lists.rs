@@ -20,7 +20,7 @@ pub(super) fn read_hashtags(context: &Context, lists: &[Input]) -> Result<HashSe
 
 /// Whose posts count.
 #[derive(Default)]
-pub(super) struct AuthorFilter<'a> {
+pub(crate) struct AuthorFilter<'a> {
     excluded: foldhash::HashSet<Key>,
     /// The only users of a graph who count, if not all do.
     only: Option<(&'a Users, UserSet)>,

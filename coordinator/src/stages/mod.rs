@@ -22,6 +22,7 @@ mod words;
 use context::require;
 
 pub(crate) use context::Context;
-pub(crate) use live::watch;
+pub(crate) use live::forecasting::Forecasting;
+pub(crate) use live::{options as forecast_options, watch};
 pub use stage::planned_results;
 pub(crate) use stage::{Finished, LOAD_GRAPH, Stage, check, plan};

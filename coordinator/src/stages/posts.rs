@@ -16,7 +16,7 @@ use super::lists::AuthorFilter;
 const TOP_HASHTAGS: usize = 20;
 
 /// A job's posts, read.
-pub(super) struct Posts {
+pub(crate) struct Posts {
     pub(super) log: PostLog,
     pub(super) vocabulary: Vocabulary,
     /// The times of the first post and the last.

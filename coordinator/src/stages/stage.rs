@@ -9,9 +9,9 @@ use strum::{EnumIter, IntoEnumIterator, IntoStaticStr};
 
 use super::learn::TREND;
 use super::{Context, extract, findings, graph, inspect, learn, live, publish, read_options, require};
-use crate::Core;
 use crate::catalog::StoredGraph;
 use crate::spec::graph_source;
+use crate::{Core, boards};
 
 /// A part of a job that is not done again once it is journalled.
 #[derive(Clone, Copy, Debug, EnumIter, IntoStaticStr)]
@@ -33,6 +33,8 @@ pub(crate) enum Stage {
     Model,
     /// Ranks the hashtags that are under way.
     Forecast,
+    /// Runs a board until it is stopped.
+    Board,
     /// Describes files.
     Inspection,
     /// Copies the results to a bucket.
@@ -71,7 +73,7 @@ impl Stage {
             Self::Study => &["metrics.json", "report.html"],
             Self::Model => &["model.gsm"],
             Self::Forecast => &["predictions.csv"],
-            Self::Graph | Self::Naming | Self::Inspection | Self::Publishing => &[],
+            Self::Graph | Self::Naming | Self::Board | Self::Inspection | Self::Publishing => &[],
         }
     }
 
@@ -100,6 +102,7 @@ impl Stage {
             }
             (Self::Model, Kind::Run(spec)) => learn::model(context, None, &spec.learn, &spec.model)?,
             (Self::Forecast, Kind::Predict(spec)) => live::predict::run(context, spec)?,
+            (Self::Board, Kind::Serve(spec)) => match boards::run(context, spec)? {},
             (Self::Inspection, Kind::Inspect(spec)) => inspect::run(context, spec)?,
             (Self::Publishing, _) => publish::run(context)?,
             _ => return Err(Error::Internal(format!("this kind of job has no stage {}", self.name()))),
@@ -134,6 +137,7 @@ pub(crate) fn check(core: &Core, kind: &Kind) -> Result<()> {
 learn::train_options(&spec.learn, if spec.model == TREND { "" } else { &spec.model }).map(drop)
         }
         Kind::Predict(spec) => live::predict::check(spec),
+        Kind::Serve(spec) => boards::check(core, spec),
         Kind::Inspect(spec) => {
             require(&spec.files, "files to inspect").and(read_options::parse(&spec.read).map(drop))
         }
@@ -156,6 +160,7 @@ pub(crate) fn plan(kind: &Kind, publish_to: &str) -> (&'static str, Vec<Stage>) 
         }
         Kind::Run(_) => ("run", &[Stage::Features, Stage::Study, Stage::Model]),
         Kind::Predict(_) => ("predict", &[Stage::Forecast]),
+        Kind::Serve(_) => ("serve", &[Stage::Board]),
         Kind::Inspect(_) => ("inspect", &[Stage::Inspection]),
     };
     let loads_its_own = matches!(graph_source(kind), Some(graph_choice::Source::Files(_)));

@@ -18,3 +18,9 @@ pub fn of_timestamp(Timestamp { seconds, nanos }: Timestamp) -> i64 {
 pub fn to_timestamp(micros: i64) -> Timestamp {
     Timestamp { seconds: micros.div_euclid(IN_A_SECOND), nanos: micros.rem_euclid(IN_A_SECOND) as i32 * 1000 }
 }
+
+/// A length of time, which is not negative, from its microseconds.
+pub fn to_duration(micros: i64) -> Duration {
+    let Timestamp { seconds, nanos } = to_timestamp(micros);
+    Duration { seconds, nanos }
+}

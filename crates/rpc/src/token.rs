@@ -27,6 +27,13 @@ impl FromStr for Token {
     }
 }
 
+impl Token {
+    /// The secret itself, to derive a key from.
+    pub fn secret(&self) -> &[u8] {
+        &self.0.as_bytes()["Bearer ".len()..]
+    }
+}
+
 impl fmt::Debug for Token {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         formatter.write_str("Token(hidden)")
@@ -47,11 +54,13 @@ impl Interceptor for Bearer {
 }
 
 /// What a caller may do. The [`Gate`] puts it in each request's extensions.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Role {
-    /// Submit and read jobs.
+    /// Read boards.
+    Viewer,
+    /// That, submit and read jobs, push posts, and hide hashtags and accounts.
     Client,
-    /// That, and change graphs.
+    /// That, change graphs, and start and stop boards.
     Admin,
 }
 
@@ -62,28 +71,43 @@ pub struct Gate {
     pub client: Option<Token>,
     /// The token of [`Role::Admin`].
     pub admin: Option<Token>,
+    /// The token of [`Role::Viewer`].
+    pub viewer: Option<Token>,
 }
 
 impl Gate {
     /// Whether it asks for no token.
     pub fn is_open(&self) -> bool {
-        self.client.is_none() && self.admin.is_none()
+        self.tokens().next().is_none()
+    }
+
+    /// Its tokens, the most powerful first.
+    pub fn tokens(&self) -> impl Iterator<Item = (Role, &Token)> {
+        let tokens = [(Role::Admin, &self.admin), (Role::Client, &self.client), (Role::Viewer, &self.viewer)];
+        tokens.into_iter().filter_map(|(role, token)| Some((role, token.as_ref()?)))
+    }
+
+    /// The role of a caller whose authorization header has this value.
+    pub fn role_of(&self, shown: &[u8]) -> Option<Role> {
+        let found = self.tokens().find(|(_, token)| token.0.as_bytes().ct_eq(shown).into());
+        found.map(|(role, _)| role).or(self.is_open().then_some(Role::Admin))
+    }
+
+    /// Lets in a caller who has at least some role.
+    pub fn admit(&self, mut request: Request<()>, least: Role) -> Result<Request<()>, Status> {
+        let shown = request.metadata().get(HEADER).map_or(&[][..], |value| value.as_bytes());
+        let role =
+            self.role_of(shown).ok_or_else(|| Status::unauthenticated("the token is missing or wrong"))?;
+        if role < least {
+            return Err(Status::permission_denied("the viewer token can only read boards"));
+        }
+        request.extensions_mut().insert(role);
+        Ok(request)
     }
 }
 
 impl Interceptor for Gate {
-    fn call(&mut self, mut request: Request<()>) -> Result<Request<()>, Status> {
-        let shown = request.metadata().get(HEADER).map_or(&[][..], |value| value.as_bytes());
-        let opens =
-            |token: &Option<Token>| token.as_ref().is_some_and(|it| it.0.as_bytes().ct_eq(shown).into());
-        let role = if self.is_open() || opens(&self.admin) {
-            Role::Admin
-        } else if opens(&self.client) {
-            Role::Client
-        } else {
-            return Err(Status::unauthenticated("the token is missing or wrong"));
-        };
-        request.extensions_mut().insert(role);
-        Ok(request)
+    fn call(&mut self, request: Request<()>) -> Result<Request<()>, Status> {
+        self.admit(request, Role::Client)
     }
 }

@@ -3,7 +3,7 @@
 use groundswell_cascade::{CompleteCascade, GeographyResolver, LeftOut, StreamPost};
 use groundswell_core::{Error, Result, Unit};
 use groundswell_input::{IdCase, Options, Tally};
-use groundswell_model::{AnyModel, Live, LiveOptions, PostCounts};
+use groundswell_model::{AnyModel, Checkpoint, Live, LiveOptions, PostCounts};
 use groundswell_proto::v1::{ForecastSpec, Input};
 
 use super::options::read_state;
@@ -13,7 +13,7 @@ use crate::stages::replay::replay;
 use crate::stages::scope::Scope;
 use crate::stages::{Context, words};
 
-pub(super) struct Forecasting<'a> {
+pub(crate) struct Forecasting<'a> {
     pub context: &'a Context,
     pub live: Live<'a>,
     pub authors: AuthorFilter<'a>,
@@ -28,7 +28,17 @@ impl<'a> Forecasting<'a> {
         model: Option<&'a AnyModel>,
         options: LiveOptions,
     ) -> Result<Self> {
-        let checkpoint = read_state(context, spec)?;
+        Self::resume(context, spec, model, options, read_state(context, spec)?)
+    }
+
+    /// Starts from a checkpoint in place of the spec's state.
+    pub fn resume(
+        context: &'a Context,
+        spec: &ForecastSpec,
+        model: Option<&'a AnyModel>,
+        options: LiveOptions,
+        checkpoint: Option<Checkpoint>,
+    ) -> Result<Self> {
         let mut reading = context.read_options(&spec.read)?;
         if context.graph.is_none()
             && let Some(checkpoint) = &checkpoint

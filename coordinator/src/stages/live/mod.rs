@@ -2,8 +2,8 @@
 //! trend model. Each plays posts into one `Live`, which asks the shards where it has a graph.
 
 mod checkpoints;
-mod forecasting;
-mod options;
+pub(super) mod forecasting;
+pub(crate) mod options;
 pub(super) mod predict;
 pub(super) mod train;
 pub(crate) mod watch;

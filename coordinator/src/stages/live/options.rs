@@ -10,7 +10,7 @@ use crate::stages::{Context, read_options, settings};
 const LARGEST_MODEL: u64 = 2 << 30;
 
 /// Checks a spec, without reading any input.
-pub(super) fn parse(spec: &ForecastSpec, purpose: Purpose) -> Result<LiveOptions> {
+pub(crate) fn parse(spec: &ForecastSpec, purpose: Purpose) -> Result<LiveOptions> {
     read_options::parse(&spec.read)?;
     Ok(LiveOptions {
         purpose,
@@ -20,7 +20,7 @@ pub(super) fn parse(spec: &ForecastSpec, purpose: Purpose) -> Result<LiveOptions
     })
 }
 
-pub(super) fn micros(
+pub(crate) fn micros(
     length: Option<prost_types::Duration>,
     flag: &str,
     least: Micros,
@@ -33,7 +33,7 @@ pub(super) fn micros(
 }
 
 /// Reads the model, if there is one. A watch does this before it loads a graph, to refuse a wrong file at once.
-pub(super) fn read_model(context: &Context, spec: &ForecastSpec) -> Result<Option<AnyModel>> {
+pub(crate) fn read_model(context: &Context, spec: &ForecastSpec) -> Result<Option<AnyModel>> {
     let file = match &spec.model[..] {
         [] => return Ok(None),
         [file] => file,

@@ -187,7 +187,7 @@ impl Watch<'_> {
     }
 }
 
-fn message(alert: Prediction) -> Alert {
+pub(crate) fn message(alert: Prediction) -> Alert {
     let [expected_low, expected_posts, expected_high] = alert.expected.unwrap_or_default();
     Alert {
         id: alert.id(),

@@ -44,6 +44,10 @@ impl ReorderBuffer {
         ready.push_back(post);
     }
 
+    pub fn held(&self) -> usize {
+        self.held.len()
+    }
+
     /// Moves the posts up to a time to `ready`.
     #[inline]
     pub fn release(&mut self, watermark: Micros, ready: &mut VecDeque<StreamPost>) {

@@ -83,6 +83,11 @@ impl Intake {
         }
     }
 
+    /// How many posts it holds.
+    pub fn waiting(&self) -> usize {
+        self.doubtful.len() + self.buffer.held() + self.ready.len()
+    }
+
     /// Whether a checkpoint would hold every post that may yet count.
     pub fn can_be_saved(&self) -> bool {
         self.doubtful.is_empty()

@@ -44,7 +44,7 @@ impl WantedSettings {
     }
 
     /// Fails if one was given that differs from those of `owner`, such as "model".
-    pub(crate) fn check(
+    pub fn check(
         self,
         owner: &str,
         TrendSettings { horizon, predict_at, viral_at }: TrendSettings,

@@ -1,0 +1,130 @@
+//! A board's state machine: entries go in, and alerts come out. It reads no clock and touches no file.
+
+use groundswell_cascade::{LeftOut, StreamPost};
+use groundswell_core::{Micros, Result, count, time_in_words};
+use groundswell_model::{PostCounts, Prediction};
+
+use super::entry::{Change, Entry, HiddenItem, Origin};
+use super::state::{BoardState, Notice, NoticeKind, Totals};
+use crate::stages::Forecasting;
+
+/// A post that waits, in a queue that may be half full, and in the preview of the ranking.
+const WAITING_POST_BYTES: usize = 4 * size_of::<StreamPost>();
+/// Forgetting leaves the counts at this percentage of their limit, so that it is not needed again at once.
+const PERCENT_KEPT: usize = 80;
+
+pub(super) struct Counts<'a> {
+    pub forecasting: Forecasting<'a>,
+    pub state: BoardState,
+    pub lateness: Micros,
+    /// The alerts that have been raised since they were last taken.
+    pub alerts: Vec<Prediction>,
+    /// The totals as of the checkpoint that this run started from.
+    pub earlier: Totals,
+}
+
+impl Counts<'_> {
+    pub fn apply(&mut self, Entry { time, change }: Entry) -> Result<()> {
+        match change {
+            Change::Posts { posts, skipped, origin } => {
+                self.state.totals.skipped += skipped;
+                self.state.received_at = (!posts.is_empty()).then_some(time).or(self.state.received_at);
+                match origin {
+                    Origin::Source { cursor } => self.state.cursor = cursor,
+                    Origin::Push { digest, .. } => self.state.add_push(digest),
+                }
+                self.add_posts(posts)?;
+            }
+            Change::Gap { from, to } => {
+                self.state.totals.gaps += 1;
+                let [from, to] = [from, to].map(time_in_words);
+                let text = format!("The source no longer had the posts from {from} to {to}.");
+                self.state.add_notice(Notice { time, kind: NoticeKind::Gap, text });
+            }
+            Change::Hidden { item, is_hidden } => match (item, is_hidden) {
+                (HiddenItem::Hashtag(hashtag), true) => _ = self.state.hidden_hashtags.insert(hashtag),
+                (HiddenItem::Hashtag(hashtag), false) => _ = self.state.hidden_hashtags.remove(&hashtag),
+                (HiddenItem::Account(key, name), true) => _ = self.state.hidden_accounts.insert(key, name),
+                (HiddenItem::Account(key, _), false) => _ = self.state.hidden_accounts.remove(&key),
+            },
+            Change::Model(update) => self.forecasting.live.update_model(*update),
+            Change::Forget { limit } => self.forget(limit as usize, time)?,
+        }
+        self.update_totals();
+        Ok(())
+    }
+
+    /// An estimate of the memory that it takes. It looks at every hashtag.
+    pub fn bytes(&self) -> usize {
+        self.forecasting.live.bytes() + self.waiting_bytes()
+    }
+
+    /// Whether a hashtag, with its `#`, is hidden.
+    pub fn hides(&self, hashtag: &str) -> bool {
+        self.state.hidden_hashtags.contains(&hashtag[1..])
+    }
+
+    /// Takes in what the forecast has counted and left out.
+    pub fn update_totals(&mut self) {
+        let (feed, totals) = (&self.forecasting.live.feed, &mut self.state.totals);
+        let PostCounts { counted, too_late, .. } = feed.counts();
+        let LeftOut { repeats, too_old, wrong_dates } = feed.intake.left_out;
+        totals.posts = self.earlier.posts + counted;
+        totals.repeated = self.earlier.repeated + repeats + too_old;
+        totals.misdated = self.earlier.misdated + too_late + wrong_dates;
+    }
+
+    fn add_posts(&mut self, posts: Vec<StreamPost>) -> Result<()> {
+        let horizon = self.forecasting.live.tracker().map(|tracker| tracker.settings().horizon);
+        for post in posts {
+            let (author, time) = (post.users.author, post.time);
+            if !self.forecasting.authors.keeps(author) || self.state.hidden_accounts.contains_key(&author) {
+                self.state.totals.hidden += 1;
+                continue;
+            }
+            let live = &mut self.forecasting.live;
+            live.feed.intake.add_streamed(post, self.lateness);
+            // Alerts are scored from the hashtags' recent past, so a long batch is counted a horizon at a time.
+            if horizon.is_some_and(|horizon| live.now() < Some(time.saturating_sub(horizon))) {
+                self.count_ready()?;
+            }
+        }
+        self.count_ready()
+    }
+
+    fn count_ready(&mut self) -> Result<()> {
+        let mut alerts = Vec::new();
+        self.forecasting.live.advance(Some(&mut alerts))?;
+        alerts.retain(|alert| !self.hides(&alert.hashtag));
+        self.forecasting.live.record_alerts(&alerts);
+        self.alerts.append(&mut alerts);
+        Ok(())
+    }
+
+    fn forget(&mut self, limit: usize, time: Micros) -> Result<()> {
+        if self.waiting_bytes() > limit / 2 {
+            self.forecasting.live.feed.intake.flush();
+            if self.forecasting.live.tracker().is_none() {
+                self.forecasting.live.finish(None)?;
+            }
+            self.count_ready()?;
+        }
+        let kept = (limit / 100 * PERCENT_KEPT).saturating_sub(self.waiting_bytes());
+        let forgotten = self.forecasting.live.forget_down_to(kept);
+        if forgotten > 0 {
+            self.state.totals.forgotten += forgotten as u64;
+            let text = format!(
+                "To stay within --memory, the board forgot its {} quietest hashtags ({} so far) and its quietest \
+                 authors. One that returns starts from nothing.",
+                count(forgotten),
+                count(self.state.totals.forgotten)
+            );
+            self.state.add_notice(Notice { time, kind: NoticeKind::Memory, text });
+        }
+        Ok(())
+    }
+
+    fn waiting_bytes(&self) -> usize {
+        self.forecasting.live.feed.intake.waiting() * WAITING_POST_BYTES
+    }
+}

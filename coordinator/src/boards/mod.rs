@@ -1,0 +1,35 @@
+//! Boards: jobs that do not end.
+//!
+//! One thread owns a board's counts. Whatever changes them (posts, a hidden account, a new model, forgetting) is an
+//! entry that is synced to a log before it is applied, and now and then a checkpoint replaces the log. Applying the
+//! same entries always gives the same counts and alerts, so a restart replays the log and carries on exactly.
+//!
+//! Nothing slow happens on that thread for others' sake. Pushes are parsed, models trained and webhooks called
+//! elsewhere, and readers get the latest view that it published, or follow the log of alerts at their own pace.
+
+mod alert_log;
+mod board;
+mod counts;
+mod entry;
+mod gauges;
+mod handle;
+mod preview;
+mod push;
+mod queries;
+mod record_file;
+mod registry;
+mod request;
+mod run;
+mod settings;
+mod source;
+mod state;
+mod store;
+mod training;
+mod view;
+mod webhooks;
+
+pub(crate) use handle::BoardHandle;
+pub(crate) use registry::Boards;
+pub(crate) use run::{check, run};
+pub(crate) use settings::LARGEST_PUSH;
+pub(crate) use view::page_size;

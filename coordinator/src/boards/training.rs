@@ -1,0 +1,47 @@
+//! Retrains a board's model while the board goes on.
+
+use std::thread::JoinHandle;
+use std::time::Instant;
+
+use groundswell_core::{Error, Progress, Result};
+use groundswell_model::{Live, ModelUpdate};
+
+#[derive(Default)]
+pub(super) struct Training {
+    under_way: Option<(Instant, JoinHandle<Result<Option<ModelUpdate>>>)>,
+    /// How many moments there were when the last one began.
+    tried: u64,
+    /// After each it rests for as long as that took, which matters only when the posts come faster than life.
+    resting_until: Option<Instant>,
+}
+
+impl Training {
+    /// Starts a retraining if one is due. Cancelling `stop` ends it early.
+    pub fn start_if_due(&mut self, live: &mut Live, stop: &Progress) {
+        if self.under_way.is_some() || self.resting_until > Some(Instant::now()) {
+            return;
+        }
+        let Some(retrainer) = live.retrainer(&mut self.tried) else { return };
+        // In the shared pool, the board's own parallel work would queue behind it.
+        let (threads, stop) = (rayon::current_num_threads().div_ceil(2), stop.clone());
+        let train = move || {
+            let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
+            pool.map_err(|error| Error::Internal(error.to_string()))?.install(|| retrainer.run(&stop))
+        };
+        self.under_way = Some((Instant::now(), std::thread::spawn(train)));
+    }
+
+    /// What came of a retraining that has ended. One that fails leaves the model as it is.
+    pub fn take_finished(&mut self) -> Option<ModelUpdate> {
+        let (began, thread) = self.under_way.take_if(|(_, thread)| thread.is_finished())?;
+        self.resting_until = Some(Instant::now() + began.elapsed());
+        let outcome =
+            thread.join().unwrap_or_else(|_| Err(Error::Internal("this is a bug in Groundswell".into())));
+        let update = outcome.inspect_err(|error| tracing::error!(%error, "cannot retrain")).ok()??;
+        let retraining = update.retraining()?;
+        let [skill, previous_skill] = retraining.skills.map_or([None; 2], |skills| skills.map(Some));
+        let outcome = if retraining.is_adopted { "adopted a new model" } else { "kept the model in use" };
+        tracing::info!(moments = retraining.moments, skill, previous_skill, "{outcome}");
+        Some(update)
+    }
+}

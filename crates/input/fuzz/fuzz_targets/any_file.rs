@@ -10,8 +10,9 @@ use groundswell_input::{
 };
 
 libfuzzer_sys::fuzz_target!(|data: &[u8]| {
-    // Parquet is parsed by a library.
-    let Some((&choice, file)) = data.split_last().filter(|_| !data.starts_with(b"PAR1")) else { return };
+    // Libraries parse Parquet and zip. Their panics are caught, but the fuzzer stops at any.
+    let is_ours = !data.starts_with(b"PAR1") && !data.starts_with(b"PK");
+    let Some((&choice, file)) = data.split_last().filter(|_| is_ours) else { return };
     let options = Options {
         skip_bad_rows: choice & 8 != 0,
         edges: (choice & 16 != 0).then_some(EdgeOrder::Mutual),

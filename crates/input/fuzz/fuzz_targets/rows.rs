@@ -7,10 +7,11 @@ use std::io::{self, Cursor, Read};
 use groundswell_core::Progress;
 use groundswell_input::{Options, Source, follow_posts, read_follows};
 
-const HEADERS: [&str; 3] = [
+const HEADERS: [&str; 4] = [
     "time,user,hashtags,repost_of,mentions\n1,1,a,,\n",
     "id\ttime\tuser\ttext\tlat\tlon\n1\t1\t1\ta\t\t\n",
     "{\"time\":1,\"user\":1,\"hashtags\":[]}\n",
+    "time,user,entities\n1,1,{}\n",
 ];
 
 libfuzzer_sys::fuzz_target!(|data: &[u8]| {
@@ -37,7 +38,7 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
         });
         (posts, tally)
     };
-    match HEADERS.get(usize::from(choice % 4)) {
+    match HEADERS.get(usize::from(choice % 5)) {
         Some(header) => assert_eq!(posts(Box::new(file(header))), posts(Box::new(Trickle(file(header))))),
         None => drop(read_follows(
             vec![source(Box::new(file("follower,followee\n")))],

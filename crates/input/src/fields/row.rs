@@ -41,7 +41,8 @@ pub(crate) trait Row {
         columns: [Column; 2],
         mut each: impl FnMut([&[u8]; 2], bool) -> Parsed<()>,
     ) -> Parsed<()> {
-        match [self.text(columns[0]), self.text(columns[1])] {
+        match [self.text(columns[0]), if self.stated().has(columns[1]) { self.text(columns[1]) } else { &[] }]
+        {
             [[], []] => Ok(()),
             cells => each(cells, false),
         }

@@ -3,9 +3,9 @@
 use groundswell_core::Key;
 
 use super::person::user;
-use crate::fields::{Column, Row};
+use crate::fields::{Column, Columns, Row};
 use crate::output::Output;
-use crate::values::{Parsed, list, shown};
+use crate::values::{Parsed, case_folded, list, shown, utf8};
 use crate::{EdgeOrder, FollowAction, FollowChange, Timing};
 
 pub(super) const NO_ORDER: &str = "the file does not say who follows whom, and a wrong guess would turn every \
@@ -14,12 +14,27 @@ pub(super) const NO_ORDER: &str = "the file does not say who follows whom, and a
 
 /// Whether an edge's type is one of the words that Gephi, GEXF and GraphML have for both directions.
 pub(super) fn is_undirected(direction: &[u8]) -> bool {
-    direction.eq_ignore_ascii_case(b"undirected") || direction.eq_ignore_ascii_case(b"mutual")
+    let is_among = |words: [&str; 2]| {
+        utf8(direction).is_ok_and(|it| words.contains(&case_folded(it).trim_end_matches('.')))
+    };
+    !direction.eq_ignore_ascii_case(b"directed") && is_among(["undirected", "mutual"])
 }
 
 /// `order` tells which end of a directed edge is the follower, if that is known.
 #[inline(always)]
 pub(super) fn push(row: &impl Row, order: Option<EdgeOrder>, output: &mut Output) -> Parsed<()> {
+    if row.stated().is_within(const { Columns::of(&[Column::Follower, Column::Followee]) }) && order.is_some()
+    {
+        let (follower, followee) =
+            (user(row, Column::Follower, output)?, user(row, Column::Followee, output)?);
+        output.push_follow(follower, followee);
+        return Ok(());
+    }
+    push_any(row, order, output)
+}
+
+#[inline(never)]
+fn push_any(row: &impl Row, order: Option<EdgeOrder>, output: &mut Output) -> Parsed<()> {
     if row.stated().has_any(&[Column::User, Column::Followers, Column::Followees]) {
         return push_lists(row, output);
     }
@@ -37,7 +52,6 @@ pub(super) fn push(row: &impl Row, order: Option<EdgeOrder>, output: &mut Output
     Ok(())
 }
 
-#[inline(never)]
 fn push_change(row: &impl Row, order: Option<EdgeOrder>, output: &mut Output) -> Parsed<()> {
     let [follower, followee] = match order.ok_or(NO_ORDER)? {
         EdgeOrder::FolloweeFirst => [Column::Followee, Column::Follower],
@@ -55,7 +69,6 @@ fn push_change(row: &impl Row, order: Option<EdgeOrder>, output: &mut Output) ->
     Ok(())
 }
 
-#[inline(never)]
 fn push_lists(row: &impl Row, output: &mut Output) -> Parsed<()> {
     let (mut followers, mut followees) =
         (users(row, Column::Followers, output)?, users(row, Column::Followees, output)?);

@@ -38,9 +38,12 @@ impl PostRules {
             Ok(author) => author,
             Err(cause) => return skip_without_author(row, cause, output),
         };
-        let id = post_id(row, Id, output)?;
-        let repost =
-            if row.is_given(RepostOf) { Repost::Of(user(row, RepostOf, output)?) } else { Repost::No };
+        let id = if row.stated().has(Id) { post_id(row, Id, output)? } else { None };
+        let repost = match (row.number(RepostOf), row.text(RepostOf)) {
+            (Some(number), _) => Repost::Of(Key::number(number)),
+            (None, cell) if is_missing(cell) => Repost::No,
+            (None, cell) => Repost::Of(output.user(cell)?),
+        };
         self.push_hashtags(row, Hashtags, output)?;
         if repost == Repost::No || self.is_plain {
             push_mentions(row, output)?;

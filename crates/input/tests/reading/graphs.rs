@@ -129,3 +129,11 @@ fn posts_that_lack_a_column_are_not_described_as_another_kind() {
         assert_refused(describe(named("file", file), &ordered()), "posts need a column \"time\"");
     }
 }
+
+#[test]
+fn an_index_column_is_known_however_the_file_is_saved() {
+    let file = ",0,1\n0,51,52\n1,53,51\n";
+    for file in [file.replace(',', "\t"), file.replace('\n', ",\r\n"), format!("sep=,\nMy graph\n\n{file}")] {
+        assert_eq!(read(&*file), Ok(pairs([("51", "52"), ("53", "51")])), "{file:?}");
+    }
+}

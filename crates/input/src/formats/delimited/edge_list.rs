@@ -65,6 +65,10 @@ impl EdgeList {
         let Some(dialect) = last_rows.filter_map(|(_, line)| edge_dialect(line)).next() else {
             return Ok(None);
         };
+        // A header that starts with a tab has an empty name above an index.
+        let has_empty_name = rows().take(SEARCHED_LINES).filter(|(_, line)| line[0] == b'\t').count() == 1;
+        let dialect =
+            Dialect { blanks: dialect.blanks && !(has_empty_name && dialect.separator == b'\t'), ..dialect };
         let line = |(start, text)| Line { start, text, cells: dialect.first_row(text) };
         let rows: Vec<_> = rows().take(SAMPLED_ROWS).map(line).collect();
 
@@ -142,14 +146,18 @@ fn header(
             return Ok(Some(header(row, mapping)));
         }
     }
-    let names = names_of(&rows[0]);
+    // Titles may stand above the header of a list of numbers.
+    let first_edge = rows.iter().take(SEARCHED_LINES).position(|row| is_numeric(&row.cells));
+    let rows = &rows[first_edge.unwrap_or(0).saturating_sub(1)..];
+    let mut names = names_of(&rows[0]);
+    while names.len() > 2 && names.pop_if(|name| name.is_empty()).is_some() {}
     let is_index = |name: &str| ["", "index", "unnamed0"].iter().any(|index| same_name(name, index));
     let has_index = names.len() > 2 && is_index(&names[0]);
     let labels = rows[1..].iter().map(|row| row.cells.first());
     if has_index
         && rows.len() > 2
         && labels.zip(&names[1..]).all(|(label, name)| label == Some(name))
-        && names[1] != "0"
+        && names.len() > 3
         || is_matrix(rows)
     {
         return Err("it is an adjacency matrix, which is not read; export it as an edge list".into());

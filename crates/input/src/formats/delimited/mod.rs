@@ -59,7 +59,7 @@ impl Delimited {
         let has_seen_enough =
             head.is_all || lines(text).filter(|(_, line)| !is_comment(line)).nth(SEARCHED_LINES).is_some();
         // A live stream has no title rows, so a first line that names some columns is its header.
-        if !is_complete && !has_seen_enough && !(head.is_live && is_named) {
+        if !(is_complete || has_seen_enough || head.is_live && is_named) {
             return Ok(None);
         }
         let names_an_end = is_named

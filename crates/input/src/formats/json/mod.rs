@@ -127,8 +127,13 @@ impl Json {
 }
 
 fn table<'a>(records: &[&'a [u8]], is_live: bool, kind: Kind, options: &Options) -> Result<Table, Refusal> {
-    let mut fields = fields_of(records.iter().take(SAMPLED_RECORDS).copied());
+    let mut fields = fields_of(records.iter().take(1).copied());
     let mut mapping = rows::mapping(&fields, kind, options);
+    // How a stream is read must not depend on how much of it has arrived.
+    if !is_live || !mapping.is_complete() {
+        fields = fields_of(records.iter().take(SAMPLED_RECORDS).copied());
+        mapping = rows::mapping(&fields, kind, options);
+    }
     if !mapping.is_complete() && records.len() > SAMPLED_RECORDS {
         fields = fields_of(records.iter().copied());
         mapping = rows::mapping(&fields, kind, options);

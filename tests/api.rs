@@ -54,11 +54,9 @@ fn replacing_a_graph_leaves_earlier_jobs_their_own() {
     assert!(sandbox.features(&cluster.to(&format!("--graph world {POSTS}"))) == new);
 
     let shards = cluster.status()["graphs"][0]["shards"].as_u64().unwrap() as usize;
-    until("the old graph to go", || {
-        sandbox.list("coordinator/graphs").len() == 1 && cluster.workers[0].shards().len() == shards
-    });
+    until("the old graph to leave the worker", || cluster.workers[0].shards().len() == shards);
     cluster.ok("graph delete world");
-    until("the new graph to go", || {
+    until("both versions to go", || {
         sandbox.list("coordinator/graphs").is_empty() && cluster.workers[0].shards().is_empty()
     });
 }

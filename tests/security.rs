@@ -73,7 +73,9 @@ fn tokens_give_their_roles_over_tls_and_never_reach_a_log() {
     }
     sandbox.refused(&format!("graph load world {GRAPH} {client}"), &["admin token"]);
     sandbox.ok(&format!("graph load world {GRAPH} {admin}"));
-    sandbox.refused(&format!("graph delete world {client}"), &["admin token"]);
+    for command in ["delete world", "rollback world", "update world --follows follows.csv"] {
+        sandbox.refused(&format!("graph {command} {client}"), &["admin token"]);
+    }
     assert!(
         sandbox.features(&format!("--graph world {POSTS} {client}"))
             == sandbox.features(&format!("{GRAPH} {POSTS}"))

@@ -65,9 +65,10 @@ pub(crate) fn graphs(graphs: &[Graph]) -> String {
             graph.copies.to_string(),
             usable,
             loaded,
+            graph.version.to_string(),
         ]
     };
-    let heading = ["GRAPH", "USERS", "EDGES", "SIZE", "SHARDS", "COPIES", "USABLE", "LOADED"];
+    let heading = ["GRAPH", "USERS", "EDGES", "SIZE", "SHARDS", "COPIES", "USABLE", "LOADED", "VERSION"];
     table(heading, graphs.iter().map(row), "No graphs.")
 }
 

@@ -2,24 +2,22 @@
 //!
 //! A graph's files lie in a folder named by its fingerprint, and a name only points at one. A name or a
 //! job keeps a [`StoredGraph`] alive by holding it; a sweep removes those that nobody holds. So giving a name
-//! to another graph is one write to the catalog, and a running job never loses its own.
+//! to another graph is one write to the catalog, and a running job never loses its own. A name's earlier
+//! versions keep their files, and nothing else: no memory, and no room on the workers.
 
 use std::collections::BTreeMap;
 use std::fs;
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock, Weak};
-use std::time::SystemTime;
 
 use groundswell_core::{Error, IoContext, Result};
 use groundswell_graph::{Graph, Manifest};
-use serde::{Deserialize, Serialize};
 use tempfile::TempDir;
 use tokio::sync::watch;
 
 use crate::Config;
 use crate::disk::{self, Store};
-
-const MAX_NAME_BYTES: usize = 63;
+use crate::graph_name::{NameRecord, check_spelling};
 
 /// One stored graph.
 #[derive(Debug)]
@@ -42,16 +40,6 @@ impl StoredGraph {
         let graph = Graph::open(&self.folder, self.manifest.clone())?;
         Ok(self.graph.get_or_init(|| graph))
     }
-}
-
-/// What the catalog holds of a name.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct NameRecord {
-    pub(crate) name: String,
-    fingerprint: String,
-    pub(crate) time: SystemTime,
-    /// The job that gave the name, which may do so again if it is resumed.
-    job: String,
 }
 
 /// The graphs whose shards the workers should hold.
@@ -79,7 +67,7 @@ impl GraphCatalog {
         for record in store.range("name/", "name0") {
             let record: NameRecord =
                 serde_json::from_slice(&record?).map_err(|error| store.failure(error))?;
-            let stored = catalog.stored(&record.fingerprint)?;
+            let stored = catalog.stored(&record.current.fingerprint)?;
             // A command's own workers need only the graph that it uses.
             if config.is_server() {
                 catalog.put_in_use(&stored);
@@ -142,35 +130,50 @@ impl GraphCatalog {
 
     /// Fails unless `job` may give a graph this name.
     pub(crate) fn check_name(&self, name: &str, replace: bool, job: &str) -> Result<()> {
-        let is_plain = |c: char| c.is_ascii_alphanumeric();
-        let is_valid = name.starts_with(is_plain) && name.chars().all(|c| is_plain(c) || "._-".contains(c));
-        if !is_valid || name.len() > MAX_NAME_BYTES {
-            return Err(Error::BadInput(format!(
-                "a graph's name is up to {MAX_NAME_BYTES} letters, digits, dots, hyphens and underscores, and starts \
-                 with a letter or a digit"
-            )));
-        }
+        check_spelling(name)?;
         if !replace && self.names.get(name).is_some_and(|(record, _)| record.job != job) {
             return Err(Error::Taken(format!(
-                "there is a graph called {name} already; add --replace to switch it"
+                "there is a graph called {name} already; `groundswell graph update {name}` applies follows and \
+                 unfollows to it, and --replace puts these files in the place of all its edges"
             )));
         }
         Ok(())
     }
 
-    pub(crate) fn name(
+    /// What `job` had to tell, if it is the last to have changed the name.
+    pub(crate) fn output_of(&self, name: &str, job: &str) -> Option<String> {
+        self.names.get(name).filter(|(record, _)| record.job == job).map(|(record, _)| record.output.clone())
+    }
+
+    /// Makes `stored` the next version of a name. `describe` gets that version's number and the graph that it
+    /// takes the place of, and gives the job's output, which is kept in the same write.
+    pub(crate) fn switch(
         &mut self,
         name: &str,
         stored: Arc<StoredGraph>,
-        replace: bool,
         job: &str,
-    ) -> Result<()> {
-        self.check_name(name, replace, job)?;
-        let fingerprint = stored.fingerprint().to_owned();
-        let record = NameRecord { name: name.into(), fingerprint, time: SystemTime::now(), job: job.into() };
+        describe: impl FnOnce(u64, Option<&StoredGraph>) -> String,
+    ) -> Result<String> {
+        let before = self.names.get(name);
+        let record = NameRecord::switched(before.map(|(record, _)| record), name, stored.fingerprint(), job);
+        let output = describe(record.current.number, before.map(|(_, stored)| &**stored));
+        self.put(NameRecord { output: output.clone(), ..record }, stored)?;
+        Ok(output)
+    }
+
+    /// Returns a name to the version before its present one, which must be `from` unless that is 0.
+    pub(crate) fn roll_back(&mut self, name: &str, from: u64) -> Result<(NameRecord, Arc<StoredGraph>)> {
+        let record = self.named(name)?.0.rolled_back(from)?;
+        let stored = self.lease(&record.current.fingerprint)?;
+        self.put(record, stored)?;
+        self.sweep();
+        self.named(name)
+    }
+
+    fn put(&mut self, record: NameRecord, stored: Arc<StoredGraph>) -> Result<()> {
         let value = serde_json::to_vec(&record).map_err(|error| self.store.failure(error))?;
-        self.store.write([(format!("name/{name}"), Some(value))])?;
-        self.names.insert(name.into(), (record, stored));
+        self.store.write([(format!("name/{}", record.name), Some(value))])?;
+        self.names.insert(record.name.clone(), (record, stored));
         Ok(())
     }
 
@@ -182,10 +185,12 @@ impl GraphCatalog {
         Ok(())
     }
 
-    /// Removes the graphs that nobody holds.
+    /// Removes the graphs that nobody holds, and that no name can be rolled back to.
     pub(crate) fn sweep(&mut self) {
         self.graphs.retain(|fingerprint, stored| {
+            let mut versions = self.names.values().flat_map(|(record, _)| record.versions());
             let is_removed = stored.strong_count() == 0
+                && !versions.any(|version| version.fingerprint == *fingerprint)
                 && self.store.write([(format!("graph/{fingerprint}"), None)]).is_ok();
             if is_removed {
                 disk::remove_folder(&self.folder.join(fingerprint));

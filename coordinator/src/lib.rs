@@ -13,6 +13,7 @@ mod catalog;
 mod cluster;
 mod config;
 mod disk;
+mod graph_name;
 mod grpc_status;
 mod handles;
 mod http;

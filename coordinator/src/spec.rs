@@ -13,9 +13,19 @@ pub(crate) fn graph_source(kind: &Kind) -> Option<&Source> {
         Kind::Predict(PredictSpec { forecast, .. })
         | Kind::Train(TrainSpec { trend: forecast, .. })
         | Kind::Serve(BoardSpec { forecast, .. }) => &forecast.as_ref()?.graph,
-        Kind::LoadGraph(_) | Kind::Evaluate(_) | Kind::Run(_) => &None,
+        Kind::LoadGraph(_) | Kind::UpdateGraph(_) | Kind::Evaluate(_) | Kind::Run(_) => &None,
     };
     choice.as_ref()?.source.as_ref()
+}
+
+/// The name of the graph that a job loads or updates.
+pub(crate) fn changed_graph(kind: &Kind) -> Option<&str> {
+    match kind {
+        Kind::LoadGraph(LoadGraphSpec { name, .. }) | Kind::UpdateGraph(UpdateGraphSpec { name, .. }) => {
+            Some(name)
+        }
+        _ => None,
+    }
 }
 
 /// Every list of inputs in a spec.
@@ -30,7 +40,10 @@ pub(crate) fn inputs(kind: &mut Kind) -> Vec<&mut Vec<Input>> {
         }
     }
     let (mut lists, own) = match kind {
-        Kind::LoadGraph(spec) => (spec.files.iter_mut().flat_map(of_files).collect(), vec![]),
+        Kind::LoadGraph(LoadGraphSpec { files, .. })
+        | Kind::UpdateGraph(UpdateGraphSpec { changes: files, .. }) => {
+            (files.iter_mut().flat_map(of_files).collect(), vec![])
+        }
         Kind::Extract(spec) | Kind::Run(RunSpec { extract: Some(spec), .. }) => (
             of_graph(&mut spec.graph),
             vec![

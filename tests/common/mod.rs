@@ -135,6 +135,25 @@ impl Ran {
     }
 }
 
+/// A sandbox with a copy of one folder of golden files. The input of them all is in the first.
+pub fn golden(version: &str) -> Sandbox {
+    fn copy(from: &Path, sandbox: &Sandbox, to: &str) {
+        for entry in from.read_dir().unwrap().map(Result::unwrap) {
+            let name = format!("{to}/{}", entry.file_name().display());
+            if entry.path().is_dir() {
+                copy(&entry.path(), sandbox, &name);
+            } else {
+                sandbox.write(&name, std::fs::read(entry.path()).unwrap());
+            }
+        }
+    }
+    let sandbox = Sandbox::new();
+    for folder in ["v1", version] {
+        copy(&Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/golden").join(folder), &sandbox, ".");
+    }
+    sandbox
+}
+
 /// Waits until `look` finds something.
 #[track_caller]
 pub fn eventually<T>(what: &str, mut look: impl FnMut() -> Option<T>) -> T {

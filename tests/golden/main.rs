@@ -5,9 +5,7 @@
 #[path = "../common/mod.rs"]
 mod common;
 
-use std::path::Path;
-
-use common::{Cluster, GRAPH, Sandbox};
+use common::{Cluster, GRAPH, Sandbox, golden};
 use groundswell_core::Key;
 use groundswell_core::envelope::{Format, HEADER_BYTES};
 use groundswell_proto::journal::JobRecord;
@@ -16,25 +14,6 @@ use prost::Message;
 const FINGERPRINT: &str = "3080e12904bb96cbf5b696199616d477";
 const ENDED_JOB: &str = "01a2e0a24561";
 const UNFINISHED_JOB: &str = "01a2e0a249ca";
-
-/// A sandbox with a copy of one folder of golden files. The input of them all is in the first.
-fn golden(version: &str) -> Sandbox {
-    fn copy(from: &Path, sandbox: &Sandbox, to: &str) {
-        for entry in from.read_dir().unwrap().map(Result::unwrap) {
-            let name = format!("{to}/{}", entry.file_name().display());
-            if entry.path().is_dir() {
-                copy(&entry.path(), sandbox, &name);
-            } else {
-                sandbox.write(&name, std::fs::read(entry.path()).unwrap());
-            }
-        }
-    }
-    let sandbox = Sandbox::new();
-    for folder in ["v1", version] {
-        copy(&Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/golden").join(folder), &sandbox, ".");
-    }
-    sandbox
-}
 
 #[track_caller]
 fn assert_same_probabilities(sandbox: &Sandbox, expected: &str) {

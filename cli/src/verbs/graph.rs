@@ -1,11 +1,15 @@
 //! `groundswell graph`.
 
 use clap::Subcommand;
+use groundswell_core::count;
 use groundswell_proto::v1::job_spec::Kind;
-use groundswell_proto::v1::{DeleteGraphRequest, GraphFiles, ListGraphsRequest, LoadGraphSpec};
+use groundswell_proto::v1::{
+    DeleteGraphRequest, GetGraphRequest, GraphFiles, ListGraphsRequest, LoadGraphSpec, RollbackGraphRequest,
+    UpdateGraphSpec,
+};
 
 use crate::args::{ReadArgs, SubmitArgs, TargetArgs};
-use crate::client::{submit, with_target};
+use crate::client::{Client, submit, with_target};
 use crate::{Failure, Outcome, print, tables};
 
 #[derive(Subcommand)]
@@ -23,7 +27,7 @@ pub(crate) enum Graph {
         #[arg(long, value_name = "FILE", num_args = 1..)]
         users: Vec<String>,
 
-        /// If the name is taken, switch it to this graph; jobs submitted before keep the old one
+        /// If the name is taken, switch it to this graph; `graph rollback` returns to the old one
         #[arg(long)]
         replace: bool,
 
@@ -32,6 +36,34 @@ pub(crate) enum Graph {
 
         #[command(flatten)]
         submit: SubmitArgs,
+    },
+    /// Apply follows and unfollows to a graph; jobs submitted before keep their version
+    Update {
+        /// Its name
+        name: String,
+
+        /// The changes, in order: Jetstream events, or tables whose action column says follow, unfollow or
+        /// delete_account
+        #[arg(long, value_name = "FILE", num_args = 1.., required_unless_present = "users")]
+        follows: Vec<String>,
+
+        /// New or changed geographies
+        #[arg(long, value_name = "FILE", num_args = 1..)]
+        users: Vec<String>,
+
+        #[command(flatten)]
+        read: Box<ReadArgs>,
+
+        #[command(flatten)]
+        submit: SubmitArgs,
+    },
+    /// Return a graph to the version before its last update or replacement
+    Rollback {
+        /// Its name
+        name: String,
+
+        #[command(flatten)]
+        target: TargetArgs,
     },
     /// List the graphs
     List {
@@ -55,6 +87,8 @@ pub(crate) enum Graph {
 impl Graph {
     pub(super) async fn run(self) -> Outcome {
         let (Self::Load { submit: SubmitArgs { target, .. }, .. }
+        | Self::Update { submit: SubmitArgs { target, .. }, .. }
+        | Self::Rollback { target, .. }
         | Self::List { target, .. }
         | Self::Delete { target, .. }) = &self;
         if target.cluster.coordinator.is_none() && target.data.is_none() {
@@ -65,18 +99,20 @@ impl Graph {
         match self {
             Self::Load { name, follows, users, replace, read, submit: args } => {
                 submit(&args, None, async |client| {
-                    let files = GraphFiles {
-                        follows: client.inputs(&follows).await?,
-                        users: client.inputs(&users).await?,
-                    };
-                    Ok(Kind::LoadGraph(LoadGraphSpec {
-                        name,
-                        files: Some(files),
-                        read: read.options(),
-                        replace,
-                    }))
+                    let files = Some(graph_files(client, &follows, &users).await?);
+                    Ok(Kind::LoadGraph(LoadGraphSpec { name, files, read: read.options(), replace }))
                 })
                 .await
+            }
+            Self::Update { name, follows, users, read, submit: args } => {
+                submit(&args, None, async |client| {
+                    let changes = Some(graph_files(client, &follows, &users).await?);
+                    Ok(Kind::UpdateGraph(UpdateGraphSpec { name, changes, read: read.options() }))
+                })
+                .await
+            }
+            Self::Rollback { name, target } => {
+                with_target(&target, async |client| roll_back(client, &name).await).await
             }
             Self::List { json, target } => {
                 with_target(&target, async |client| {
@@ -107,4 +143,21 @@ impl Graph {
             }
         }
     }
+}
+
+async fn graph_files(client: &Client, follows: &[String], users: &[String]) -> Outcome<GraphFiles> {
+    Ok(GraphFiles { follows: client.inputs(follows).await?, users: client.inputs(users).await? })
+}
+
+async fn roll_back(client: &Client, name: &str) -> Outcome {
+    // The call names the version to leave, so that it goes back only once if it has to be sent again.
+    let present =
+        client.call(async || client.graphs().get_graph(GetGraphRequest { name: name.into() }).await).await?;
+    let from_version = present.into_inner().graph.unwrap_or_default().version;
+    let request = RollbackGraphRequest { name: name.into(), from_version };
+    let reply = client.call(async || client.graphs().rollback_graph(request.clone()).await).await?;
+    let graph = reply.into_inner().graph.unwrap_or_default();
+    let (version, users, edges) = (graph.version, count(graph.users), count(graph.edges));
+    print(&format!("Rolled {name} back to version {version}: {users} users, {edges} edges.\n"));
+    Ok(())
 }

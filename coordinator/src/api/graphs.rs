@@ -12,8 +12,9 @@ use tonic::{Request, Response};
 
 use super::{Api, Reply, reply, require_admin};
 use crate::blocking;
-use crate::catalog::{GraphCatalog, NameRecord, StoredGraph};
+use crate::catalog::{GraphCatalog, StoredGraph};
 use crate::cluster::Asker;
+use crate::graph_name::NameRecord;
 
 const MAX_SET_SIZE: usize = 100_000;
 
@@ -35,6 +36,13 @@ impl GraphService for Api {
         require_admin(&request)?;
         let deleted = self.0.catalog.call(move |catalog| catalog.delete(&request.get_ref().name)).await;
         reply(deleted.map(|()| DeleteGraphResponse {}))
+    }
+
+    async fn rollback_graph(&self, request: Request<RollbackGraphRequest>) -> Reply<RollbackGraphResponse> {
+        require_admin(&request)?;
+        let RollbackGraphRequest { name, from_version } = request.into_inner();
+        let named = self.0.catalog.call(move |catalog| catalog.roll_back(&name, from_version)).await;
+        reply(named.map(|named| RollbackGraphResponse { graph: Some(self.describe(named)) }))
     }
 
     async fn measure_boundary(
@@ -63,7 +71,10 @@ impl Api {
             bytes: manifest.shards.iter().map(|shard| shard.bytes).sum(),
             copies: copies as u32,
             usable: copies > 0,
-            load_time: Some(record.time.into()),
+            load_time: Some(record.current.time.into()),
+            version: record.current.number,
+            earlier_versions: record.earlier.len() as u32,
+            record_keys: manifest.summary.record_keys,
         }
     }
 

@@ -12,7 +12,7 @@ use tonic::{Request, Response, Status};
 
 use super::{Api, Replies, Reply, reply, require_admin, status_of};
 use crate::jobs::admit;
-use crate::stages::LOAD_GRAPH;
+use crate::stages::GRAPH_COMMANDS;
 
 const DEFAULT_PAGE: u32 = 50;
 const MAX_PAGE_SIZE: u32 = 500;
@@ -26,7 +26,9 @@ impl JobService for Api {
     type FetchResultsStream = Replies<FetchResultsResponse>;
 
     async fn submit_job(&self, request: Request<SubmitJobRequest>) -> Reply<SubmitJobResponse> {
-        if let Some(JobSpec { kind: Some(Kind::LoadGraph(_) | Kind::Serve(_)) }) = request.get_ref().spec {
+        if let Some(JobSpec { kind: Some(Kind::LoadGraph(_) | Kind::UpdateGraph(_) | Kind::Serve(_)) }) =
+            request.get_ref().spec
+        {
             require_admin(&request)?;
         }
         let SubmitJobRequest { request_id, spec, publish_to } = request.into_inner();
@@ -82,7 +84,7 @@ impl JobService for Api {
             .0
             .jobs
             .get(&request.get_ref().id)
-            .is_ok_and(|job| job.kind == LOAD_GRAPH || !job.board.is_empty())
+            .is_ok_and(|job| GRAPH_COMMANDS.contains(&job.kind.as_str()) || !job.board.is_empty())
         {
             require_admin(&request)?;
         }

@@ -34,8 +34,9 @@ impl Asker {
         };
         let pieces = self.ask(call, |piece| &piece.covered).await?;
 
-        let graph_users = self.stored.manifest.summary.users;
-        let known = |users: &[UserId]| users.iter().filter(|&&user| u64::from(user) < graph_users).count();
+        // The table may hold more than the summary counts: users whom an update has left without an edge.
+        let graph_users = self.stored.graph()?.users.count();
+        let known = |users: &[UserId]| users.iter().filter(|&&user| user < graph_users).count();
         let mut answers: Vec<_> = hashtags
             .iter()
             .map(|users| Answers { adopters: users.len(), known: known(users), parts: Vec::new() })

@@ -57,6 +57,10 @@ pub(crate) async fn admit(
         let (name, replace) = (load.name.clone(), load.replace);
         core.catalog.call(move |catalog| catalog.check_name(&name, replace, "")).await?;
     }
+    if let Kind::UpdateGraph(update) = &kind {
+        let name = update.name.clone();
+        core.catalog.call(move |catalog| catalog.named(&name)).await?;
+    }
     let graph = match spec::graph_source(&kind).cloned() {
         Some(Source::Name(name)) => Some(core.catalog.call(move |catalog| catalog.lease_named(&name)).await?),
         _ => None,

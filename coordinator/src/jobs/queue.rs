@@ -35,6 +35,8 @@ const MAX_BOARDS: usize = 32;
 struct Claim {
     graph: Option<Arc<StoredGraph>>,
     uploads: Vec<String>,
+    /// The name of the graph that it loads or updates.
+    changed_graph: Option<String>,
 }
 
 /// A job that has left the queue to run.
@@ -132,10 +134,11 @@ impl Queue {
         Ok(job)
     }
 
-    /// Starts the job that has waited capacity.
+    /// Starts the job that has waited longest, of those that may start.
     pub(super) fn next(&mut self) -> Result<Option<StartedJob>> {
-        let Some(id) = self.status.borrow().waiting.first().map(ToString::to_string) else { return Ok(None) };
-        self.start(id).map(Some)
+        let ready =
+            self.status.borrow().waiting.iter().find(|id| self.may_start(id)).map(ToString::to_string);
+        ready.map(|id| self.start(id)).transpose()
     }
 
     /// Starts a board, which does not wait for a turn.
@@ -250,13 +253,22 @@ impl Queue {
         ids.iter().filter(|id| !claimed.contains(id.as_str())).for_each(|id| self.uploads.remove(id));
     }
 
+    /// The jobs that change one graph run one at a time, in the order in which they were submitted.
+    fn may_start(&self, id: &str) -> bool {
+        let mut earlier = self.claims.iter().take_while(|(other, _)| other.as_str() != id);
+        let name = &self.claims[id].changed_graph;
+        name.is_none() || earlier.all(|(_, claim)| claim.changed_graph != *name)
+    }
+
     fn claimed_uploads(&self) -> HashSet<&str> {
         self.claims.values().flat_map(|claim| &claim.uploads).map(String::as_str).collect()
     }
 
     /// A board's job replaces any earlier one of its name.
     fn enqueue(&mut self, job: &Job, record: &JobRecord, graph: Option<Arc<StoredGraph>>) -> Result<()> {
-        self.claims.insert(job.id.clone(), Claim { graph, uploads: uploads_of(record) });
+        let kind = record.spec.as_ref().and_then(|spec| spec.kind.as_ref());
+        let changed_graph = kind.and_then(spec::changed_graph).map(String::from);
+        self.claims.insert(job.id.clone(), Claim { graph, uploads: uploads_of(record), changed_graph });
         if job.board.is_empty() {
             self.publish(|status| status.waiting.push(job.id.as_str().into()));
             return Ok(());

@@ -34,7 +34,11 @@ async fn run_jobs(core: Arc<Core>) {
     {
         let started = match core.jobs.queue.call(Queue::next).await {
             Ok(Some(started)) => started,
-            Ok(None) => continue,
+            Ok(None) => {
+                // The jobs that wait may start only once another has ended.
+                status.changed().await.ok();
+                continue;
+            }
             Err(error) => return tracing::error!(%error, "cannot start a job"),
         };
         run_and_finish(core.clone(), started).await;

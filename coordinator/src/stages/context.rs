@@ -40,13 +40,17 @@ impl Context {
     }
 
     pub(super) fn asker(&self) -> Result<Asker> {
-        Ok(Asker {
+        Ok(self.asker_of(self.stored_graph()?.clone()))
+    }
+
+    pub(super) fn asker_of(&self, stored: Arc<StoredGraph>) -> Asker {
+        Asker {
             roster: self.core.roster.clone(),
-            stored: self.stored_graph()?.clone(),
+            stored,
             job_id: self.job_id.clone(),
             progress: self.progress.clone(),
             patience: self.core.config.worker_wait,
-        })
+        }
     }
 
     pub(super) fn whole_file(&self, input: &Input) -> Result<Vec<u8>> {

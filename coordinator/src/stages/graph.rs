@@ -1,12 +1,14 @@
-//! The stages that load a graph and name it.
+//! The stages that load a graph, name it and update it.
 
 use std::sync::Arc;
 
 use groundswell_core::{Error, Result, Unit};
-use groundswell_graph::Load;
+use groundswell_graph::{Graph, GraphSummary, Load};
 use groundswell_proto::v1::graph_choice::Source;
 use groundswell_proto::v1::job_spec::Kind;
-use groundswell_proto::v1::{GraphFiles, LoadGraphSpec, PredictSpec, ReadOptions, RunSpec, TrainSpec};
+use groundswell_proto::v1::{
+    GraphFiles, LoadGraphSpec, PredictSpec, ReadOptions, RunSpec, TrainSpec, UpdateGraphSpec,
+};
 
 use super::{Context, require, words};
 use crate::catalog::{GraphCatalog, StoredGraph};
@@ -41,6 +43,20 @@ pub(super) fn load_files(
     files: &GraphFiles,
     read: &Option<ReadOptions>,
 ) -> Result<Arc<StoredGraph>> {
+    let stored = store(context, read, |load| {
+        let follows = context.read("reading follows", &files.follows)?;
+        groundswell_graph::load(load, follows, || context.read("reading users", &files.users))
+    });
+    stored.map(|(stored, _)| stored)
+}
+
+/// Puts the graph that `build` makes into the catalog. The summary is that of this build, whereas a graph with the
+/// same edges may have been stored with other counts of rows.
+pub(super) fn store(
+    context: &Context,
+    read: &Option<ReadOptions>,
+    build: impl FnOnce(&Load) -> Result<Graph>,
+) -> Result<(Arc<StoredGraph>, GraphSummary)> {
     let core = &context.core;
     // Even for one job's sake: the same graph may have a name, and these files replace that one's.
     let sync = core.config.keeps_graphs();
@@ -53,8 +69,8 @@ pub(super) fn load_files(
         workers,
         progress: &context.progress,
     };
-    let follows = context.read("reading follows", &files.follows)?;
-    let graph = groundswell_graph::load(&load, follows, || context.read("reading users", &files.users))?;
+    let graph = build(&load)?;
+    let summary = graph.manifest.summary.clone();
     if sync {
         let names = disk::names_in(folder.path())?;
         context.progress.begin("syncing shards", Unit::Items, Some(names.len() as u64));
@@ -68,21 +84,78 @@ pub(super) fn load_files(
     if sync {
         stored.folder.ancestors().take(3).try_for_each(disk::sync_path)?;
     }
-    Ok(stored)
+    Ok((stored, summary))
 }
 
-/// Names the graph once it is usable, so that replacing one makes no job wait.
+/// Names the graph that the job has loaded.
 pub(super) fn name(context: &Context, spec: &LoadGraphSpec) -> Result<String> {
+    if let Some(output) = earlier_output(context, &spec.name) {
+        return Ok(output);
+    }
+    let stored = context.stored_graph()?.clone();
+    place(context, &stored)?;
+    let loaded = words::graph(&stored.manifest.summary);
+    let (name, replace, job) = (spec.name.clone(), spec.replace, context.job_id.clone());
+    context.runtime.block_on(context.core.catalog.call(move |catalog| {
+        catalog.check_name(&name, replace, &job)?;
+        catalog.switch(&name, stored, &job, |_, before| {
+            let replaced = before.map(|before| {
+                let size = words::graph_size(&before.manifest.summary);
+                format!(
+                    "It replaces a graph of {size}; `groundswell graph rollback {name}` returns to that.\n"
+                )
+            });
+            format!("{loaded}Loaded as {name}.\n{}", replaced.unwrap_or_default())
+        })
+    }))
+}
+
+pub(super) fn check_update(spec: &UpdateGraphSpec) -> Result<()> {
+    let GraphFiles { follows, users } = spec.changes.clone().unwrap_or_default();
+    require(&[follows, users].concat(), "follows or users")
+}
+
+/// Applies changes to a named graph as it is now, and switches the name to the result. It is one stage, so that a
+/// resumed job either finds its switch made or starts again from the version that it finds.
+pub(super) fn update(context: &Context, spec: &UpdateGraphSpec) -> Result<String> {
+    if let Some(output) = earlier_output(context, &spec.name) {
+        return Ok(output);
+    }
+    let (catalog, name) = (&context.core.catalog, spec.name.clone());
+    let (record, base) = context.runtime.block_on(catalog.call(move |catalog| catalog.named(&name)))?;
+    let files = spec.changes.clone().unwrap_or_default();
+    let (stored, summary) = store(context, &spec.read, |load| {
+        let changes = context.read("reading changes", &files.follows)?;
+        let users = || context.read("reading users", &files.users);
+        groundswell_graph::update(load, base.graph()?, &base.folder, changes, users)
+    })?;
+    place(context, &stored)?;
+
+    let before = &base.manifest.summary;
+    let sizes = format!("{}; it had {}", words::graph_size(&summary), words::graph_size(before));
+    let changed = words::follows_since(before, &summary) + &words::line("Graph", &sizes);
+    let (name, job) = (spec.name.clone(), context.job_id.clone());
+    context.runtime.block_on(catalog.call(move |catalog| {
+        if catalog.named(&name)?.0.current != record.current {
+            return Err(Error::NotReady(format!(
+                "graph {name} was rolled back during the update, which was left out; submit it again if it is wanted"
+            )));
+        }
+        catalog.switch(&name, stored, &job, |version, _| format!("{changed}Updated {name} to version {version}.\n"))
+    }))
+}
+
+/// The job's output, if it switched the name before the coordinator stopped.
+fn earlier_output(context: &Context, name: &str) -> Option<String> {
+    let (name, job) = (name.to_owned(), context.job_id.clone());
+    context.runtime.block_on(context.core.catalog.call(move |catalog| catalog.output_of(&name, &job)))
+}
+
+/// Waits until the workers hold a graph, so that switching a name to it makes no job wait.
+fn place(context: &Context, stored: &Arc<StoredGraph>) -> Result<()> {
     context.progress.begin("placing shards", Unit::Items, None);
     if context.core.config.is_server() {
-        context.runtime.block_on(context.asker()?.wait_until_usable())?;
+        context.runtime.block_on(context.asker_of(stored.clone()).wait_until_usable())?;
     }
-    context.progress.check()?;
-    let stored = context.stored_graph()?.clone();
-    let output = format!("{}Loaded as {}.\n", words::graph(&stored.manifest.summary), spec.name);
-    let (name, replace, job) = (spec.name.clone(), spec.replace, context.job_id.clone());
-    context
-        .runtime
-        .block_on(context.core.catalog.call(move |catalog| catalog.name(&name, stored, replace, &job)))?;
-    Ok(output)
+    context.progress.check()
 }

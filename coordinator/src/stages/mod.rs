@@ -25,4 +25,4 @@ pub(crate) use context::Context;
 pub(crate) use live::forecasting::Forecasting;
 pub(crate) use live::{options as forecast_options, watch};
 pub use stage::planned_results;
-pub(crate) use stage::{Finished, LOAD_GRAPH, Stage, check, plan};
+pub(crate) use stage::{Finished, GRAPH_COMMANDS, Stage, check, plan};

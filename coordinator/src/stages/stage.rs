@@ -21,6 +21,8 @@ pub(crate) enum Stage {
     Graph,
     /// Gives the graph its name, once the workers hold it.
     Naming,
+    /// Applies changes to a named graph, and switches the name to the result.
+    Update,
     /// Reads the posts and replays the hashtags.
     Features,
     /// That, and trains a trend model on the same posts, which may have come from a pipe.
@@ -73,7 +75,9 @@ impl Stage {
             Self::Study => &["metrics.json", "report.html"],
             Self::Model => &["model.gsm"],
             Self::Forecast => &["predictions.csv"],
-            Self::Graph | Self::Naming | Self::Board | Self::Inspection | Self::Publishing => &[],
+            Self::Graph | Self::Naming | Self::Update | Self::Board | Self::Inspection | Self::Publishing => {
+                &[]
+            }
         }
     }
 
@@ -84,6 +88,7 @@ impl Stage {
                 return Ok(Finished { output: context.reading_notes(), graph });
             }
             (Self::Naming, Kind::LoadGraph(spec)) => graph::name(context, spec)?,
+            (Self::Update, Kind::UpdateGraph(spec)) => graph::update(context, spec)?,
             (Self::Features, Kind::Extract(spec)) => extract::run(context, spec, false)?.0,
             (Self::Features, Kind::Run(RunSpec { extract: Some(spec), .. })) => {
                 extract::run(context, spec, true)?.0
@@ -122,6 +127,7 @@ pub(crate) fn check(core: &Core, kind: &Kind) -> Result<()> {
         Kind::LoadGraph(spec) => {
             graph::check(spec.files.as_ref()).and(read_options::parse(&spec.read).map(drop))
         }
+        Kind::UpdateGraph(spec) => graph::check_update(spec).and(read_options::parse(&spec.read).map(drop)),
         Kind::Extract(spec) => extract::check(spec),
         Kind::Evaluate(spec) => learn::check_features(core, &spec.features)
             .and(learn::study_options(&spec.learn, &spec.study).map(drop)),
@@ -144,13 +150,16 @@ learn::train_options(&spec.learn, if spec.model == TREND { "" } else { &spec.mod
     }
 }
 
-/// The command of the one kind of job that changes graphs.
-pub(crate) const LOAD_GRAPH: &str = "graph load";
+const LOAD_GRAPH: &str = "graph load";
+const UPDATE_GRAPH: &str = "graph update";
+/// The commands of the jobs that change graphs.
+pub(crate) const GRAPH_COMMANDS: [&str; 2] = [LOAD_GRAPH, UPDATE_GRAPH];
 
 /// A job's command, and the stages that it gets when it is submitted.
 pub(crate) fn plan(kind: &Kind, publish_to: &str) -> (&'static str, Vec<Stage>) {
     let (name, stages): (_, &[Stage]) = match kind {
         Kind::LoadGraph(_) => (LOAD_GRAPH, &[Stage::Graph, Stage::Naming]),
+        Kind::UpdateGraph(_) => (UPDATE_GRAPH, &[Stage::Update]),
         Kind::Extract(_) => ("extract", &[Stage::Features]),
         Kind::Evaluate(_) => ("evaluate", &[Stage::Study]),
         Kind::Train(TrainSpec { trend: Some(_), .. }) => ("train", &[Stage::Trend]),

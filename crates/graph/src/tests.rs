@@ -55,6 +55,34 @@ fn spilling_stores_the_same_graph_as_the_rows_describe() {
 }
 
 #[test]
+fn an_update_that_spills_stores_the_same_files_as_a_load() {
+    let mut rng = StdRng::seed_from_u64(1);
+    // The first rows keep every user in the graph.
+    let ring = (0..2_000).map(|user| (user, (user + 1) % 2_000));
+    let mut row = || (rng.random_range(0..2_000), rng.random_range(0..10) * 200);
+    let follows: Vec<_> = std::iter::repeat_with(&mut row).take(10_000).chain(ring.clone()).collect();
+    let (base, base_folder) = loaded(&follows, 1 << 30);
+
+    let (mut expected, mut rows) = (BTreeSet::from_iter(follows), "follower,followee,action\n".to_owned());
+    let changes =
+        std::iter::repeat_with(&mut row).take(300_000).enumerate().map(|(at, edge)| (edge, at % 2 == 0));
+    for (edge, is_follow) in changes.chain(ring.chain([(5_000, 0)]).map(|edge| (edge, true))) {
+        _ = if is_follow { expected.insert(edge) } else { expected.remove(&edge) };
+        rows += &format!("{},{},{}\n", edge.0, edge.1, if is_follow { "follow" } else { "unfollow" });
+    }
+    let (folder, options, progress) = (TempDir::new().unwrap(), &Options::default(), &Progress::default());
+    let settings = Load { folder: folder.path(), options, memory: 100_000, workers: 1, progress };
+    let changes = vec![Source::stream("changes".into(), Box::new(Cursor::new(rows)))];
+    let updated = update(&settings, &base, base_folder.path(), changes, || Ok(vec![])).unwrap();
+    assert_eq!(updated.fingerprint(), loaded(&Vec::from_iter(expected), 1 << 30).0.fingerprint());
+    assert_eq!(
+        folder.path().read_dir().unwrap().count(),
+        updated.manifest.shards.len() + 1,
+        "a spill was left"
+    );
+}
+
+#[test]
 fn the_largest_component_is_that_of_mutual_reachability() {
     for seed in 0..30 {
         let mut rng = StdRng::seed_from_u64(seed);

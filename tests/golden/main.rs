@@ -51,6 +51,27 @@ fn a_journal_keeps_its_ended_job_and_its_graph_and_resumes_the_other_job() {
     sandbox.table("again/features.csv").assert_begins_with(&expected, "the stored graph");
 }
 
+#[test]
+fn a_graph_keeps_its_record_keys_and_its_earlier_version() {
+    let sandbox = golden("v2-graphs");
+    let output = sandbox.ok("graph update sky --follows unfollows.jsonl --data graphs");
+    assert!(
+        output.contains("3 users, 2 edges; it had 4 users, 4 edges") && !output.contains("Warning"),
+        "{output}"
+    );
+    for version in ["version 2: 4 users, 4 edges", "version 1: 3 users, 2 edges"] {
+        assert!(sandbox.ok("graph rollback sky --data graphs").contains(version));
+    }
+    sandbox.ok("graph update sky --follows follows.jsonl --data graphs");
+
+    let sandbox = golden("v2-graphs");
+    let files =
+        sandbox.list("graphs/graphs").into_iter().map(|graph| format!("graphs/graphs/{graph}/records.gsr"));
+    files.for_each(|file| set_version(&sandbox, &file, 99));
+    let ran = sandbox.run("graph update sky --follows unfollows.jsonl --data graphs");
+    ran.assert_failed(1, &["this table of record keys has format version 99"]);
+}
+
 /// Changes one value in the golden journal.
 fn edit_journal(sandbox: &Sandbox, key: &str, edit: impl FnOnce(&[u8]) -> Vec<u8>) {
     let journal = sled::Config::new().path(sandbox.path("coordinator/journal")).flush_every_ms(None);

@@ -48,6 +48,7 @@ pub(crate) fn inputs(kind: &mut Kind) -> Vec<&mut Vec<Input>> {
             of_graph(&mut spec.graph),
             vec![
                 &mut spec.posts,
+                &mut spec.users,
                 &mut spec.only_hashtags,
                 &mut spec.exclude_hashtags,
                 &mut spec.exclude_users,

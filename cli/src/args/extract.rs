@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use clap::builder::Resettable;
 use clap::{Args, ValueEnum};
 use groundswell_proto::v1::ExtractSpec;
 use groundswell_proto::v1::extract_spec::Virality;
@@ -11,10 +12,15 @@ use crate::Outcome;
 use crate::client::Client;
 
 #[derive(Args)]
-#[command(mut_arg("follows", |follows| follows.required_unless_present("graph")))]
+#[command(mut_arg("users", |users| users.requires(Resettable::Reset)))]
 pub(crate) struct ExtractArgs {
     #[command(flatten)]
     graph: GraphArgs,
+
+    /// Without follows: take the graph from the reposts and mentions in the first third of the posts, or do without
+    /// one [default: posts, if they give an edge]
+    #[arg(long, value_name = "SOURCE", value_parser = ["posts", "none"], conflicts_with_all = ["follows", "graph"], help_heading = "Input")]
+    graph_from: Option<String>,
 
     /// The posts, in any order and any number of files
     #[arg(long, value_name = "FILE", num_args = 1.., required = true, help_heading = "Input")]
@@ -30,7 +36,7 @@ pub(crate) struct ExtractArgs {
 #[derive(Args)]
 #[command(next_help_heading = "Method")]
 struct MethodArgs {
-    /// n: features see a hashtag's first n posts [default: 1500]
+    /// n: features see a hashtag's first n posts [default: 1500; `run` chooses another if that leaves too few rows]
     #[arg(long, value_name = "POSTS")]
     predict_at: Option<u32>,
 
@@ -97,6 +103,8 @@ impl ExtractArgs {
         let method = &self.method;
         Ok(ExtractSpec {
             graph: self.graph.choice(client).await?,
+            graph_from: self.graph_from.clone().unwrap_or_default(),
+            users: client.inputs(self.graph.users_without_follows()).await?,
             posts: client.inputs(&self.posts).await?,
             read: self.read.options(),
             predict_at: method.predict_at,

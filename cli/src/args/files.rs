@@ -26,6 +26,10 @@ pub(crate) struct GraphArgs {
 }
 
 impl GraphArgs {
+    pub(crate) fn users_without_follows(&self) -> &[String] {
+        if self.follows.is_empty() { &self.users } else { &[] }
+    }
+
     pub(crate) async fn choice(&self, client: &Client) -> Outcome<Option<GraphChoice>> {
         let source = match &self.graph {
             Some(name) => Source::Name(name.clone()),

@@ -13,6 +13,7 @@ use crate::catalog::StoredGraph;
 use crate::cluster::Asker;
 
 /// What a stage has to work with.
+#[derive(Clone)]
 pub(crate) struct Context {
     pub(crate) core: Arc<Core>,
     pub(crate) job_id: String,

@@ -1,17 +1,20 @@
 //! The stage that turns posts and a graph into a row of features for each hashtag.
 
 use groundswell_cascade::{CompleteCascade, Dates, Extraction, GeographyResolver, HashtagId, Rules};
-use groundswell_core::{Error, Result, Unit};
-use groundswell_dataset::{Dataset, Row, Settings, Summary};
+use groundswell_core::{Error, Key, Result, Unit};
+use groundswell_dataset::{Dataset, GraphOrigin, Row, Settings, Summary};
 use groundswell_features::{AdopterGraph, EXTRA_COLUMNS, Group, Replay, all_features, paper_features};
+use groundswell_model::WantedSettings;
 use groundswell_proto::v1::ExtractSpec;
+use groundswell_proto::v1::extract_spec::Virality;
 
 use super::hashtag_filter::{HashtagFilter, Lists};
 use super::lists::AuthorFilter;
 use super::posts::Posts;
 use super::replay::replay;
 use super::scope::Scope;
-use super::{Context, read_options, require, settings, words};
+use super::thresholds::{self, Survey};
+use super::{Context, graph_from_posts, read_options, require, settings, words};
 
 /// The default horizon is this part of the time that the posts span.
 const HORIZONS_IN_THE_SPAN: i64 = 10;
@@ -20,42 +23,38 @@ const HORIZONS_IN_THE_SPAN: i64 = 10;
 const CURVE_POINTS: u32 = 60;
 
 pub(super) fn check(spec: &ExtractSpec) -> Result<()> {
-    if spec.graph.as_ref().is_none_or(|graph| graph.source.is_none()) {
-        return Err(Error::BadInput("the job names no graph".into()));
-    }
+    graph_from_posts::check(spec)?;
     require(&spec.posts, "posts")?;
     read_options::parse(&spec.read)?;
     settings::of(spec).map(drop)
 }
 
-/// Extracts, and with `picks_sweep`, sweeps around n unless the spec has a sweep of its own. Returns
-/// its summary in words, and the posts.
-pub(super) fn run(context: &Context, spec: &ExtractSpec, picks_sweep: bool) -> Result<(String, Posts)> {
-    let (mut settings, graph) = (settings::of(spec)?, context.stored_graph()?.graph()?);
-    let lists = Lists::read(context, spec)?;
-    let scope = Scope::of(context, &settings)?;
+/// Extracts. For a whole study, as in `run`, it replaces defaults that do not suit the data, and sweeps around n unless
+/// the spec has a sweep of its own. Returns its summary in words, and the posts.
+pub(super) fn run(context: &Context, spec: &ExtractSpec, is_for_study: bool) -> Result<(String, Posts)> {
+    let (mut settings, lists) = (settings::of(spec)?, Lists::read(context, spec)?);
     let options = context.read_options(&spec.read)?;
-    let authors = AuthorFilter::read(
-        context,
-        &spec.exclude_users,
-        options.id_case,
-        scope.authors.map(|only| (&graph.users, only)),
-    )?;
-    let posts = Posts::read(context, &spec.posts, &options, &graph.users.keys, &authors, Dates::default())?
-        .require_some(&spec.posts)?;
-    let filter = HashtagFilter { posts: &posts, lists, keep_persistent: settings.keep_persistent };
+    let read_posts = |users: &[Key], only| {
+        let authors = AuthorFilter::read(context, &spec.exclude_users, options.id_case, only)?;
+        Posts::read(context, &spec.posts, &options, users, &authors, Dates::default())?
+            .require_some(&spec.posts)
+    };
+    let (context, posts, scope, origin) = if spec.graph.as_ref().is_some_and(|graph| graph.source.is_some()) {
+        let (users, mut scope) = (&context.stored_graph()?.graph()?.users, Scope::of(context, &settings)?);
+        let posts = read_posts(&users.keys, scope.authors.take().map(|only| (users, only)))?;
+        (context.clone(), posts, scope, GraphOrigin::Follows)
+    } else {
+        let mut posts = read_posts(&[], None)?;
+        let (stored, origin) = graph_from_posts::build(context, spec, &mut posts)?;
+        let context = Context { graph: Some(stored), ..context.clone() };
+        let scope = Scope::of(&context, &settings)?;
+        (context, posts, scope, origin)
+    };
+    let (context, graph) = (&context, context.stored_graph()?.graph()?);
+    let filter = HashtagFilter { posts: &posts, lists, keep_persistent: settings.keep_persistent, origin };
 
-    if settings.horizon_micros == 0 {
-        settings.horizon_micros = (posts.span.1.saturating_sub(posts.span.0) / HORIZONS_IN_THE_SPAN).max(1);
-    }
-    if let Some(share) = settings.viral_top {
-        settings.viral_at = top_share(
-            filter.sizes(&posts.count(context, GeographyResolver::default())?),
-            settings.predict_at,
-            share,
-        );
-    }
-    if picks_sweep && settings.sweep.is_empty() {
+    let thresholds_chosen = complete_settings(context, spec, &filter, &mut settings, is_for_study)?;
+    if is_for_study && settings.sweep.is_empty() {
         settings.sweep = settings::sweep_around(&settings);
     }
 
@@ -67,12 +66,16 @@ pub(super) fn run(context: &Context, spec: &ExtractSpec, picks_sweep: bool) -> R
     let measured = replay(
         context,
         scope.counted.as_ref(),
-        |hashtag, complete, adopters| (hashtag, measure(&complete, &adopters, &settings, &curve_posts)),
+        |hashtag, complete, adopters| {
+            (hashtag, measure(&complete, &adopters, &settings, origin, &curve_posts))
+        },
         |ask| posts.play(context, "replaying hashtags", &mut counts, ask),
     )?;
 
     context.progress.begin("writing features", Unit::Items, None);
-    let measured = measured.into_iter().filter(|(hashtag, _)| filter.passes(&counts, *hashtag));
+    let measured = measured.into_iter().filter(|&(hashtag, _)| {
+        filter.passes(hashtag, counts.count(hashtag), counts.count(hashtag).outcome().reached_at)
+    });
     let mut rows: Vec<Row> =
         measured.map(|(hashtag, row)| labelled(row, hashtag, &posts, &counts, &settings)).collect();
     rows.sort_unstable_by(|a, b| a.hashtag.cmp(&b.hashtag));
@@ -81,24 +84,66 @@ pub(super) fn run(context: &Context, spec: &ExtractSpec, picks_sweep: bool) -> R
         posts: posts.summary(&counts, &graph.users.in_follows()),
         hashtags: filter.summary(&counts, settings.predict_at, &rows),
         geography: counts.geographies.summary(),
+        graph_origin: origin,
         settings,
         curve_posts,
+        thresholds_chosen,
+        suggestion: None,
     };
     summary.geography.inference_accuracy = scope.inference_accuracy;
-    if summary.posts.authors_missing_from_graph == summary.posts.authors {
+    if origin == GraphOrigin::Follows && summary.posts.authors_missing_from_graph == summary.posts.authors {
         return Err(Error::BadInput(words::no_known_author(&words::count(summary.posts.authors))));
     }
-    if rows.is_empty() {
-        return Err(Error::BadInput(words::no_rows(&summary, filter.sizes(&counts))));
+    if rows.is_empty() || is_for_study && !thresholds::allow_a_whole_study(&rows, &summary.settings) {
+        let survey = Survey::of(context, &filter, Some(&summary.settings))?;
+        let suggestion = survey.suggestion(Some(summary.settings.predict_at));
+        if rows.is_empty() {
+            return Err(Error::BadInput(words::no_rows(&summary, &suggestion)));
+        }
+        summary.suggestion = Some(suggestion);
     }
-    if summary.geography.top.is_empty() || !summary.settings.geographies.is_empty() {
-        rows.iter_mut().for_each(leave_out_geography);
+    let lacks_geography = summary.geography.top.is_empty() || !summary.settings.geographies.is_empty();
+    let graph_groups = Group::OF_THE_GRAPH.into_iter().filter(|_| origin == GraphOrigin::None);
+    for group in graph_groups.chain(lacks_geography.then_some(Group::Geography)) {
+        rows.iter_mut().for_each(|row| leave_out(row, group));
     }
 
     let output = words::extraction(&summary);
     Dataset { extra_columns: EXTRA_COLUMNS.map(String::from).into(), rows, summary: Some(summary) }
         .write(&context.out)?;
     Ok((output, posts))
+}
+
+/// Fills in the settings that depend on the posts, and tells whether any default was replaced.
+fn complete_settings(
+    context: &Context,
+    spec: &ExtractSpec,
+    filter: &HashtagFilter,
+    settings: &mut Settings,
+    is_for_study: bool,
+) -> Result<bool> {
+    let given = WantedSettings {
+        predict_at: spec.predict_at,
+        viral_at: matches!(spec.virality, Some(Virality::ViralAt(_))).then_some(settings.viral_at),
+        horizon: spec.horizon.map(|_| settings.horizon_micros),
+    };
+    if given.horizon.is_none() {
+        let (first, last) = filter.posts.span;
+        settings.horizon_micros = (last.saturating_sub(first) / HORIZONS_IN_THE_SPAN).max(1);
+    }
+    let may_choose =
+        is_for_study && !spec.weng_protocol && (spec.predict_at.is_none() || spec.virality.is_none());
+    if !may_choose && settings.viral_top.is_none() {
+        return Ok(false);
+    }
+    let survey = Survey::of(context, filter, Some(settings))?;
+    if let Some(share) = settings.viral_top {
+        settings.viral_at = survey.top_share(settings.predict_at, share);
+    }
+    let Some(chosen) = may_choose.then(|| survey.choose(settings, given)).flatten() else { return Ok(false) };
+    (settings.predict_at, settings.viral_at) = (chosen.predict_at, chosen.viral_at);
+    settings.horizon_micros = chosen.horizon.unwrap_or(settings.horizon_micros);
+    Ok(true)
 }
 
 fn rules(settings: &Settings) -> Rules {
@@ -112,15 +157,6 @@ fn rules(settings: &Settings) -> Rules {
     }
 }
 
-/// The post count of the row that is ranked ⌈share × rows⌉ from the top.
-fn top_share(mut sizes: Vec<u64>, predict_at: u32, share: f64) -> u64 {
-    sizes.retain(|&posts| posts >= predict_at.into());
-    sizes.sort_unstable_by(|a, b| b.cmp(a));
-    // In floating point, 7% of 100 comes to a hair over 7.
-    let rank = (share * sizes.len() as f64 * (1.0 - 1e-12)).ceil() as usize;
-    sizes.get(rank.max(1) - 1).copied().unwrap_or(u64::MAX)
-}
-
 /// Post numbers spread evenly from 1 to n.
 fn curve_posts(predict_at: u32) -> Vec<u32> {
     settings::rising((0..CURVE_POINTS).map(|point| 1 + (predict_at - 1) * point / (CURVE_POINTS - 1)))
@@ -131,13 +167,17 @@ fn measure(
     complete: &CompleteCascade,
     adopters: &AdopterGraph,
     settings: &Settings,
+    origin: GraphOrigin,
     curve_posts: &[u32],
 ) -> Row {
     let mut row = Row::default();
+    // A hashtag that passed the lowest threshold while the posts were building the graph has no part in the sweep.
+    let lowest = settings.sweep.first().and_then(|&posts| complete.cascade.posts.get(posts as usize - 1));
+    let is_swept = lowest.is_some_and(|post| !origin.looks_ahead_of(post.time));
     for threshold in &complete.cascade.thresholds {
         let replay = Replay::new(&complete.cascade, threshold, adopters, settings.feature_parameters());
 
-        if settings.sweep.contains(&threshold.posts) {
+        if is_swept && settings.sweep.contains(&threshold.posts) {
             row.sweep.push(paper_features(&replay));
         }
         if threshold.posts == settings.predict_at {
@@ -152,7 +192,7 @@ fn measure(
 /// Adds the part of a row that only the end of the data can tell.
 fn labelled(row: Row, hashtag: HashtagId, posts: &Posts, counts: &Extraction, settings: &Settings) -> Row {
     let outcome = counts.count(hashtag).outcome();
-    let horizon_is_in_the_data = outcome.reached_at.saturating_add(settings.horizon_micros) <= posts.span.1;
+    let horizon_is_in_the_data = posts.covers(outcome.reached_at, settings.horizon_micros);
     Row {
         hashtag: posts.written(hashtag),
         posts: counts.count(hashtag).posts(),
@@ -164,7 +204,7 @@ fn labelled(row: Row, hashtag: HashtagId, posts: &Posts, counts: &Extraction, se
     }
 }
 
-fn leave_out_geography(row: &mut Row) {
+fn leave_out(row: &mut Row, group: Group) {
     let all_features = row.sweep.iter_mut().map(|features| &mut features[..]).chain([&mut row.features[..]]);
-    all_features.for_each(|features| features[Group::Geography.columns()].fill(f64::NAN));
+    all_features.for_each(|features| features[group.columns()].fill(f64::NAN));
 }

@@ -2,9 +2,9 @@
 
 use std::collections::HashSet;
 
-use groundswell_cascade::{Extraction, HashtagId};
-use groundswell_core::Result;
-use groundswell_dataset::{HashtagsSummary, Row};
+use groundswell_cascade::{Count, Extraction, HashtagId};
+use groundswell_core::{Micros, Result};
+use groundswell_dataset::{GraphOrigin, HashtagsSummary, Row};
 use groundswell_proto::v1::ExtractSpec;
 
 use super::Context;
@@ -32,6 +32,7 @@ pub(super) struct HashtagFilter<'a> {
     pub(super) posts: &'a Posts,
     pub(super) lists: Lists,
     pub(super) keep_persistent: bool,
+    pub(super) origin: GraphOrigin,
 }
 
 impl HashtagFilter<'_> {
@@ -40,21 +41,13 @@ impl HashtagFilter<'_> {
         self.lists.only.as_ref().is_none_or(|only| only.contains(name)) && !self.lists.excluded.contains(name)
     }
 
-    pub(super) fn passes(&self, counts: &Extraction, hashtag: HashtagId) -> bool {
-        self.is_wanted(hashtag) && !self.drops_as_persistent(counts, hashtag)
+    /// Whether a hashtag that reached n at that time gets a row.
+    pub(super) fn passes(&self, hashtag: HashtagId, count: &Count, reached_at: Micros) -> bool {
+        self.is_wanted(hashtag) && !self.drops_as_persistent(count) && !self.origin.looks_ahead_of(reached_at)
     }
 
-    fn drops_as_persistent(&self, counts: &Extraction, hashtag: HashtagId) -> bool {
-        !self.keep_persistent && counts.count(hashtag).is_persistent()
-    }
-
-    /// The post count of each hashtag that passes.
-    pub(super) fn sizes(&self, counts: &Extraction) -> Vec<u64> {
-        self.posts
-            .hashtags()
-            .filter(|&hashtag| self.passes(counts, hashtag))
-            .map(|hashtag| counts.count(hashtag).posts())
-            .collect()
+    fn drops_as_persistent(&self, count: &Count) -> bool {
+        !self.keep_persistent && count.is_persistent()
     }
 
     pub(super) fn summary(&self, counts: &Extraction, predict_at: u32, rows: &[Row]) -> HashtagsSummary {
@@ -68,11 +61,13 @@ impl HashtagFilter<'_> {
             summary.seen += 1;
             if counts.count(hashtag).posts() < predict_at.into() {
                 summary.too_small += 1;
-            } else if self.drops_as_persistent(counts, hashtag) {
+            } else if self.drops_as_persistent(counts.count(hashtag)) {
                 // Whatever the lists say, since a model takes its persistent hashtags from here.
                 summary.persistent.push(self.posts.written(hashtag));
             } else if !self.is_wanted(hashtag) {
                 summary.excluded += 1;
+            } else if self.origin.looks_ahead_of(counts.count(hashtag).outcome().reached_at) {
+                summary.too_early += 1;
             }
         }
         summary.persistent.sort_unstable();

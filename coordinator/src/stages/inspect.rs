@@ -2,14 +2,16 @@
 
 use groundswell_cascade::{Dates, GeographyResolver};
 use groundswell_core::{Error, Result, UserSet};
+use groundswell_dataset::GraphOrigin;
 use groundswell_input::{Description, Kind, Options};
 use groundswell_proto::v1::{GraphFiles, Input, InspectSpec};
 
 use super::hashtag_filter::{HashtagFilter, Lists};
 use super::lists::AuthorFilter;
 use super::posts::Posts;
+use super::thresholds::Survey;
 use super::words::{self, count, line};
-use super::{Context, graph};
+use super::{Context, graph, graph_from_posts};
 
 /// Files past this many are counted and not described.
 const FILES_DESCRIBED: usize = 20;
@@ -92,8 +94,17 @@ fn count_files(
         "Hashtags",
         &format!("{}{}", count(posts.hashtags().len() as u64), top.replacen(",", "; the largest are", 1)),
     );
-    let filter = HashtagFilter { posts: &posts, lists: Lists::default(), keep_persistent: false };
-    Ok(output + &line("Settings", &words::suggestion(filter.sizes(&counts))))
+    let origin = if graph.is_some() {
+        GraphOrigin::Follows
+    } else {
+        graph_from_posts::default_origin(context, &posts)?
+    };
+    output.extend(
+        words::graph_origin(origin)
+            .map(|origin| line("Graph", &format!("if `run` is given no follows: {origin}"))),
+    );
+    let filter = HashtagFilter { posts: &posts, lists: Lists::default(), keep_persistent: false, origin };
+    Ok(output + &line("Settings", &Survey::of(context, &filter, None)?.suggestion(None)))
 }
 
 /// The file itself, or a copy if it is a pipe, since it is read once to describe it and once to count.

@@ -5,6 +5,7 @@ mod context;
 mod extract;
 mod findings;
 mod graph;
+mod graph_from_posts;
 mod hashtag_filter;
 mod inspect;
 mod learn;
@@ -17,6 +18,7 @@ mod replay;
 mod scope;
 mod settings;
 mod stage;
+mod thresholds;
 mod words;
 
 use context::require;

@@ -70,6 +70,11 @@ impl Posts {
         }
     }
 
+    /// Whether the posts go on for a whole horizon after `time`.
+    pub(super) fn covers(&self, time: Micros, horizon: Micros) -> bool {
+        time.saturating_add(horizon) <= self.span.1
+    }
+
     /// Every hashtag's number.
     pub(super) fn hashtags(&self) -> std::ops::Range<HashtagId> {
         0..self.vocabulary.hashtags.count() as HashtagId
@@ -119,7 +124,8 @@ impl Posts {
         })
     }
 
-    fn play_records(
+    /// Shows `visit` every record, some whole posts at a time.
+    pub(super) fn play_records(
         &self,
         context: &Context,
         step: &'static str,

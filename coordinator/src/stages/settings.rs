@@ -89,8 +89,8 @@ pub(super) fn sweep_around(Settings { predict_at, viral_at, .. }: &Settings) -> 
 }
 
 /// Sorted, and without repeats.
-pub(super) fn rising(thresholds: impl Iterator<Item = u32>) -> Vec<u32> {
-    thresholds.collect::<std::collections::BTreeSet<_>>().into_iter().collect()
+pub(super) fn rising<T: Ord>(values: impl Iterator<Item = T>) -> Vec<T> {
+    values.collect::<std::collections::BTreeSet<_>>().into_iter().collect()
 }
 
 fn ensure(holds: bool, rule: &str) -> Result<()> {

@@ -1,10 +1,11 @@
 //! Counts and refusals, in words for a person.
 
-use groundswell_cascade::{GeographySummary, PostsSummary, suited_thresholds};
+use groundswell_cascade::{GeographySummary, PostsSummary};
 pub(super) use groundswell_core::count;
-use groundswell_core::{length_in_words, time_in_words};
-use groundswell_dataset::{HashtagsSummary, Summary};
+use groundswell_core::{Micros, length_in_words, time_in_words};
+use groundswell_dataset::{GraphOrigin, HashtagsSummary, Summary};
 use groundswell_graph::GraphSummary;
+use groundswell_model::round_horizons;
 
 pub(super) const WRONG_DATES: &str = "left out as dated far from all others or in the future";
 
@@ -96,24 +97,57 @@ pub(super) fn geography(geography: &GeographySummary) -> String {
     line("Geography", &text)
 }
 
+/// Where a graph came from, unless that is the follows.
+pub(super) fn graph_origin(origin: GraphOrigin) -> Option<String> {
+    match origin {
+        GraphOrigin::Follows => None,
+        GraphOrigin::Posts { until_micros } => {
+            Some(format!("from the reposts and mentions up to {}", time_in_words(until_micros)))
+        }
+        GraphOrigin::None => Some("none, so the study leaves out groups N and C".into()),
+    }
+}
+
+/// The flags for some settings. Of horizons, only the round ones are ever chosen.
+pub(super) fn threshold_flags(predict_at: u32, viral_at: u64, horizon: Option<Micros>) -> String {
+    let round = round_horizons().find(|(length, _)| Some(*length) == horizon);
+    let horizon = round.map(|(_, text)| format!(" --horizon {text}")).unwrap_or_default();
+    format!("--predict-at {predict_at} --viral-at {viral_at}{horizon}")
+}
+
 /// The summary that ends an extraction.
 pub(super) fn extraction(summary: &Summary) -> String {
-    let (HashtagsSummary { seen, too_small, excluded, persistent, rows, viral, .. }, settings) =
+    let (HashtagsSummary { seen, too_small, too_early, excluded, persistent, rows, viral, .. }, settings) =
         (&summary.hashtags, &summary.settings);
     let left_out = format!(
         "{} too small, {} persistent{}",
         count(*too_small),
         count(persistent.len() as u64),
-        remarks(&[(*excluded, "excluded")])
+        remarks(&[(*excluded, "excluded"), (*too_early, "reached n while the graph was being built")])
     );
     let thresholds = format!("n {}, M {}", count(settings.predict_at), count(settings.viral_at));
     let horizon = length_in_words(settings.horizon_micros);
+    let graph = match (summary.graph_origin, graph_origin(summary.graph_origin)) {
+        (GraphOrigin::Posts { .. }, Some(origin)) => {
+            line("Graph", &format!("{}, {origin}", graph_size(&summary.graph)))
+        }
+        (_, Some(origin)) => line("Graph", &origin),
+        (_, None) => graph(&summary.graph),
+    };
+    let chosen = format!(
+        "chosen to suit the data: {}",
+        threshold_flags(settings.predict_at, settings.viral_at, Some(settings.horizon_micros))
+    );
     [
-        graph(&summary.graph),
+        graph,
         posts(&summary.posts),
-        authors(&summary.posts),
+        match summary.graph_origin {
+            GraphOrigin::None => line("Authors", &count(summary.posts.authors)),
+            _ => authors(&summary.posts),
+        },
         geography(&summary.geography),
         line("Hashtags", &format!("{} seen; left out: {left_out}", count(*seen))),
+        if summary.thresholds_chosen { line("Settings", &chosen) } else { String::new() },
         line(
             "Rows",
             &format!(
@@ -133,11 +167,15 @@ pub(super) fn no_known_author(authors: &str) -> String {
     )
 }
 
-/// Why no hashtag got a row. `sizes` are the post counts of those that could have.
-pub(super) fn no_rows(summary: &Summary, sizes: Vec<u64>) -> String {
+/// Why no hashtag got a row. `suggestion` tells what would do.
+pub(super) fn no_rows(summary: &Summary, suggestion: &str) -> String {
     let (hashtags, n) = (&summary.hashtags, count(summary.settings.predict_at));
     let cause = if hashtags.seen == 0 {
         return "none of the posts has a hashtag; `groundswell inspect` shows how the file is read".into();
+    } else if hashtags.too_early > 0 {
+        format!(
+            "no hashtag reaches n = {n} posts after the first third of the time span, which builds the graph"
+        )
     } else if hashtags.excluded > 0 {
         format!("no hashtag reaches n = {n} posts except those that the lists of hashtags leave out")
     } else if !hashtags.persistent.is_empty() {
@@ -147,18 +185,5 @@ pub(super) fn no_rows(summary: &Summary, sizes: Vec<u64>) -> String {
     } else {
         format!("no hashtag reaches n = {n} posts: the largest has {}", count(hashtags.top[0].count))
     };
-    format!("{cause}. {}", suggestion(sizes))
-}
-
-/// The thresholds that suit hashtags of these sizes.
-pub(super) fn suggestion(sizes: Vec<u64>) -> String {
-    let reaching = |posts: u64| count(sizes.iter().filter(|&&size| size >= posts).count() as u64);
-    match suited_thresholds(sizes.clone()) {
-        Some((n, m)) => format!(
-            "--predict-at {n} --viral-at {m} would suit this data: {} rows, {} viral",
-            reaching(n.into()),
-            reaching(m)
-        ),
-        None => "No n would do: give more posts, or a smaller --predict-at with --keep-persistent".into(),
-    }
+    format!("{cause}; {suggestion}")
 }

@@ -13,7 +13,7 @@ use crate::record::{HashtagId, LoggedPost, Record};
 use crate::summary::PostsSummary;
 
 /// How long after the first post the posts count towards being persistent.
-const OPENING: Micros = 12 * 3600 * SECOND;
+pub(crate) const OPENING: Micros = 12 * 3600 * SECOND;
 /// How many records are prefetched for together.
 const PREFETCHED: usize = 64;
 

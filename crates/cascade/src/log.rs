@@ -10,7 +10,7 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use bytemuck::Zeroable;
-use groundswell_core::{IoContext, Micros, Result};
+use groundswell_core::{IoContext, Micros, Result, UserId};
 use groundswell_input::Position;
 use parking_lot::Mutex;
 use rayon::prelude::*;
@@ -37,6 +37,8 @@ pub struct PostLog {
     wrong_dates: u64,
     /// Each hashtag's records, at its number plus one.
     hashtag_counts: Vec<u32>,
+    /// The number that each user is played under. Empty if it is the one that they were logged under.
+    user_numbers: Vec<UserId>,
     memory: usize,
     held: usize,
     folder: PathBuf,
@@ -65,6 +67,7 @@ impl LogWriter {
             dates: Dates::default(),
             wrong_dates: 0,
             hashtag_counts: Vec::new(),
+            user_numbers: Vec::new(),
             memory,
             held: 0,
             folder,
@@ -120,6 +123,11 @@ impl PostLog {
         self.hashtag_counts.get(hashtag as usize + 1).copied().unwrap_or(0)
     }
 
+    /// From now on, plays each user under the number in `numbers` at the one that they were logged under.
+    pub fn renumber_users(&mut self, numbers: Vec<UserId>) {
+        self.user_numbers = numbers;
+    }
+
     /// Shows `visit` all records in order, some whole posts at a time.
     pub fn play(&self, mut visit: impl FnMut(&[Record]) -> Result<()>) -> Result<()> {
         let mut played = vec![0; self.runs.len()];
@@ -140,6 +148,9 @@ impl PostLog {
             }
             if !window.is_sorted_by_key(|record| record.time) {
                 window.par_sort_by_key(|record| record.time);
+            }
+            if !self.user_numbers.is_empty() {
+                window.iter_mut().for_each(|record| record.renumber_users(&self.user_numbers));
             }
             let (first, last) = self.dates.span().unwrap_or_default();
             window.truncate(window.partition_point(|record| record.time <= last));

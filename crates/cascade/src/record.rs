@@ -38,6 +38,19 @@ pub struct Record {
     mention: UserId,
 }
 
+impl Record {
+    /// Gives each user the number at their present one in `numbers`.
+    pub(crate) fn renumber_users(&mut self, numbers: &[UserId]) {
+        // What stands for nobody, or for an unknown user, lies past the end.
+        let renumber = |user: &mut UserId| *user = numbers.get(*user as usize).copied().unwrap_or(*user);
+        if self.author != NONE {
+            renumber(&mut self.author);
+            renumber(&mut self.original);
+        }
+        renumber(&mut self.mention);
+    }
+}
+
 /// The records of one post.
 #[derive(Clone, Copy, Debug)]
 pub struct LoggedPost<'a>(&'a [Record]);

@@ -27,10 +27,14 @@ impl Dataset {
         self.column_names().position(|column| column == name)
     }
 
-    /// Whether models use a group. They leave out geography if all of its cells are empty or 0.
+    /// Whether the rows have a group's features. G is missing without geographies, and N and C without a graph.
     pub fn has_group(&self, group: Group) -> bool {
-        group != Group::Geography
-            || self.rows.iter().any(|row| row.features[group.columns()].iter().any(|cell| cell.abs() > 0.0))
+        let mut cells = self.rows.iter().flat_map(|row| &row.features[group.columns()]);
+        match group {
+            Group::Evolution => true,
+            Group::Geography => cells.any(|cell| cell.abs() > 0.0),
+            Group::Network | Group::Conductance => cells.any(|cell| !cell.is_nan()),
+        }
     }
 }
 

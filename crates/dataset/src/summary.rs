@@ -13,6 +13,9 @@ pub struct Summary {
     pub settings: Settings,
     /// The graph.
     pub graph: GraphSummary,
+    /// Where the graph came from.
+    #[serde(default)]
+    pub graph_origin: GraphOrigin,
     /// The posts.
     pub posts: PostsSummary,
     /// The hashtags.
@@ -21,6 +24,35 @@ pub struct Summary {
     pub geography: GeographySummary,
     /// The post numbers, from 1 to n, at which each row's conductance is kept.
     pub curve_posts: Vec<u32>,
+    /// Whether `run` chose n, M or the horizon, since the defaults did not suit the data.
+    #[serde(default)]
+    pub thresholds_chosen: bool,
+    /// If `run` was given settings that allow no whole study: those that it found to suit the data, in words.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub suggestion: Option<String>,
+}
+
+/// Where a study's graph came from.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "from", rename_all = "snake_case")]
+pub enum GraphOrigin {
+    /// Files of follows, or a named graph.
+    #[default]
+    Follows,
+    /// The reposts and mentions of the early posts.
+    Posts {
+        /// The time up to which posts gave edges. Only hashtags that reach n after it have rows.
+        until_micros: Micros,
+    },
+    /// There is no graph, so groups N and C are empty.
+    None,
+}
+
+impl GraphOrigin {
+    /// Whether the graph holds anything that was not known yet at `time`.
+    pub fn looks_ahead_of(self, time: Micros) -> bool {
+        matches!(self, Self::Posts { until_micros } if time <= until_micros)
+    }
 }
 
 /// What decides the rows, features and labels. A model carries these too.
@@ -68,6 +100,9 @@ pub struct HashtagsSummary {
     pub excluded: u64,
     /// Those that reached n but were left out as persistent, sorted.
     pub persistent: Vec<String>,
+    /// Those left out for reaching n while the posts were still building the graph.
+    #[serde(default)]
+    pub too_early: u64,
     /// Those with a row.
     pub rows: u64,
     /// Rows that are viral.

@@ -157,6 +157,9 @@ pub enum Group {
 }
 
 impl Group {
+    /// The groups that need a graph.
+    pub const OF_THE_GRAPH: [Self; 2] = [Self::Network, Self::Conductance];
+
     /// The groups, in the order of their columns.
     pub const ALL: [Self; 4] = [Self::Evolution, Self::Network, Self::Geography, Self::Conductance];
 

@@ -28,7 +28,7 @@ mod table;
 mod users;
 
 pub use component::largest_component;
-pub use load::{Load, load, update};
+pub use load::{Load, load, load_batches, update};
 pub use numbering::Numbering;
 pub use stored::{Graph, Manifest, ShardFile, shard_path};
 pub use summary::{FollowerBin, GraphSummary};

@@ -31,13 +31,22 @@ pub struct Load<'a> {
 
 /// Loads a graph. `users` is called once the follows are read, and gives the users files.
 pub fn load(load: &Load, follows: Vec<Source>, users: impl FnOnce() -> Result<Vec<Source>>) -> Result<Graph> {
-    let graph = build(load, None, |sink| read_follows(follows, load.options, load.progress, sink), users)?;
+    let graph = load_batches(load, |sink| read_follows(follows, load.options, load.progress, sink), users)?;
     if graph.manifest.summary.edges == 0 {
         return Err(Error::BadInput(
             "the follows hold no edge between two users; each row needs a follower and a followee".into(),
         ));
     }
     Ok(graph)
+}
+
+/// Loads the follows that `follows` hands to its sink, of which there may be none.
+pub fn load_batches(
+    load: &Load,
+    follows: impl FnOnce(Sink<'_, FollowBatch>) -> Result<Tally>,
+    users: impl FnOnce() -> Result<Vec<Source>>,
+) -> Result<Graph> {
+    build(load, None, follows, users)
 }
 
 /// Makes the graph that `base`, whose files are in `base_folder`, becomes through some changes. Its summary

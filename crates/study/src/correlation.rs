@@ -48,7 +48,7 @@ pub(crate) fn run(dataset: &Dataset) -> Result<Correlations> {
     Ok(Correlations { features: features.collect(), rows: sizes.len(), thresholds: axis.thresholds })
 }
 
-/// The group and column of each of the paper's features, but for geography where there is none.
+/// The group and column of each of the paper's features, but for the groups that the dataset lacks.
 pub(crate) fn paper_features(dataset: &Dataset) -> impl Iterator<Item = (Group, usize)> {
     let groups = Group::ALL.into_iter().filter(|&group| dataset.has_group(group));
     groups.flat_map(|group| group.columns().map(move |column| (group, column)))

@@ -45,7 +45,7 @@ pub struct FeatureSet {
 
 /// The names and columns of the sets whose groups the dataset has, in the table's order.
 pub(crate) fn available(dataset: &Dataset) -> Vec<(&'static str, Vec<usize>)> {
-    let has_geography = dataset.has_group(Group::Geography);
+    let missing = Vec::from_iter(Group::ALL.into_iter().filter(|&group| !dataset.has_group(group)));
     let columns = |name: &str| {
         Group::ALL
             .into_iter()
@@ -53,7 +53,8 @@ pub(crate) fn available(dataset: &Dataset) -> Vec<(&'static str, Vec<usize>)> {
             .flat_map(Group::columns)
             .collect()
     };
-    let grouped = GROUPED_SETS.into_iter().filter(|name| has_geography || !name.contains('G'));
+    let grouped =
+        GROUPED_SETS.into_iter().filter(|name| missing.iter().all(|group| !name.contains(group.letter())));
     [("E1", E1_COLUMNS.to_vec())].into_iter().chain(grouped.map(|name| (name, columns(name)))).collect()
 }
 

@@ -16,6 +16,7 @@ mod validation;
 
 use groundswell_core::{Error, Progress, Result};
 use groundswell_dataset::{Dataset, Summary};
+use groundswell_features::Group;
 use groundswell_model::{Backtest, backtest};
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
@@ -29,7 +30,7 @@ pub use groundswell_model::{Interval, Undersample};
 pub use information::{FeatureGain, InformationGain};
 pub use options::{Options, Part};
 pub use thresholds::Thresholds;
-pub use validation::{Estimate, Validation};
+pub use validation::{Estimate, PAPER_FOLDS, Validation};
 
 /// The version of the layout of metrics.json.
 pub const FORMAT_VERSION: u32 = 1;
@@ -85,7 +86,8 @@ pub fn evaluate(dataset: &Dataset, options: &Options, progress: &Progress) -> Re
         ));
     }
     let protocol = Validation::new(dataset, options);
-    let mut parts = Parts { options, progress, skipped: Vec::new() };
+    let mut parts =
+        Parts { options, progress, has_graph: dataset.has_group(Group::Conductance), skipped: Vec::new() };
     // This is the study's core, so data that cannot support it is an error and not a skipped part.
     let feature_sets = if options.wants(Part::FeatureSets) {
         feature_sets::run(dataset, &protocol, progress)?
@@ -113,6 +115,7 @@ pub fn evaluate(dataset: &Dataset, options: &Options, progress: &Progress) -> Re
 struct Parts<'a> {
     options: &'a Options,
     progress: &'a Progress,
+    has_graph: bool,
     skipped: Vec<Skipped>,
 }
 
@@ -123,6 +126,12 @@ impl Parts<'_> {
         run: impl FnOnce() -> Result<Findings>,
     ) -> Result<Option<Findings>> {
         self.progress.check()?;
+        if !self.has_graph && matches!(part, Part::Conductance | Part::BeyondSpeed) {
+            // Such a study has no use for these parts, so their absence is news only to one who asked for them.
+            let reason = "it needs a graph; extract with --follows".into();
+            self.skipped.extend(self.options.only.contains(&part).then_some(Skipped { part, reason }));
+            return Ok(None);
+        }
         match self.options.wants(part).then(run).transpose() {
             Err(Error::BadInput(reason)) => {
                 self.skipped.push(Skipped { part, reason });

@@ -14,7 +14,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::Options;
 
-const PAPER_FOLDS: u32 = 10;
+/// The folds of cross-validation, unless others are asked for.
+pub const PAPER_FOLDS: u32 = 10;
 
 /// The independent streams of randomness under the study's seed.
 pub(crate) enum Stream {
@@ -92,11 +93,13 @@ impl Validation {
         if self.suits(viral, rows) {
             return Ok(labels);
         }
-        let way_out = match self.suitable_viral_at(&dataset.rows) {
-            Some((viral_at, viral)) => {
+        let suggestion = dataset.summary.as_ref().and_then(|summary| summary.suggestion.clone());
+        let way_out = match (suggestion, self.suitable_viral_at(&dataset.rows)) {
+            (Some(suggestion), _) => suggestion,
+            (None, Some((viral_at, viral))) => {
                 format!("extract with --viral-at {viral_at}, which makes {viral} viral")
             }
-            None => {
+            (None, None) => {
                 "no --viral-at would do, so extract with a lower --predict-at to get more hashtags".into()
             }
         };

@@ -69,8 +69,14 @@ impl<'a> Layout<'a> {
         }
 
         let mut features = Vec::with_capacity(PAPER_COLUMNS.len() + self.extras.len());
-        for (feature, &column) in self.required[LEADING_COLUMNS.len()..].iter().enumerate() {
-            let if_empty = Group::Geography.columns().contains(&feature).then_some(f64::NAN);
+        let paper_columns = &self.required[LEADING_COLUMNS.len()..];
+        // Without a graph, all of its features are empty. One empty cell among them is a mistake.
+        let graph_features = || Group::OF_THE_GRAPH.into_iter().flat_map(Group::columns);
+        let lacks_graph = graph_features().all(|feature| cells.number(paper_columns[feature]) == Ok(None));
+        for (feature, &column) in paper_columns.iter().enumerate() {
+            let may_be_empty = Group::Geography.columns().contains(&feature)
+                || lacks_graph && graph_features().any(|other| other == feature);
+            let if_empty = may_be_empty.then_some(f64::NAN);
             features.push(cells.number(column)?.or(if_empty).ok_or_else(|| cells.wrong(column, "a number"))?);
         }
         for extra in &mut self.extras {

@@ -118,6 +118,10 @@ impl<'a> History<'a> {
 
     /// Settings that were tried on the data and allow a backtest, or else the way to more rows.
     fn suggestion(&self) -> String {
+        if let Some(suggestion) = self.dataset.summary.as_ref().and_then(|summary| summary.suggestion.clone())
+        {
+            return suggestion;
+        }
         if let Some(viral_at) = self.workable_threshold() {
             return format!("keep the horizon and use --viral-at {viral_at}");
         }
@@ -167,7 +171,7 @@ impl<'a> History<'a> {
 }
 
 /// Horizons that a person would choose, rising, each with its form for `--horizon`.
-fn round_horizons() -> impl Iterator<Item = (Micros, String)> {
+pub fn round_horizons() -> impl Iterator<Item = (Micros, String)> {
     let units: [(&str, Micros, &[Micros]); 3] = [
         ("m", 60, &[1, 5, 15, 30]),
         ("h", 3600, &[1, 3, 6, 12]),
@@ -176,6 +180,20 @@ fn round_horizons() -> impl Iterator<Item = (Micros, String)> {
     units.into_iter().flat_map(|(unit, seconds, counts)| {
         counts.iter().map(move |count| (count * seconds * SECOND, format!("{count}{unit}")))
     })
+}
+
+/// The positives that a backtest would be judged on, or 0 if there could be none. Takes, for each hashtag with a whole
+/// horizon in the data, when it reached n and whether it then took off.
+pub fn backtest_positives(outcomes: impl Iterator<Item = (Micros, bool)>, horizon: Micros) -> usize {
+    let row = &Row::default();
+    let mut cases = Vec::from_iter(outcomes.map(|(reached_at, took_off)| Case {
+        row,
+        reached_at,
+        posts_at_horizon: 0,
+        took_off,
+    }));
+    cases.sort_by_key(|case| case.reached_at);
+    splits(&cases, horizon).into_iter().flatten().map(|split| positives(&cases[split.test])).sum()
 }
 
 /// The steps that have something to learn from and something to find, if together they can be judged.

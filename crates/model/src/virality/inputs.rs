@@ -105,7 +105,7 @@ impl Inputs {
     /// The inputs of some of a dataset's rows.
     pub fn matrix<'a>(&self, dataset: &Dataset, rows: impl Iterator<Item = &'a Row>) -> Result<Matrix> {
         let places = self.locate(&dataset.column_names().collect::<Vec<_>>())?;
-        // Of the paper's features only geography's may be empty, which stands for none.
+        // Of the paper's features only a whole group may be empty, which stands for none.
         let read = |row: &Row| {
             let is_empty =
                 |&(_, &place): &(&str, &usize)| place >= PAPER_COLUMNS.len() && row.features[place].is_nan();

@@ -17,6 +17,7 @@ mod train;
 mod words;
 
 pub use backtest::{Backtest, BacktestStep, backtest};
+pub use history::{backtest_positives, round_horizons};
 pub use kind::ModelKind;
 pub use model::{Forecast, Model};
 pub use skill::{CalibrationBin, Lead, Skill};

@@ -1,10 +1,11 @@
 //! The top of the page: how well virality can be predicted on this data, and from what.
 
+use groundswell_dataset::{GraphOrigin, Summary};
 use groundswell_study::{FeatureSet, Part, RANDOM, Study};
 use maud::{Markup, html};
 
 use super::{backtest, beyond_speed, card, first_posts, information, reason};
-use crate::numbers::{count, counted, percent, range, score, share};
+use crate::numbers::{count, counted, date, percent, range, score, share};
 
 pub fn answer(study: &Study, trend_finding: Option<Markup>) -> Markup {
     let failed_backtest = study.skipped.iter().find(|skipped| skipped.part == Part::Backtest);
@@ -18,6 +19,7 @@ pub fn answer(study: &Study, trend_finding: Option<Markup>) -> Markup {
         } @else {
             p.lead { (population(study)) }
         }
+        @if let Some(summary) = &study.summary { p.note { (basis(summary)) } }
         div.findings {
             @if let Some(finding) = trend_finding { (card("#trend-skill", "Trends", finding)) }
             @if let Some(backtest) = &study.backtest {
@@ -33,6 +35,22 @@ pub fn answer(study: &Study, trend_finding: Option<Markup>) -> Markup {
                 (card("#beyond-speed", "Conductance", beyond_speed::finding(findings)))
             }
         }
+    }
+}
+
+/// Which graph was used, and whether the thresholds were chosen from the data.
+fn basis(summary: &Summary) -> Markup {
+    html! {
+        @match summary.graph_origin {
+            GraphOrigin::Follows => "The graph is that of the follows that were given.",
+            GraphOrigin::Posts { until_micros } => {
+                "The graph comes from the posts: whoever reposted or mentioned a user up to " (date(until_micros))
+                ", the first third of their time span, follows them. Only hashtags that reached "
+                (counted(summary.settings.predict_at, "post")) " after that are studied."
+            }
+            GraphOrigin::None => "There is no graph, so the network and conductance features are left out.",
+        }
+        @if summary.thresholds_chosen { " The thresholds and the horizon were chosen to suit the data." }
     }
 }
 

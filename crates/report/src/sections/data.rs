@@ -1,7 +1,7 @@
 //! The data that the study rests on.
 
 use groundswell_cascade::Counted;
-use groundswell_dataset::Summary;
+use groundswell_dataset::{GraphOrigin, Summary};
 use groundswell_graph::FollowerBin;
 use groundswell_study::{DataProfile, Study};
 use maud::{Markup, html};
@@ -35,22 +35,27 @@ pub fn section(study: &Study, profile: &DataProfile) -> Section {
 
 fn counts(study: &Study, summary: &Summary) -> Markup {
     let Summary { settings, graph, posts, hashtags, geography, .. } = summary;
-    let tiles = [
+    let origin = summary.graph_origin;
+    let graph_tiles = [
         (graph.users, "users"),
-        (graph.edges, "follows"),
+        (graph.edges, if origin == GraphOrigin::Follows { "follows" } else { "edges" }),
+    ];
+    let tiles = [
         (posts.posts, "posts"),
         (hashtags.seen, "hashtags"),
         (study.rows as u64, "studied"),
         (study.viral as u64, "viral"),
     ];
+    let tiles = graph_tiles.into_iter().filter(|_| origin != GraphOrigin::None).chain(tiles);
     let hashtags_left_out = [
         (hashtags.too_small, &*format!("with fewer than {}", counted(settings.predict_at, "post"))),
         (hashtags.persistent.len() as u64, "already in use when the data begins"),
+        (hashtags.too_early, "that got there while the posts were building the graph"),
         (hashtags.excluded, "on request"),
     ]
     .map(|(number, why)| (number, format!("{} {why}", count(number))));
     let rows_dropped = [
-        (graph.repeats, "repeated follow"),
+        (if origin == GraphOrigin::Follows { graph.repeats } else { 0 }, "repeated follow"),
         (graph.self_follows, "self-follow"),
         (posts.repeats, "repeated post"),
         (graph.bad_rows + posts.bad_rows, "malformed row"),
@@ -63,9 +68,11 @@ fn counts(study: &Study, summary: &Summary) -> Markup {
             @if posts.reposts > 0 { ", and include " (counted(posts.reposts, "repost")) } ". "
             "They have " (counted(posts.authors, "author"))
             @match posts.authors_missing_from_graph {
+                _ if origin == GraphOrigin::None => ". ",
                 0 => ", all in the graph. ",
                 missing => { ", of whom the graph lacks " (count(missing)) ". " }
             }
+            @if graph.unmatched_unfollows > 0 { (counted(graph.unmatched_unfollows, "unfollow")) " matched no follow. " }
             (those_that_occur("Hashtags left out", &hashtags_left_out))
             (those_that_occur("Dropped on reading", &rows_dropped))
             @if !settings.geographies.is_empty() {

@@ -1,5 +1,6 @@
 //! How the figures were made, what to be wary of, and what was left out.
 
+use groundswell_dataset::GraphOrigin;
 use groundswell_study::{Study, Undersample};
 use maud::html;
 
@@ -8,6 +9,7 @@ use crate::numbers::counted;
 
 pub fn section(study: &Study) -> Section {
     let protocol = study.protocol;
+    let origin = study.summary.as_ref().map(|summary| summary.graph_origin).unwrap_or_default();
     let body = html! {
         p {
             "The study follows “On the Role of Conductance, Geography and Topology in Predicting Hashtag "
@@ -24,15 +26,18 @@ pub fn section(study: &Study) -> Section {
             "Every figure here is also in " code { "metrics.json" } "."
         }
         p {
-            "Two things can flatter the results. Random folds let a forest learn from hashtags later than "
-            "those it is tested on, which a backtest does not. And if the graph was collected after the "
-            "posts, follows made because of a hashtag give its outcome away."
+            "Random folds can flatter the results: they let a forest learn from hashtags later than those it is "
+            "tested on, which a backtest does not."
+            @if origin == GraphOrigin::Follows {
+                " And if the graph was collected after the posts, follows made because of a hashtag give its "
+                "outcome away."
+            }
         }
         @if !study.skipped.is_empty() {
             h3 { "Parts skipped" }
             ul { @for skipped in &study.skipped { li { code { (skipped.part) } ": " (reason(skipped)) } } }
         }
-        @if let Some(summary) = &study.summary {
+        @if let Some(summary) = study.summary.as_ref().filter(|_| origin != GraphOrigin::None) {
             p.note { "Graph fingerprint " code { (summary.graph.fingerprint) } }
         }
     };

@@ -15,13 +15,16 @@ use crate::users::Provisional;
 /// Fewer users than this may all be without follows by chance.
 const MIN_SAMPLE_USERS: usize = 100;
 
+/// One thread's waiting edges, and the numbers of its batch's followers and followees.
+type ThreadBuffers = (EdgeBuffer, Vec<u32>, Vec<u32>);
+
 /// Takes batches of follows from many threads.
 pub(crate) struct FollowIntake<'a> {
     numbering: &'a Numbering<Provisional>,
     /// In an update, plain rows are changes like any other. In a load they are a snapshot, and need no order.
     is_update: bool,
     snapshot: Partitions,
-    threads: ThreadLocal<Mutex<(EdgeBuffer, Vec<u32>, Vec<u32>)>>,
+    threads: ThreadLocal<Mutex<ThreadBuffers>>,
     changes: Mutex<ChangeLog>,
 }
 

@@ -7,6 +7,7 @@ use futures::Stream;
 use groundswell_core::envelope::Format;
 use groundswell_core::{Error, IoContext, Result};
 use groundswell_proto::v1::{Alert, BoardAlert};
+use groundswell_rpc::micros::of_timestamp;
 use prost::Message;
 use tokio::sync::watch;
 
@@ -65,6 +66,14 @@ impl AlertLog {
             self.kept.send_modify(|kept| kept.extend(alerts.iter().cloned()));
         }
         Ok(())
+    }
+
+    /// The same for the alerts of a replay. Another release or other flags may raise them at other times, and so with
+    /// other ids, so those from before the latest in the log are left out.
+    pub fn append_replayed(&mut self, alerts: impl IntoIterator<Item = Alert>) -> Result<()> {
+        let time_of = |alert: &Alert| alert.time.map(of_timestamp);
+        let latest = self.kept.borrow().back().and_then(|it| time_of(it.alert.as_ref()?));
+        self.append(alerts.into_iter().filter(|alert| time_of(alert) >= latest))
     }
 
     fn start_next_segment(&mut self) -> Result<()> {

@@ -19,7 +19,7 @@ const LONG_CURVE: usize = 57;
 /// A hashtag is fading or rising when its next horizon is expected to have these shares of the posts of its last.
 const FADING_BELOW: f64 = 0.7;
 const RISING_ABOVE: f64 = 1.2;
-/// It is also rising from this chance of taking off.
+/// It is also rising from this chance of taking off, or if its curve has just grown by that second share.
 const RISING_CHANCE: f64 = 0.25;
 
 pub(super) fn rankings(live: &mut Live, state: &BoardState) -> Result<Rankings> {
@@ -96,10 +96,11 @@ pub(super) fn search(
 }
 
 fn trend(prediction: Prediction, tracker: &Tracker) -> Trend {
-    let phase = phase(&prediction).into();
+    let slot = tracker.find(&prediction.hashtag.as_bytes()[1..]);
+    let curve = slot.map(|slot| tracker.curve(slot, SHORT_CURVE)).unwrap_or_default();
+    let phase = phase(&prediction, &curve).into();
     let Prediction { hashtag, probability, expected, posts, reached_at, drivers, trend } = prediction;
     let [expected_low, expected_posts, expected_high] = expected.map_or([None; 3], |sizes| sizes.map(Some));
-    let slot = tracker.find(&hashtag.as_bytes()[1..]);
     Trend {
         hashtag,
         probability,
@@ -112,19 +113,21 @@ fn trend(prediction: Prediction, tracker: &Tracker) -> Trend {
         usual_posts: trend.map_or(0.0, |trend| trend.usual_posts),
         target: trend.map_or(0, |trend| trend.target),
         phase,
-        curve: slot.map(|slot| tracker.curve(slot, SHORT_CURVE)).unwrap_or_default(),
+        curve,
     }
 }
 
-fn phase(&Prediction { probability, expected, posts, trend, .. }: &Prediction) -> TrendPhase {
+fn phase(&Prediction { probability, expected, posts, trend, .. }: &Prediction, curve: &[u32]) -> TrendPhase {
     let Some(trend) = trend else { return TrendPhase::Steady };
     let by_pace = || trend.pace.exp() * (1.0 + trend.target as f64) - 1.0;
     let growth = expected.map_or_else(by_pace, |[_, median, _]| median as f64) / posts as f64;
-    let is_likely = probability >= Some(RISING_CHANCE);
-    match (growth < FADING_BELOW && !is_likely, posts >= trend.target) {
+    let has_jumped =
+        curve.last_chunk().is_some_and(|&[before, now]| f64::from(now) > RISING_ABOVE * f64::from(before));
+    let is_surging = has_jumped || probability >= Some(RISING_CHANCE);
+    match (growth < FADING_BELOW && !is_surging, posts >= trend.target) {
         (true, _) => TrendPhase::Fading,
         (false, true) => TrendPhase::TakenOff,
-        (false, false) if growth > RISING_ABOVE || is_likely => TrendPhase::Rising,
+        (false, false) if growth > RISING_ABOVE || is_surging => TrendPhase::Rising,
         (false, false) => TrendPhase::Steady,
     }
 }

@@ -189,7 +189,7 @@ fn recover<'a>(
         context.progress.check().and_then(|()| counts.apply(entry))
     })?;
     let replay_time = began.elapsed();
-    alerts.append(counts.alerts.drain(..).map(message))?;
+    alerts.append_replayed(counts.alerts.drain(..).map(message))?;
 
     let Counts { forecasting: Forecasting { live, .. }, state, .. } = &mut counts;
     let mut has_changed = state.source != settings.source_name();

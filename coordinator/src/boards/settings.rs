@@ -16,7 +16,7 @@ const STALE_AFTER: Micros = 300 * SECOND;
 const LONGEST_NAME: usize = 63;
 const MAX_WEBHOOKS: usize = 16;
 /// The memory that a process, the latest posts' fingerprints, the alerts and a retraining take on any board.
-const FIXED_BYTES: usize = 96 * MIB;
+const FIXED_BYTES: usize = 128 * MIB;
 /// The hashtags of the Bluesky posts that reposts may name.
 const ORIGINALS_BYTES: usize = 256 * MIB;
 const LEAST_FOR_COUNTS: usize = 32 * MIB;
@@ -108,9 +108,10 @@ impl Settings {
         self.source.as_ref().map_or(PUSH.into(), Source::to_string)
     }
 
-    /// What the counts may take. The rest is for tables that are growing, for pushes, and for reading a checkpoint.
+    /// What the counts may take. The rest is for tables that are growing, pushes, reading a
+    /// checkpoint, and what the allocator keeps.
     pub fn counts_bytes(&self) -> usize {
-        self.free_bytes * 2 / 5
+        self.free_bytes / 4
     }
 
     pub fn largest_push(&self) -> usize {
@@ -119,6 +120,6 @@ impl Settings {
 
     /// A push may be compressed, so its posts have a limit of their own.
     pub fn most_pushed_posts(&self) -> usize {
-        self.free_bytes / 1024
+        self.free_bytes / 2048
     }
 }

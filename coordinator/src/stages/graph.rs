@@ -7,7 +7,7 @@ use groundswell_graph::{Graph, GraphSummary, Load};
 use groundswell_proto::v1::graph_choice::Source;
 use groundswell_proto::v1::job_spec::Kind;
 use groundswell_proto::v1::{
-    GraphFiles, LoadGraphSpec, PredictSpec, ReadOptions, RunSpec, TrainSpec, UpdateGraphSpec,
+    BoardSpec, GraphFiles, LoadGraphSpec, PredictSpec, ReadOptions, RunSpec, TrainSpec, UpdateGraphSpec,
 };
 
 use super::{Context, require, words};
@@ -29,6 +29,7 @@ pub(super) fn load(context: &Context, kind: &Kind) -> Result<Arc<StoredGraph>> {
         (Kind::Inspect(spec), Some(Source::Files(files))) => (files, &spec.read),
         (
             Kind::Predict(PredictSpec { forecast: Some(spec), .. })
+            | Kind::Serve(BoardSpec { forecast: Some(spec), .. })
             | Kind::Train(TrainSpec { trend: Some(spec), .. }),
             Some(Source::Files(files)),
         ) => return load_files(context, files, &context.read_as_its_state(spec)?),

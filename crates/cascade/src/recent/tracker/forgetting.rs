@@ -31,7 +31,9 @@ impl Tracker {
         if bytes <= limit {
             return Vec::new();
         }
-        self.authors.forget_quietest(1.0 - limit as f64 / bytes as f64, now, &self.settings);
+        // A forecast loses less by a forgotten author than by a forgotten hashtag, so authors get a third at most.
+        let share_kept = (limit as f64 / bytes as f64).min(limit as f64 / 3.0 / self.authors.bytes() as f64);
+        self.authors.forget_quietest(1.0 - share_kept, now, &self.settings);
 
         // The bits of a positive float sort as it does.
         let rank = |(slot, name): (Slot, &[u8])| {

@@ -268,3 +268,27 @@ fn a_bad_row_ends_the_watch_with_its_line_unless_skipped() {
     let rest = watch(&sandbox, "--posts bad.csv --state state --skip-bad-rows");
     assert_eq!([alerts(&ran.stdout), rest].concat(), all);
 }
+
+#[test]
+fn a_strangers_bad_record_is_skipped_and_resent_history_does_not_count() {
+    let sandbox = Sandbox::new();
+    let event = |number: i64, collection: &str, record: Value| {
+        let commit =
+            json!({"operation": "create", "collection": collection, "rkey": number, "record": record});
+        let time = 1_750_000_000_000_000 + number;
+        format!("{}\n", json!({"did": "did:plc:a", "time_us": time, "kind": "commit", "commit": commit}))
+    };
+    let post = |number, written| event(number, "app.bsky.feed.post", json!({"createdAt": written}));
+    let events = [
+        post(1, "2025-06-15T15:06:39Z"),
+        event(2, "app.bsky.feed.repost", json!({"subject": {"uri": 7}})),
+        post(3, "2024-01-01T00:00:00Z"),
+        post(4, "2025-06-15T01:06:39Z"),
+        post(5, "whenever"),
+    ];
+    sandbox.write("events.jsonl", events.concat());
+    let settings = "--posts events.jsonl --horizon 1h --predict-at 3 --viral-at 20";
+    let ran = sandbox.run(&format!("watch {settings}"));
+    ran.assert_failed(0, &["3 counted", "1 bad rows skipped"]);
+    sandbox.refused(&format!("predict {settings} --out predicted"), &["line 2", "--skip-bad-rows"]);
+}

@@ -85,7 +85,12 @@ impl Input {
             }
         };
         Ok(match fit {
-            Ok((body, kind)) => Ok(Self { name, kind, body, skips_bad_rows: options.skip_bad_rows }),
+            Ok((body, kind)) => {
+                let mut input = Self { name, kind, body, skips_bad_rows: options.skip_bad_rows };
+                let is_of_platform = input.format().is_json() && input.format() != Format::Json;
+                input.skips_bad_rows |= options.skip_bad_platform_records && is_of_platform;
+                Ok(input)
+            }
             Err(refusal) => Err(Mismatch {
                 lacks_columns: matches!(refusal, Refusal::MissingColumn(_)),
                 error: Error::BadInput(format!("{name}: {}", refusal.into_message())),

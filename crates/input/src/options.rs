@@ -14,6 +14,8 @@ use crate::{Notes, RecentPosts};
 pub struct Options {
     /// `--skip-bad-rows`: count and skip malformed rows.
     pub skip_bad_rows: bool,
+    /// The same, but only in a platform's own format, whose records any stranger can write.
+    pub skip_bad_platform_records: bool,
     /// `--format`: the format, in place of the one recognised.
     pub format: Option<Format>,
     /// `--column OURS=THEIRS`.

@@ -70,6 +70,8 @@ fn report(tally: Tally, check: &ReferenceCheck, options: &Options) {
     let counted = [
         (tally.cut_short, "cut short, and may lack hashtags"),
         (tally.without_author, "skipped for lack of an author"),
+        (tally.restricted, "skipped for coming from a limited or suspended account"),
+        (tally.resent, "skipped as an account's resent history"),
     ];
     for (posts, what) in counted.into_iter().filter(|(posts, _)| *posts > 0) {
         options.notes.warn(format!(

@@ -19,6 +19,10 @@ pub struct Tally {
     pub cut_short: u64,
     /// Posts that were skipped because their author's account is deleted.
     pub without_author: u64,
+    /// Posts that were skipped because their author's account is limited or suspended.
+    pub restricted: u64,
+    /// Posts that were skipped because the server sent them long after they were written.
+    pub resent: u64,
 }
 
 impl AddAssign for Tally {
@@ -30,5 +34,7 @@ impl AddAssign for Tally {
         self.unmatched += other.unmatched;
         self.cut_short += other.cut_short;
         self.without_author += other.without_author;
+        self.restricted += other.restricted;
+        self.resent += other.resent;
     }
 }

@@ -169,7 +169,7 @@ impl Client for Jetstream<'_> {
                     records.push(&message);
                 }
             }
-            sink(Event::Posts(records.parse(Format::Bluesky, self.options, self.cursor())?))?;
+            sink(Event::Posts(records.parse(Format::Bluesky, self.options, self.cursor())))?;
             if let Some(name) = server_error {
                 return Err(Failure::Lost(format!("it ended the stream with the error {name:.80}")));
             }

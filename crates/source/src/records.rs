@@ -23,18 +23,30 @@ impl Records {
         self.lines.push(b'\n');
     }
 
-    pub fn parse(self, format: Format, options: &Options, cursor: String) -> Result<Batch> {
+    pub fn parse(self, format: Format, options: &Options, cursor: String) -> Batch {
         let recent_posts = options.recent_posts.clone();
         let options =
             Options { format: Some(format), skip_bad_rows: true, recent_posts, ..Options::default() };
-        let (mut posts, mut tally) = (Vec::new(), self.tally);
-        if !self.lines.is_empty() {
-            let source = Source::stream("the source".into(), Box::new(Cursor::new(self.lines)));
-            tally += follow_posts(source, &options, &Progress::default(), &mut |batch, _| {
-                posts.extend(StreamPost::all(batch));
-                Ok(())
-            })?;
+        let mut batch = Batch { posts: Vec::new(), tally: self.tally, cursor };
+        // The first records tell how the rest are read, so an odd one can get a whole batch refused.
+        if !self.lines.is_empty() && read(&self.lines, &options, &mut batch).is_err() {
+            for line in self.lines.split_inclusive(|&byte| byte == b'\n') {
+                let is_bad = read(line, &options, &mut batch).is_err();
+                batch.tally.bad_rows += u64::from(is_bad);
+            }
         }
-        Ok(Batch { posts, tally, cursor })
+        batch
     }
+}
+
+/// Adds all the posts of some lines to a batch, or none.
+fn read(lines: &[u8], options: &Options, batch: &mut Batch) -> Result<()> {
+    let (source, mut posts) =
+        (Source::stream("the source".into(), Box::new(Cursor::new(lines.to_vec()))), Vec::new());
+    batch.tally += follow_posts(source, options, &Progress::default(), &mut |parsed, _| {
+        posts.extend(StreamPost::all(parsed));
+        Ok(())
+    })?;
+    batch.posts.append(&mut posts);
+    Ok(())
 }

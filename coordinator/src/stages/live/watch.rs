@@ -68,6 +68,7 @@ pub(crate) fn run(
     }
     let live_options = LiveOptions { alert_at: start.alert_at, ..options::parse(&spec, Purpose::Alerts)? };
     let mut forecasting = Forecasting::open(&context, &spec, model.as_ref(), live_options)?;
+    forecasting.options.skip_bad_platform_records = true;
     if context.graph.is_some() {
         context.runtime.block_on(context.asker()?.wait_until_usable())?;
     }

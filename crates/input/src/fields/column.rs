@@ -67,6 +67,10 @@ pub(crate) enum Column {
     Collection,
     /// Whether a row creates or deletes something.
     Operation,
+    /// When its author says that it was written, where `Time` is the server's.
+    WrittenAt,
+    /// Flags, each of which says that moderators have restricted the author.
+    Restrictions,
     Geography,
 }
 
@@ -74,12 +78,12 @@ pub(crate) const COLUMN_COUNT: usize = Geography as usize + 1;
 
 /// A set of columns.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Columns(u32);
+pub(crate) struct Columns(u64);
 
 impl Columns {
     /// Those that may have several values.
     pub const LISTS: Self =
-        Self::of(&[Followers, Followees, Hashtags, OriginalHashtags, Mentions, MentionHandles]);
+        Self::of(&[Followers, Followees, Hashtags, OriginalHashtags, Mentions, MentionHandles, Restrictions]);
 
     #[inline(always)]
     pub const fn of(columns: &[Column]) -> Self {

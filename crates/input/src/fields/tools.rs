@@ -48,6 +48,7 @@ const JETSTREAM: Tool = Tool {
     // Times are the server's, since clients can forge `createdAt`.
     fields: &[
         (Time, "time_us time"),
+        (WrittenAt, "commit.record.createdAt record.createdAt"),
         (User, "did"),
         (Id, "commit.rkey rkey"),
         (Collection, "commit.collection collection"),
@@ -156,6 +157,7 @@ pub(crate) const TOOLS: &[Tool] = &[
             (Time, "created_at"),
             (User, "account.acct"),
             (Handle, "account.url"),
+            (Restrictions, "account.limited+account.suspended"),
             (Id, "uri id"),
             (Hashtags, "tags"),
             (Text, ""),

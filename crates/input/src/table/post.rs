@@ -59,6 +59,10 @@ impl PostRules {
             output.tally.notices += 1;
             return Ok(());
         }
+        if stated.has(Restrictions) && is_restricted(row)? {
+            output.tally.restricted += 1;
+            return Ok(());
+        }
         let mut posted = time(row, Time, times)?;
         // A handle does not stand in for an author's missing id.
         let author = match stated.has(Handle) || row.is_given(Handle) {
@@ -220,6 +224,12 @@ fn push_mentions(row: &impl Row, output: &mut Output) -> Parsed<()> {
             _ => of_pair(pair, output).and_then(|user| output.push_mention(user)),
         },
     )
+}
+
+fn is_restricted(row: &impl Row) -> Parsed<bool> {
+    let mut is_any_set = false;
+    row.for_each(Restrictions, |flag, _| is_true(flag).map(|is_set| is_any_set |= is_set))?;
+    Ok(is_any_set)
 }
 
 fn is_true(cell: &[u8]) -> Parsed<bool> {

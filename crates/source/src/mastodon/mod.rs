@@ -119,7 +119,7 @@ impl<'a> Mastodon<'a> {
     }
 
     fn pass_on(&mut self, records: Records, sink: Sink) -> Result<()> {
-        let mut batch = records.parse(Format::Mastodon, &Options::default(), String::new())?;
+        let mut batch = records.parse(Format::Mastodon, &Options::default(), String::new());
         let latest_allowed = Timestamp::now().as_microsecond() + CLOCK_SKEW;
         let misdated = batch.posts.extract_if(.., |post| post.time > latest_allowed).count() as u64;
         batch.tally.rows -= misdated;

@@ -74,3 +74,14 @@ fn an_address_is_shown_without_its_secrets() {
     assert_eq!(format!("{source} {source:?}"), "wss://example.org wss://example.org");
     assert!(!Source::parse("ftp://me:secret@example.org", None).unwrap_err().to_string().contains("secret"));
 }
+
+#[test]
+fn an_accounts_resent_history_is_not_new_posts() {
+    for version in [1, 2] {
+        let mut records = posts(4);
+        (records[0].kind, records[2].kind) = (Kind::Uncounted, Kind::Uncounted);
+        let server = StandIn::start(&records);
+        let follower = Follower::start(&server.jetstream(version), "").until_post(4);
+        assert_eq!((follower.hashtags(), follower.skipped), (hashtags([2, 4]), 0));
+    }
+}

@@ -35,6 +35,17 @@ fn malformed_statuses_and_those_of_the_future_are_skipped() {
 }
 
 #[test]
+fn a_malformed_status_that_comes_alone_is_skipped_too() {
+    let mut records = posts(2);
+    records[0].kind = Kind::Malformed;
+    let server = StandIn::start(&records[..1]);
+    let follower = Follower::start(&server.mastodon(), "").until(|it| !it.hosts.is_empty());
+    server.state().records = records;
+    let follower = follower.until_post(2);
+    assert_eq!((follower.hashtags(), follower.skipped), (hashtags([2]), 1));
+}
+
+#[test]
 fn a_gap_is_reported_if_the_timeline_is_turned_off() {
     let server = StandIn::start(&posts(10));
     let cursor = Follower::start(&server.mastodon(), "").until_post(10).cursor.clone();
@@ -56,4 +67,13 @@ fn the_token_is_required_never_shown_and_never_sent_in_the_clear() {
     let follower = Follower::of(source.clone(), "").until(|it| !it.failures.is_empty());
     let shown = format!("{source} {source:?} {:?}", follower.failures);
     assert!(shown.contains("check the source's token") && !shown.contains("secret"), "{shown}");
+}
+
+#[test]
+fn limited_and_suspended_accounts_do_not_count() {
+    let mut records = posts(4);
+    (records[1].kind, records[2].kind) = (Kind::Uncounted, Kind::Uncounted);
+    let server = StandIn::start(&records);
+    let follower = Follower::start(&server.mastodon(), "").until_post(4);
+    assert_eq!((follower.hashtags(), follower.skipped), (hashtags([1, 4]), 0));
 }

@@ -5,18 +5,24 @@
 
 use std::sync::LazyLock;
 
+use groundswell_core::{Micros, SECOND};
 use memchr::memmem::Finder;
 
 use crate::fields::Column::*;
 use crate::fields::{Record, RecordRow, Row};
 use crate::output::Output;
 use crate::table::Table;
+use crate::values::time::TimeRules;
 use crate::values::{Parsed, shown};
 use crate::{FollowAction, FollowChange, Kind, RecordKey, Repost, Timing};
 
 const POST: &[u8] = b"app.bsky.feed.post";
 const REPOST: &[u8] = b"app.bsky.feed.repost";
 const FOLLOW: &[u8] = b"app.bsky.graph.follow";
+
+/// A record that reaches the server later than this is resent or imported history. It allows for a client whose
+/// clock is in the wrong time zone.
+const LONGEST_DELAY: Micros = 86_400 * SECOND;
 
 /// A stream of events can be read as posts or as follows, unless it was filtered down to follows.
 pub(crate) fn has_only_follow_events(head: &[u8]) -> bool {
@@ -61,6 +67,10 @@ pub(super) fn push(record: &Record<'_>, table: &Table, offset: usize, output: &m
 
 fn push_post(event: &RecordRow<'_>, table: &Table, output: &mut Output) -> Parsed<()> {
     let (posted, author) = (table.times.parse(event.text(Time))?, output.user(event.text(User))?);
+    if TimeRules::default().parse(event.text(WrittenAt)).is_ok_and(|it| it < posted - LONGEST_DELAY) {
+        output.tally.resent += 1;
+        return Ok(());
+    }
     let id = output
         .post_id(&[b"at://", event.text(User), b"/", event.text(Collection), b"/", rkey(event)?].concat())?;
     let repost = if event.text(Collection) == REPOST {

@@ -115,7 +115,7 @@ fn bluesky(world: &World, index: usize) -> Value {
         post.mentions.iter().map(|user| json!({"$type": "app.bsky.richtext.facet#mention", "did": user}));
     let features: Vec<_> =
         mentions.chain([json!({"$type": "app.bsky.richtext.facet#tag", "tag": post.hashtag})]).collect();
-    let record = json!({"createdAt": "1999-01-01T00:00:00Z", "facets": [{"features": features}], "tags": [post.hashtag]});
+    let record = json!({"createdAt": "2099-01-01T00:00:00Z", "facets": [{"features": features}], "tags": [post.hashtag]});
     event(&post.user, post.second, "app.bsky.feed.post", index, Some(record))
 }
 

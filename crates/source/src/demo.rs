@@ -16,16 +16,16 @@ const DAY: Micros = 86_400 * SECOND;
 const WORLD_START: Micros = World::FIRST_SECOND as Micros * SECOND;
 const WORLD_LENGTH: Micros = World::DAYS as Micros * DAY;
 
-/// So much is sent at once, for a board to learn from.
-const HISTORY: Micros = 21 * DAY;
+/// So much is sent at once, for a board to learn from. It ends in a morning, as the network gets busy.
+const HISTORY: Micros = 23 * DAY + HISTORY_STEP;
 const HISTORY_STEP: Micros = DAY / 4;
 
 /// After the history, each pause is followed by one step of the network's time.
-const STEP: Micros = 600 * SECOND;
+const STEP: Micros = 900 * SECOND;
 const PAUSE: Duration = Duration::from_secs(1);
 
 /// The horizon, n and M that give this network some take-offs every day.
-pub(crate) const SETTINGS: (Micros, u32, u64) = (DAY, 20, 150);
+pub(crate) const SETTINGS: (Micros, u32, u64) = (DAY / 4, 15, 60);
 
 /// The cursor is how much of the network's time has been sent.
 pub(crate) fn follow(cursor: &str, network: &Network, progress: &Progress, sink: Sink) -> Result<Infallible> {

@@ -7,7 +7,7 @@ const DAY: i64 = 86_400 * SECOND;
 #[test]
 fn it_starts_with_weeks_of_history_and_resumes_across_the_end_of_a_month() {
     let history =
-        Follower::start("demo", "").until(|it| it.cursor.parse().is_ok_and(|sent: i64| sent > 21 * DAY));
+        Follower::start("demo", "").until(|it| it.cursor.parse().is_ok_and(|sent: i64| sent > 23 * DAY));
     assert!(history.posts.len() > 200_000 && history.posts.is_sorted_by_key(|post| post.time));
 
     let times = |follower: &Follower| Vec::from_iter(follower.posts.iter().map(|post| post.time));

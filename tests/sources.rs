@@ -1,0 +1,178 @@
+//! A board that follows failing servers and is killed again and again must end as if nothing had happened.
+
+#![allow(clippy::unwrap_used)]
+
+mod common;
+#[path = "../crates/source/tests/following/stand_in/mod.rs"]
+mod stand_in;
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::fs::File;
+use std::io::{BufRead, BufReader, Read, Write};
+use std::net::TcpStream;
+use std::process::{Child, Stdio};
+use std::time::Duration;
+
+use rand::rngs::StdRng;
+use rand::{RngExt, SeedableRng};
+use serde_json::Value;
+
+use common::{Sandbox, eventually};
+use stand_in::{Fault, Kind, Record, StandIn, TOKEN};
+
+/// The model is fixed, so that the alerts do not depend on when a training ends.
+const MODEL: &str = "--model trained/model.gsm";
+const ALERT_AT: &str = "--alert-at 0.2";
+
+/// `serve`, which is killed as by `kill -9` when dropped.
+struct Serving(Child);
+
+impl Serving {
+    fn start(sandbox: &Sandbox, source: &str) -> Self {
+        let log = File::options().create(true).append(true).open(sandbox.path("log")).unwrap();
+        let flags = format!("{MODEL} {ALERT_AT} --keep-model --lateness 0s");
+        let mut command =
+            sandbox.command(&format!("serve --source {source} --data board --http 127.0.0.1:0 {flags}"));
+        if source.starts_with("http") {
+            command.env("GROUNDSWELL_SOURCE_TOKEN", TOKEN);
+        }
+        Self(command.stdout(Stdio::piped()).stderr(log).spawn().unwrap())
+    }
+
+    /// Waits until it answers, and returns where.
+    fn address(&mut self, sandbox: &Sandbox) -> String {
+        let mut line = String::new();
+        BufReader::new(self.0.stdout.as_mut().unwrap()).read_line(&mut line).unwrap();
+        line.split('/').nth(2).unwrap_or_else(|| panic!("{}", sandbox.read("log"))).into()
+    }
+}
+
+impl Drop for Serving {
+    fn drop(&mut self) {
+        self.0.kill().ok();
+        self.0.wait().ok();
+    }
+}
+
+fn get(address: &str, path: &str) -> Value {
+    let (mut stream, mut answer) = (TcpStream::connect(address).unwrap(), String::new());
+    write!(stream, "GET /v1/boards/main{path} HTTP/1.0\r\nhost: {address}\r\n\r\n").unwrap();
+    stream.read_to_string(&mut answer).unwrap();
+    serde_json::from_str(answer.split_once("\r\n\r\n").unwrap().1).unwrap()
+}
+
+fn is_counted(record: &&Record) -> bool {
+    !matches!(record.kind, Kind::Malformed | Kind::Uncounted)
+}
+
+/// The list, once the board has counted the last of some records.
+fn trends_after(records: &[Record], address: &str) -> Value {
+    let last = records.iter().rfind(is_counted).unwrap().time;
+    eventually("a post to be counted", || {
+        let trends = get(address, "/trends?limit=1000");
+        let as_of: jiff::Timestamp = trends["as_of"].as_str()?.parse().unwrap();
+        (as_of.as_microsecond() == last).then_some(trends)
+    })
+}
+
+/// The id of each alert, by its number.
+fn alert_ids(address: &str) -> BTreeMap<u64, String> {
+    let entry = |it: &Value| (it["number"].as_u64().unwrap(), it["alert"]["id"].as_str().unwrap().to_owned());
+    get(address, "/alerts?limit=1000")["alerts"].as_array().unwrap().iter().map(entry).collect()
+}
+
+/// The made-up world's posts, with some of them turned into reposts, bad records and posts that do not count.
+fn records(sandbox: &Sandbox, count: usize, random: &mut StdRng) -> Vec<Record> {
+    let mut records: Vec<Record> = Vec::new();
+    for (number, line) in (1..).zip(sandbox.read("posts.csv").lines().skip(1).take(count)) {
+        let cells = Vec::from_iter(line.split(','));
+        let hashtags = Vec::from_iter(cells[2].split_whitespace().map(String::from));
+        let is_original = |it: &&Record| it.kind == Kind::Post && it.hashtags == hashtags;
+        let original = records.iter().rev().take(200).find(is_original).filter(|_| !cells[3].is_empty());
+        let kind = match random.random_range(0..100) {
+            0 => Kind::Malformed,
+            1 => Kind::Uncounted,
+            _ => original.map_or(Kind::Post, |it| Kind::Repost(it.author.clone(), it.number)),
+        };
+        let time = cells[0].parse::<i64>().unwrap() * 1_000_000 + number as i64;
+        records.push(Record { number, time, author: cells[1].into(), hashtags, kind });
+    }
+    records
+}
+
+fn survives_kills(kills: usize, source_of: fn(&StandIn) -> String, as_json: fn(&Record) -> Value) {
+    let (sandbox, random) = (Sandbox::with_world(), &mut StdRng::seed_from_u64(kills as u64));
+    sandbox.ok("train --posts posts.csv --horizon 1d --predict-at 10 --viral-at 40 --out trained");
+    let records = records(&sandbox, 12_000, random);
+    sandbox.write("all.jsonl", String::from_iter(records.iter().map(|it| format!("{}\n", as_json(it)))));
+    let server = StandIn::start(&[]);
+    let fault = |_| match (random.random_range(0..4), random.random_range(1..400)) {
+        (0, _) => Fault::Refuse,
+        (1, count) => Fault::DropAfter(count),
+        (2, count) => Fault::StallAfter(count, Duration::from_millis(300)),
+        (_, count) => Fault::Resend(count / 2, count),
+    };
+    server.state().faults = (0..2 * kills).map(fault).collect();
+
+    let mut alerts_seen = Vec::new();
+    for (kill, new) in records.chunks(records.len().div_ceil(kills)).enumerate() {
+        let mut serving = Serving::start(&sandbox, &source_of(&server));
+        // Every fifth kill may come while the board is still recovering.
+        let address = (kill % 5 != 4).then(|| serving.address(&sandbox));
+        let (before, during) = new.split_at(new.len() / 4);
+        server.state().records.extend_from_slice(before);
+        address.iter().for_each(|address| drop(trends_after(before, address)));
+        for piece in during.chunks(during.len().div_ceil(8)) {
+            server.state().records.extend_from_slice(piece);
+            std::thread::sleep(Duration::from_millis(random.random_range(0..80)));
+        }
+        alerts_seen.extend(address.iter().flat_map(|address| alert_ids(address)));
+    }
+
+    server.state().faults.clear();
+    let mut serving = Serving::start(&sandbox, &source_of(&server));
+    let address = serving.address(&sandbox);
+    let trends = trends_after(&records, &address);
+    let board = get(&address, "")["board"].take();
+    assert_eq!(board["counts"]["posts"], records.iter().filter(is_counted).count(), "{board}");
+    assert_eq!(board["counts"]["gaps"], 0, "{board}");
+
+    sandbox.ok(&format!("predict --posts all.jsonl --skip-bad-rows {MODEL} --out predicted"));
+    let mut predicted = csv::Reader::from_path(sandbox.path("predicted/predictions.csv")).unwrap();
+    let predicted: Vec<HashMap<String, String>> = predicted.deserialize().map(Result::unwrap).collect();
+    let listed = trends["hashtags"].as_array().unwrap();
+    assert!(predicted.len() > 5 && listed.len() == predicted.len(), "{listed:?}\n{predicted:?}");
+    for (trend, row) in listed.iter().zip(&predicted) {
+        assert_eq!(trend["hashtag"], row["hashtag"]);
+        for column in ["posts", "usual_posts", "target", "probability", "expected_posts"] {
+            assert_eq!(trend[column].as_f64(), row[column].parse().ok(), "{column} of {trend}");
+        }
+    }
+
+    let watched = sandbox.ok(&format!("watch --posts all.jsonl {MODEL} {ALERT_AT}"));
+    let id = |line| serde_json::from_str::<Value>(line).unwrap()["id"].as_str().unwrap().to_owned();
+    let (expected, logged) = (Vec::from_iter(watched.lines().map(id)), alert_ids(&address));
+    assert!(HashSet::<&String>::from_iter(&expected).len() > 10);
+    assert_eq!(Vec::from_iter(logged.values().cloned()), expected);
+    assert!(!alerts_seen.is_empty() && alerts_seen.iter().all(|(number, id)| logged[number] == *id));
+    assert!(!format!("{board} {}", sandbox.read("log")).contains(TOKEN));
+}
+
+fn each_source_survives_kills(kills: usize) {
+    std::thread::scope(|scope| {
+        scope.spawn(|| survives_kills(kills, |it| it.jetstream(1), |it| it.jetstream(false, 0)));
+        scope.spawn(|| survives_kills(kills, |it| it.jetstream(2), |it| it.jetstream(true, 0)));
+        scope.spawn(|| survives_kills(kills, StandIn::mastodon, Record::mastodon));
+    });
+}
+
+#[test]
+fn counts_and_alerts_survive_five_kills() {
+    each_source_survives_kills(5);
+}
+
+#[test]
+#[ignore = "takes about a minute"]
+fn counts_and_alerts_survive_fifty_kills() {
+    each_source_survives_kills(50);
+}

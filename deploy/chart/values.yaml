@@ -50,7 +50,8 @@ workers:
 drainSeconds: 20
 
 tokens:
-  # Your own Secret, with the keys token, admin-token and worker-token. If empty, one is made at install.
+  # Your own Secret, with the keys token, admin-token and worker-token, and viewer-token if you want one.
+  # If empty, one is made at install.
   existingSecret: ""
 
 tls:
@@ -81,6 +82,27 @@ s3:
 # An entry may also have: admin (true for the admin token), timeZone, suspend, retries, deadlineSeconds,
 # resources, and volumes, which are mounted at /inputs/NAME.
 jobs: {}
+
+# Live boards, by name. Each install or upgrade runs `groundswell serve` once for each of them.
+#   main:
+#     source: bluesky
+#     args: [--horizon, 6h]
+# An entry may also have existingSecret: a Secret with any of the keys GROUNDSWELL_SOURCE_TOKEN,
+# GROUNDSWELL_WEBHOOK and GROUNDSWELL_WEBHOOK_SECRET.
+boards: {}
+
+# Publishes the boards' page and their HTTP API. Readers sign in with a token.
+ingress:
+  enabled: false
+  host: ""
+  className: ""
+  # A Secret with a certificate for the host. If empty, the controller uses its default one.
+  tlsSecret: ""
+  annotations: {}
+  # The controller's pods, which the NetworkPolicy admits to the HTTP port.
+  controllerFrom:
+    - namespaceSelector:
+        matchLabels: {kubernetes.io/metadata.name: ingress-nginx}
 
 # The pods of Jobs and of `helm test`, which only submit and wait.
 clients:

@@ -28,3 +28,31 @@ tests:
       - eval_time: 150m
         expr: count by (alertname) (ALERTS{alertstate="firing"})
         exp_samples: [{labels: '{alertname="GroundswellCoordinatorDown"}', value: 1}]
+  - name: a board that is catching up raises nothing
+    interval: 1m
+    input_series:
+      - {series: 'groundswell_graphs_unusable{job="groundswell-metrics"}', values: 0+0x70}
+      - {series: 'groundswell_board_stale{job="groundswell-metrics", board="main"}', values: 0+0x70}
+      - {series: 'groundswell_board_lag_seconds{job="groundswell-metrics", board="main"}', values: 90000-600x70}
+      - {series: 'groundswell_board_posts_total{job="groundswell-metrics", board="main"}', values: 0+6000x70}
+      - {series: 'groundswell_board_skipped_records_total{job="groundswell-metrics", board="main"}', values: 0+3x70}
+      - {series: 'groundswell_board_model_age_seconds{job="groundswell-metrics", board="main"}', values: 0+60x70}
+      - {series: 'groundswell_board_webhook_backlog{job="groundswell-metrics", board="main"}', values: 0+0x70}
+    promql_expr_test:
+      - {eval_time: 65m, expr: ALERTS, exp_samples: []}
+  - name: boards in trouble raise each of their alerts once
+    interval: 1m
+    input_series:
+      - {series: 'groundswell_graphs_unusable{job="groundswell-metrics"}', values: 0+0x70}
+      - {series: 'groundswell_board_stale{job="groundswell-metrics", board="silent"}', values: 1+0x70}
+      - {series: 'groundswell_board_lag_seconds{job="groundswell-metrics", board="silent"}', values: 1000+60x70}
+      - {series: 'groundswell_board_stale{job="groundswell-metrics", board="main"}', values: 0+0x70}
+      - {series: 'groundswell_board_lag_seconds{job="groundswell-metrics", board="main"}', values: 1000+20x70}
+      - {series: 'groundswell_board_posts_total{job="groundswell-metrics", board="main"}', values: 0+6000x70}
+      - {series: 'groundswell_board_skipped_records_total{job="groundswell-metrics", board="main"}', values: 0+900x70}
+      - {series: 'groundswell_board_model_age_seconds{job="groundswell-metrics", board="main"}', values: 3000000+60x70}
+      - {series: 'groundswell_board_webhook_backlog{job="groundswell-metrics", board="main"}', values: 2+0x70}
+    promql_expr_test:
+      - eval_time: 65m
+        expr: count by (board) (ALERTS{alertstate="firing"})
+        exp_samples: [{labels: '{board="silent"}', value: 1}, {labels: '{board="main"}', value: 4}]

@@ -16,15 +16,21 @@ helm lint --quiet --strict ../chart --values everything.yaml
 plain=$(render)
 [[ $(grep -c '^kind: Secret' <<<"$plain") == 2 && $plain != *INSECURE* ]] || fail "TLS and tokens are not the default"
 [[ $(render --set insecure=true) != *[Ss]ecret* ]] || fail "an insecure install still uses a Secret"
+[[ $plain != *'kind: Ingress'* && $plain != *ingress-nginx* ]] || fail "the page is published by default"
+# `helm upgrade --reuse-values` leaves out the values that the installed chart did not have.
+render --set boards=null --set ingress=null >/dev/null
 
 everything=$(render --values everything.yaml)
 [[ $everything != *'kind: Secret'* ]] || fail "Secrets are made although the operator has their own"
 for wanted in --memory=805306368 '"1000000"' 'backoffLimit: 0' 'activeDeadlineSeconds: 3600000' \
-    'kind: CronJob' 'kind: ServiceMonitor' 'namespace="default", job="groundswell-metrics"' grafana_dashboard; do
+    'kind: CronJob' 'kind: ServiceMonitor' 'namespace="default", job="groundswell-metrics"' grafana_dashboard \
+    '"--source=bluesky"' '"2000000"' 'secretRef: {name: "home-board"}' 'host: "trends.example.com"' \
+    'backend-protocol":"HTTPS"' 'proxy-body-size":"1m"' ingress-nginx; do
     [[ $everything == *"$wanted"* ]] || fail "the rendered chart lacks $wanted"
 done
 
-for mistake in worker.count=3 workers.copies=0 coordinator.resources.limits.memory=4GB jobs.nightly.schedule=@daily; do
+for mistake in worker.count=3 workers.copies=0 coordinator.resources.limits.memory=4GB jobs.nightly.schedule=@daily \
+    boards.main.source=twitter ingress.enabled=true; do
     [[ $(render --set "$mistake" 2>&1) == *schema* ]] || fail "the schema accepts $mistake"
 done
 

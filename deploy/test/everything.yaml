@@ -27,6 +27,15 @@ jobs:
     schedule: "30 2 * * *"
     args: [extract, --graph, main, --posts, "s3://posts/{yesterday}/", --viral-at, 1000000,
            --out, "s3://results/groundswell/{yesterday}/"]
+boards:
+  sky: {source: bluesky, args: [--viral-at, 2000000]}
+  home: {source: "https://social.example.com", existingSecret: home-board}
+ingress:
+  enabled: true
+  host: trends.example.com
+  className: nginx
+  tlsSecret: trends-tls
+  annotations: {nginx.ingress.kubernetes.io/proxy-body-size: 1m}
 monitoring:
   serviceMonitor: true
   alerts: true

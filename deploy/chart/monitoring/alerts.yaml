@@ -41,3 +41,39 @@ groups:
         labels: {severity: info}
         annotations:
           summary: A job of kind {{ $labels.kind }} has failed. `groundswell status` gives the cause.
+      - alert: GroundswellBoardStale
+        expr: groundswell_board_stale{job="groundswell-metrics"} == 1
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: The board {{ $labels.board }} gets no posts. Its page tells how its source is doing.
+      - alert: GroundswellBoardBehind
+        # A board that replays a backlog is behind too, but its lag shrinks.
+        expr: >-
+          groundswell_board_lag_seconds{job="groundswell-metrics"} > 900
+          and delta(groundswell_board_lag_seconds{job="groundswell-metrics"}[15m]) > 0
+          and groundswell_board_stale{job="groundswell-metrics"} == 0
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: The board {{ $labels.board }} is over 15 minutes behind the clock, and is not catching up.
+      - alert: GroundswellBoardSkipsRecords
+        expr: >-
+          rate(groundswell_board_skipped_records_total{job="groundswell-metrics"}[15m])
+          > 0.05 * rate(groundswell_board_posts_total{job="groundswell-metrics"}[15m])
+        for: 30m
+        labels: {severity: warning}
+        annotations:
+          summary: The board {{ $labels.board }} skips over one record in twenty. Its source's format may have changed.
+      - alert: GroundswellBoardModelOld
+        expr: groundswell_board_model_age_seconds{job="groundswell-metrics"} > 30 * 86400
+        for: 1h
+        labels: {severity: info}
+        annotations:
+          summary: The model of the board {{ $labels.board }} is over 30 days old. Its track record lists the retrainings.
+      - alert: GroundswellWebhookBehind
+        expr: groundswell_board_webhook_backlog{job="groundswell-metrics"} > 0
+        for: 30m
+        labels: {severity: warning}
+        annotations:
+          summary: Alerts of the board {{ $labels.board }} have waited half an hour for a webhook.

@@ -74,15 +74,18 @@ securityContext:
 {{- end }}
 {{- end }}
 
-{{/* A server's container, up to the start of its env. Takes (list $ PART PORT). */}}
+{{/* A server's container, up to the start of its env. Takes (list $ PART GRPC_PORT OTHER_PORTS...). */}}
 {{- define "groundswell.server" -}}
 {{- $root := first . -}}
 {{- $part := index . 1 -}}
 {{ include "groundswell.container" $root }}
 resources: {{ toJson $part.resources }}
 ports:
-  - {name: grpc, containerPort: {{ last . }}}
+  - {name: grpc, containerPort: {{ index . 2 }}}
   - {name: admin, containerPort: 7402}
+  {{- range slice . 3 }}
+  - {{ toJson . }}
+  {{- end }}
 startupProbe:
   httpGet: {path: /livez, port: admin}
   periodSeconds: 2
@@ -96,7 +99,7 @@ readinessProbe:
   periodSeconds: 3
   timeoutSeconds: 3
 env:
-  - {name: GROUNDSWELL_LISTEN, value: "0.0.0.0:{{ last . }}"}
+  - {name: GROUNDSWELL_LISTEN, value: "0.0.0.0:{{ index . 2 }}"}
   - {name: GROUNDSWELL_ADMIN_LISTEN, value: "0.0.0.0:7402"}
   - {name: GROUNDSWELL_DATA, value: /data/groundswell}
   - {name: GROUNDSWELL_LOG_FORMAT, value: json}
@@ -157,10 +160,39 @@ containers:
       - name: GROUNDSWELL_SCHEDULED_JOB
         valueFrom: {fieldRef: {fieldPath: "metadata.labels['batch.kubernetes.io/job-name']"}}
       {{- end }}
+    {{- with $entry.existingSecret }}
+    envFrom:
+      - secretRef: {name: {{ quote . }}}
+    {{- end }}
     volumeMounts:
       {{- include "groundswell.mounts" $root | nindent 6 }}
       {{- include "groundswell.inputMounts" $entry.volumes | indent 6 }}
 volumes:
   {{- include "groundswell.volumes" (list $root (list $token) (list "ca.crt")) | nindent 2 }}
   {{- include "groundswell.inputVolumes" $entry.volumes | indent 2 }}
+{{- end }}
+
+{{/* The spec of a Job that runs one client command. Takes (list $ ENTRY). */}}
+{{- define "groundswell.jobSpec" -}}
+{{- $root := first . -}}
+{{- $entry := last . -}}
+backoffLimit: {{ dig "retries" 6 $entry }}
+{{- with $entry.deadlineSeconds }}
+activeDeadlineSeconds: {{ int64 . }}
+{{- end }}
+podFailurePolicy:
+  rules:
+    # Losing the pod to a drain is no failure of the job, which goes on running on the coordinator.
+    - action: Ignore
+      onPodConditions: [{type: DisruptionTarget, status: "True"}]
+    # Status 2 is a wrong call or bad input, which no retry mends.
+    - action: FailJob
+      onExitCodes: {containerName: client, operator: In, values: [2]}
+template:
+  metadata:
+    labels:
+      {{- include "groundswell.selector" $root | nindent 6 }}
+      app.kubernetes.io/component: client
+    annotations: {{ toJson $root.Values.clients.podAnnotations }}
+  spec: {{- include "groundswell.clientPod" . | nindent 4 }}
 {{- end }}

@@ -20,6 +20,8 @@ spec:
     app.kubernetes.io/component: coordinator
   ports:
     - {name: grpc, port: 7400, targetPort: grpc}
+    {{- $scheme := ternary "http" "https" .Values.insecure }}
+    - {name: {{ $scheme }}, appProtocol: {{ $scheme }}, port: 7480, targetPort: http}
 ---
 # A StatefulSet, because it never runs two coordinators on one journal, not even during an upgrade.
 apiVersion: apps/v1
@@ -58,11 +60,15 @@ spec:
             {{- range .Values.s3.allowedBuckets }}
             - {{ printf "--allow-bucket=%s" . | quote }}
             {{- end }}
-          {{- include "groundswell.server" (list . $coordinator 7400) | nindent 10 }}
+          {{- include "groundswell.server" (list . $coordinator 7400 (dict "name" "http" "containerPort" 7480)) | nindent 10 }}
+            - {name: GROUNDSWELL_HTTP, value: "0.0.0.0:7480"}
             {{- if not .Values.insecure }}
             - {name: GROUNDSWELL_TLS_CA, value: /secrets/ca.crt}
             - {name: GROUNDSWELL_TOKEN_FILE, value: /secrets/token}
             - {name: GROUNDSWELL_ADMIN_TOKEN_FILE, value: /secrets/admin-token}
+            - name: GROUNDSWELL_VIEWER_TOKEN
+              valueFrom:
+                secretKeyRef: {name: {{ include "groundswell.tokenSecret" . }}, key: viewer-token, optional: true}
             {{- end }}
             {{- with .Values.s3.endpoint }}
             - {name: AWS_ENDPOINT_URL, value: {{ quote . }}}

@@ -1,27 +1,3 @@
-{{- define "groundswell.jobSpec" -}}
-{{- $root := first . -}}
-{{- $entry := last . -}}
-backoffLimit: {{ dig "retries" 6 $entry }}
-{{- with $entry.deadlineSeconds }}
-activeDeadlineSeconds: {{ int64 . }}
-{{- end }}
-podFailurePolicy:
-  rules:
-    # Losing the pod to a drain is no failure of the job, which goes on running on the coordinator.
-    - action: Ignore
-      onPodConditions: [{type: DisruptionTarget, status: "True"}]
-    # Status 2 is a wrong call or bad input, which no retry mends.
-    - action: FailJob
-      onExitCodes: {containerName: client, operator: In, values: [2]}
-template:
-  metadata:
-    labels:
-      {{- include "groundswell.selector" $root | nindent 6 }}
-      app.kubernetes.io/component: client
-    annotations: {{ toJson $root.Values.clients.podAnnotations }}
-  spec: {{- include "groundswell.clientPod" . | nindent 4 }}
-{{- end }}
-
 {{- range $key, $entry := .Values.jobs }}
 {{- if $entry }}
 {{- $name := printf "%s-%s" (include "groundswell.name" $) $key }}

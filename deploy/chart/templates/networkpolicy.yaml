@@ -13,10 +13,10 @@ spec:
     matchLabels:
       {{- include "groundswell.selector" $ | nindent 6 }}
       app.kubernetes.io/component: {{ $component }}
-  {{- /* A worker calls nobody. The coordinator calls DNS and S3, whose addresses the chart cannot know. */}}
+  {{- /* A worker calls nobody. The coordinator calls DNS, S3, sources and webhooks, whose addresses the chart cannot know. */}}
   policyTypes: {{ eq $component "worker" | ternary "[Ingress, Egress]" "[Ingress]" }}
   ingress:
-    - ports: [{port: grpc}]
+    - ports: [{port: grpc}{{ if eq $component "coordinator" }}, {port: http}{{ end }}]
       from:
         - podSelector:
             matchLabels:
@@ -28,6 +28,10 @@ spec:
         {{- end }}
         {{- end }}
     {{- /* An empty `from` would admit everyone. */}}
+    {{- if and (eq $component "coordinator") ($.Values.ingress).enabled ($.Values.ingress).controllerFrom }}
+    - ports: [{port: http}]
+      from: {{ toJson $.Values.ingress.controllerFrom }}
+    {{- end }}
     {{- with $policy.metricsFrom }}
     - ports: [{port: admin}]
       from: {{ toJson . }}

@@ -9,7 +9,7 @@ metadata:
   name: {{ $name }}
   labels: {{- include "groundswell.labels" . | nindent 4 }}
 data:
-  {{- range list "token" "admin-token" "worker-token" }}
+  {{- range list "token" "admin-token" "worker-token" "viewer-token" }}
   {{ . }}: {{ get $kept . | default (randAlphaNum 40 | b64enc) }}
   {{- end }}
 {{- end }}

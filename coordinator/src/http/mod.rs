@@ -8,6 +8,7 @@ mod connections;
 mod endpoints;
 mod failure;
 mod openapi;
+mod page;
 mod session;
 
 use std::future::ready;
@@ -73,7 +74,7 @@ pub(crate) fn serve(core: Arc<Core>, server: HttpServer) -> Result<impl Future<O
     let needs_local_host = gate.is_open() && address.ip().is_loopback();
     let unknown =
         || ready(Failure::from(Status::not_found("there is no such path; /v1/openapi.json lists them")));
-    let routes = Router::new().merge(calls).fallback(unknown);
+    let routes = page::routes().merge(calls).fallback(unknown);
     let routes = routes.layer(from_fn_with_state(needs_local_host, browser::protect));
     Ok(connections::serve(listener, tls, routes))
 }

@@ -17,6 +17,9 @@ use maud::{DOCTYPE, PreEscaped, html};
 pub use text::text;
 pub use trend::trend_text;
 
+/// The style sheet of reports, which the page of a board builds on.
+pub const STYLE: &str = include_str!("style.css");
+
 /// The whole of report.html, for a study, a trend model's backtest, or both.
 pub fn html(study: Option<&Study>, trend: Option<&TrendTraining>) -> String {
     let sections = trend.map(trend::sections).into_iter().chain(study.map(sections::all));
@@ -31,7 +34,7 @@ pub fn html(study: Option<&Study>, trend: Option<&TrendTraining>) -> String {
                 meta name="viewport" content="width=device-width, initial-scale=1";
                 meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'";
                 title { "Groundswell report" }
-                style { (PreEscaped(include_str!("style.css"))) }
+                style { (PreEscaped(STYLE)) }
             }
             body {
                 header { (answer.unwrap_or_default()) }

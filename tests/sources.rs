@@ -172,7 +172,7 @@ fn counts_and_alerts_survive_five_kills() {
 }
 
 #[test]
-#[ignore = "takes about a minute"]
+#[ignore = "starts a board 150 times"]
 fn counts_and_alerts_survive_fifty_kills() {
     each_source_survives_kills(50);
 }

@@ -94,7 +94,8 @@ impl<'a> Forecasting<'a> {
         self.live.choose_settings(&|visit| {
             posts
                 .play_as_stream(self.context, "choosing settings", |window| {
-                    Ok(window.for_each(|post| visit(&post)))
+                    window.for_each(|post| visit(&post));
+                    Ok(())
                 })
                 .ok();
         })

@@ -74,7 +74,9 @@ fn with_too_few_viral_rows_run_still_keeps_the_features() {
     let earlier = r#"{"format_version": 1}"#;
     sandbox.write("out/metrics.json", earlier);
     sandbox.refused(
-        &format!("run {GRAPH} --posts posts.csv --predict-at 20 --viral-at 99999 --out out"),
+        &format!(
+            "run {GRAPH} --posts posts.csv --predict-at 20 --viral-at 99999 --model forecaster --out out"
+        ),
         &["viral", "--viral-at"],
     );
     assert!(sandbox.table("out/features.csv").rows.len() > 20);

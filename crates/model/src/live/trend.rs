@@ -190,7 +190,9 @@ impl Engine for TrendEngine<'_> {
             (None, None) => "none: there is too little history to learn from, so hashtags are ranked by pace and have no probability".into(),
         };
         let model = (self.options.purpose != Purpose::Training).then_some(("Model", model));
-        [("Settings", state.tracker.settings().in_words() + &origin)].into_iter().chain(model).collect()
+        // `run` prints the settings of its study too.
+        let label = if model.is_some() { "Settings" } else { "Trends" };
+        [(label, state.tracker.settings().in_words() + &origin)].into_iter().chain(model).collect()
     }
 
     fn describe_ranking(&self, ranked: usize) -> String {

@@ -27,12 +27,9 @@ impl Demo {
 
         let path = |name: &str| Path::new(out).join(name).display().to_string();
         let [follows, users, posts] = [Part::Follows, Part::Users, Part::Posts].map(|part| path(part.file()));
-        let (n, m) = world.suited_thresholds();
-        let (n, m) = (n.to_string(), m.to_string());
+
         let input = ["--follows", &follows, "--users", &users, "--posts", &posts];
-        typed::<Run>("run", &[&input[..], &["--predict-at", &n, "--viral-at", &m, "--out", out]].concat())?
-            .run()
-            .await?;
+        typed::<Run>("run", &[&input[..], &["--out", out]].concat())?.run().await?;
         print(&format!("\nOpen {} for the whole study.\n", path("report.html")));
         typed::<Predict>("predict", &[&input[..], &["--model", &path("model.gsm"), "--out", out]].concat())?
             .run()

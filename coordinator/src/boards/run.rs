@@ -25,7 +25,7 @@ use super::store::{Folder, Log, Saved};
 use super::webhooks::{Webhook, parse_secret};
 use super::{gauges, source};
 use crate::Core;
-use crate::stages::forecast_options::read_model;
+use crate::stages::read_model;
 use crate::stages::watch::message;
 use crate::stages::{Context, Forecasting};
 

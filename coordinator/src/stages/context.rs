@@ -5,9 +5,12 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use groundswell_core::{Error, IoContext, Progress, Result};
-use groundswell_input::{Notes, Source};
-use groundswell_proto::v1::Input;
+use groundswell_input::{Notes, Options, Source};
+use groundswell_model::Checkpoint;
+use groundswell_proto::v1::{ForecastSpec, Input, ReadOptions};
 
+use super::read_options;
+use super::words::line;
 use crate::Core;
 use crate::catalog::StoredGraph;
 use crate::cluster::Asker;
@@ -63,6 +66,36 @@ impl Context {
     /// Begins the step that reads some files.
     pub(super) fn read(&self, step: &'static str, inputs: &[Input]) -> Result<Vec<Source>> {
         self.core.inputs.read(step, inputs, &self.progress)
+    }
+
+    /// Users are named as in the job's graph, once it has one.
+    pub(super) fn read_options(&self, options: &Option<ReadOptions>) -> Result<Options> {
+        let mut options = Options {
+            scratch: Some(self.scratch.clone()),
+            notes: self.notes.clone(),
+            ..read_options::parse(options)?
+        };
+        if let Some(stored) = &self.graph {
+            options.id_case = stored.graph()?.id_case;
+        }
+        Ok(options)
+    }
+
+    /// How to read the graph of a forecast, so that its state finds the users that it has counted.
+    pub(super) fn read_as_its_state(&self, spec: &ForecastSpec) -> Result<Option<ReadOptions>> {
+        let mut read = spec.read.clone().unwrap_or_default();
+        if let Some(state) = spec.state.first()
+            && let Some(case) = Checkpoint::id_case_of(&self.whole_file(state)?)
+        {
+            read.id_case = case.to_string();
+        }
+        Ok(Some(read))
+    }
+
+    /// How the stage's files have been read, for a person.
+    pub(super) fn reading_notes(&self) -> String {
+        let fields = self.notes.fields().into_iter().map(|fields| line("Fields", &fields));
+        fields.chain(self.notes.warnings().iter().map(|warning| line("Warning", warning))).collect()
     }
 }
 

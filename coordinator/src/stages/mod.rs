@@ -25,6 +25,7 @@ use context::require;
 
 pub(crate) use context::Context;
 pub(crate) use live::forecasting::Forecasting;
+pub(crate) use live::stored::read_model;
 pub(crate) use live::{options as forecast_options, watch};
 pub use stage::planned_results;
 pub(crate) use stage::{Finished, GRAPH_COMMANDS, Stage, check, plan};

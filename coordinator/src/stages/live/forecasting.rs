@@ -6,7 +6,7 @@ use groundswell_input::{IdCase, Options, Tally};
 use groundswell_model::{AnyModel, Checkpoint, Live, LiveOptions, PostCounts};
 use groundswell_proto::v1::{ForecastSpec, Input};
 
-use super::options::read_state;
+use super::stored::read_state;
 use crate::stages::lists::{AuthorFilter, read_hashtags};
 use crate::stages::posts::Posts;
 use crate::stages::replay::replay;

@@ -5,5 +5,6 @@ mod checkpoints;
 pub(super) mod forecasting;
 pub(crate) mod options;
 pub(super) mod predict;
+pub(super) mod stored;
 pub(super) mod train;
 pub(crate) mod watch;

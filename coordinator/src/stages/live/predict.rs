@@ -12,6 +12,7 @@ use groundswell_proto::v1::PredictSpec;
 
 use super::forecasting::Forecasting;
 use super::options;
+use super::stored::read_model;
 use crate::stages::words::{count, line};
 use crate::stages::{Context, require};
 
@@ -36,7 +37,7 @@ pub(crate) fn check(spec: &PredictSpec) -> Result<()> {
 
 pub(crate) fn run(context: &Context, PredictSpec { forecast, all, every }: &PredictSpec) -> Result<String> {
     let spec = forecast.clone().unwrap_or_default();
-    let model = options::read_model(context, &spec)?;
+    let model = read_model(context, &spec)?;
     let is_trend = !matches!(model, Some(AnyModel::Virality(_)));
     let live_options = LiveOptions { ranks_all: *all, ..options::parse(&spec, Purpose::Ranking)? };
     let mut forecasting = Forecasting::open(context, &spec, model.as_ref(), live_options)?;

@@ -15,6 +15,7 @@ use groundswell_rpc::micros::to_timestamp;
 use super::checkpoints::{BETWEEN_CHECKPOINTS, Checkpoints};
 use super::forecasting::Forecasting;
 use super::options;
+use super::stored::read_model;
 use crate::stages::{Context, graph};
 
 /// Batches that may be parsed ahead. Each one is time that an alert waits when posts come too fast.
@@ -59,7 +60,7 @@ pub(crate) fn run(
     send: SendEvent,
 ) -> Result<()> {
     let spec = start.forecast.clone().unwrap_or_default();
-    let model = options::read_model(&context, &spec)?;
+    let model = read_model(&context, &spec)?;
     if let Some(graph_choice::Source::Files(files)) =
         spec.graph.as_ref().and_then(|graph| graph.source.as_ref())
     {

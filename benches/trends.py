@@ -3,7 +3,7 @@ graph adds on the demo's worlds, and how fast `watch` counts and `predict` ranks
 
 usage: trends.py GROUNDSWELL SHARED [--seeds N] [--no-timing]
 
-SHARED is the folder with data/ and peers/forecast.py. It prints tables in Markdown, and exits with 1 if an aim is missed.
+SHARED is the folder with data/ and peers/forecast.py. It prints tables, and exits with 1 if an aim is missed.
 """
 
 import argparse
@@ -86,7 +86,8 @@ def header(*names: str) -> None:
 def compare(name: str, ours: Runs, theirs: Runs, is_timed: bool, missed: list[str]) -> float:
     """Prints a task's row, notes the aims that it misses, and returns our skill over the peer's."""
     skill, peer_skill = ours.mean(lambda it: it["backtest"]["skill"]["model"]), theirs.mean(lambda it: it["lightgbm"])
-    error, peer_error = ours.mean(lambda it: it["backtest"]["error"]["model"]), theirs.mean(lambda it: it["lightgbm error"])
+    error = ours.mean(lambda it: it["backtest"]["error"]["model"])
+    peer_error = theirs.mean(lambda it: it["lightgbm error"])
     coverage, speed = ours.mean(lambda it: it["backtest"]["coverage"]), theirs.seconds / ours.seconds
     found, peer_found = ours.findings[0], theirs.findings[0]
     pace, mastodon = max(found["backtest"]["skill"]["paces"]), found["backtest"]["skill"]["mastodon"]
@@ -134,7 +135,8 @@ def graph_gain(groundswell: Path, seeds: int, missed: list[str]) -> None:
             runs = train(groundswell, files, seeds)
         alone = runs.mean(lambda it: it["backtest"]["skill"]["posts_alone"])
         both = runs.mean(lambda it: it["backtest"]["skill"]["model"])
-        row(f"seed {world}", f"{max(runs.findings[0]['backtest']['skill']['paces']):.3f}", f"{alone:.3f}", f"{both:.3f}")
+        pace = max(runs.findings[0]["backtest"]["skill"]["paces"])
+        row(f"seed {world}", f"{pace:.3f}", f"{alone:.3f}", f"{both:.3f}")
         gains.append(both / alone)
     print(f"\nThe graph adds {statistics.geometric_mean(gains) - 1:.0%} of skill.")
     if statistics.geometric_mean(gains) < 1.1:

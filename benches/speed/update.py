@@ -55,7 +55,8 @@ def main() -> None:
             updates.append(timed(GROUNDSWELL, "graph", "update", "world", "--follows", changes, "--data", data))
         load, update = median(loads), median(updates)
         print(f"load   {load}\nupdate {update}")
-        print(f"{update.seconds / load.seconds:.2f} of the time, {update.cpu_seconds / load.cpu_seconds:.2f} of the CPU")
+        time, cpu = update.seconds / load.seconds, update.cpu_seconds / load.cpu_seconds
+        print(f"{time:.2f} of the time, {cpu:.2f} of the CPU")
         print(f"{loaded:.0f} MB on disk after the load, {megabytes(data):.0f} MB after the update")
         print(groundswell("graph", "list", "--data", data))
 

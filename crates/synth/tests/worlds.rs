@@ -88,7 +88,8 @@ fn the_demo_has_enough_hashtags_to_learn_from() {
     }
     let (persistent, rows): (Vec<_>, Vec<_>) =
         ages.values().filter(|ages| ages.len() > nth).partition(|ages| ages[5] < DAY / 2);
-    assert!((3..25).contains(&persistent.len()), "{}", persistent.len());
+    // Everyday and recurring hashtags are there from the start.
+    assert!((20..45).contains(&persistent.len()), "{}", persistent.len());
     assert!((270..340).contains(&rows.len()), "{}", rows.len());
 
     let viral: Vec<_> = rows.iter().filter(|ages| ages.len() > mth).collect();

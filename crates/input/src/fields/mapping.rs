@@ -84,8 +84,10 @@ impl Mapping {
             needs_order: false,
         };
         let listed = tool.map_or(&[][..], |tool| tool.fields);
+        let is_ordered_by_time = tool.is_some_and(|tool| tool.format == Format::Bluesky);
+        let needs_time = kind != Kind::Follows || is_ordered_by_time || options.follows_until.is_some();
         let is_off = |column| {
-            let is_unneeded = kind == Kind::Follows && column == Time && options.follows_until.is_none();
+            let is_unneeded = column == Time && !needs_time;
             is_unneeded || given_names(options, kind, column).any(str::is_empty)
         };
         let columns = || kind.columns().iter().map(|&(column, _)| column).filter(|&column| !is_off(column));

@@ -52,10 +52,11 @@ pub(super) fn model(
 /// training to the model stage.
 pub(super) fn features_and_trend(context: &Context, spec: &RunSpec) -> Result<String> {
     let study = spec.extract.clone().unwrap_or_default();
-    let (output, posts) = extract::run(context, &study, true)?;
+    let (output, mut posts) = extract::run(context, &study, true)?;
     if spec.model != TREND && !study.geographies.is_empty() {
         return Ok(output + "\nThere is no trend model, since that kind cannot keep to --geography.\n");
     }
+    posts.log.shrink()?;
     match live::train::beside_study(
         context,
         &study,

@@ -86,7 +86,7 @@ impl LogWriter {
         let length = records.len();
         let log = &mut *self.0.lock();
         count_hashtags(&records, &mut log.hashtag_counts);
-        let records = log.store(records)?;
+        let records = log.store(records, log.memory / 4 * 3)?;
         log.runs.push(Run { position, length, samples, periods, records });
         Ok(())
     }
@@ -126,6 +126,22 @@ impl PostLog {
     /// From now on, plays each user under the number in `numbers` at the one that they were logged under.
     pub fn renumber_users(&mut self, numbers: Vec<UserId>) {
         self.user_numbers = numbers;
+    }
+
+    /// Spills all but a quarter of its memory, to leave room for counts that are large themselves.
+    pub fn shrink(&mut self) -> Result<()> {
+        let mut runs = std::mem::take(&mut self.runs);
+        if let Some(spill) = &mut self.spill {
+            spill.seek(SeekFrom::End(0)).at(&self.folder)?;
+        }
+        self.held = 0;
+        for run in &mut runs {
+            if let Stored::Held(records) = &mut run.records {
+                run.records = self.store(std::mem::take(records), self.memory / 4)?;
+            }
+        }
+        self.runs = runs;
+        Ok(())
     }
 
     /// Shows `visit` all records in order, some whole posts at a time.
@@ -173,9 +189,9 @@ impl PostLog {
         samples.into_iter().skip(step).step_by(step).chain([(Micros::MAX, usize::MAX)]).collect()
     }
 
-    fn store(&mut self, records: Vec<Record>) -> Result<Stored> {
+    fn store(&mut self, records: Vec<Record>, most_held: usize) -> Result<Stored> {
         self.held += records.capacity() * size_of::<Record>();
-        if self.held <= self.memory / 4 * 3 {
+        if self.held <= most_held {
             return Ok(Stored::Held(records));
         }
         let spill = match &mut self.spill {
@@ -226,14 +242,18 @@ mod tests {
             for (batch, records) in batches {
                 writer.add(Position { file: 0, batch }, records.to_vec()).unwrap();
             }
-            let mut played = Vec::new();
-            let collect = |window: &[Record]| {
-                played.extend_from_slice(window);
-                Ok(())
-            };
-            writer.finish(Dates::default()).play(collect).unwrap();
             records.sort_by_key(|record| record.time);
-            assert!(played == records, "seed {seed}");
+            let mut log = writer.finish(Dates::default());
+            for shrinks in 0..2 {
+                let mut played = Vec::new();
+                let collect = |window: &[Record]| {
+                    played.extend_from_slice(window);
+                    Ok(())
+                };
+                log.play(collect).unwrap();
+                assert!(played == records, "seed {seed}, after {shrinks} shrinks");
+                log.shrink().unwrap();
+            }
         }
     }
 }

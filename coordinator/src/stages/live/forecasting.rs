@@ -81,7 +81,8 @@ impl<'a> Forecasting<'a> {
     /// Reads some files, whose dates are judged beside those of the posts so far.
     pub fn read(&mut self, inputs: &[Input]) -> Result<Posts> {
         let intake = &mut self.live.feed.intake;
-        let posts = Posts::read(self.context, inputs, &self.options, &[], &self.authors, intake.dates)?;
+        let mut posts = Posts::read(self.context, inputs, &self.options, &[], &self.authors, intake.dates)?;
+        posts.log.shrink()?;
         self.tally += posts.tally;
         intake.dates = posts.log.dates();
         intake.left_out.wrong_dates += posts.log.wrong_dates();

@@ -8,7 +8,7 @@ use crate::statistics::logistic;
 /// The share of outcomes that an interval should hold.
 const COVERAGE: f32 = 0.8;
 /// The share of early take-offs that are taken to come without any sign.
-const UNFORETOLD: f64 = 0.13;
+const UNFORETOLD: f64 = 0.17;
 /// Errors differ with size, so they are kept for up to this many groups, each of at least so many moments.
 const MOST_GROUPS: usize = 12;
 const SMALLEST_GROUP: usize = 200;

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use groundswell_core::{Error, Result, Unit};
-use groundswell_dataset::{Dataset, FILES};
+use groundswell_dataset::{Dataset, FILES, FeatureGroup};
 use groundswell_model::{AnyModel, TrainOptions};
 use groundswell_proto::v1::{Features, Input, LearnOptions, RunSpec, StudyOptions};
 
@@ -38,14 +38,23 @@ pub(super) fn model(
     learn: &Option<LearnOptions>,
     kind: &str,
 ) -> Result<String> {
-    let model = groundswell_model::train(
-        &dataset(context, features)?,
-        &train_options(learn, kind)?,
-        &context.progress,
-    )?;
-    let output = paragraph(features, &model.describe());
+    let dataset = dataset(context, features)?;
+    let model = groundswell_model::train(&dataset, &train_options(learn, kind)?, &context.progress)?;
+    let output = paragraph(features, &(model.describe() + &left_out(&dataset)));
     AnyModel::Virality(model.into()).save(context.out.join("model.gsm"))?;
     Ok(output)
+}
+
+/// Names the features that a study would use and a model does not.
+fn left_out(dataset: &Dataset) -> String {
+    let has_communities = !dataset.columns_of(FeatureGroup::Communities).is_empty();
+    let users = dataset.names_of(FeatureGroup::User).into_iter().map(|name| format!("your column {name:?}"));
+    let all =
+        Vec::from_iter(has_communities.then(|| "the community features".into()).into_iter().chain(users));
+    if all.is_empty() {
+        return String::new();
+    }
+    format!("\nIt leaves out what `predict` could not compute: {}.", all.join(", "))
 }
 
 /// Extracts, and trains a trend model. Unless that kind was asked for, data that cannot have one leaves the

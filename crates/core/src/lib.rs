@@ -16,7 +16,7 @@ pub use key::Key;
 pub use prefetch::{CACHE_LINE, prefetch};
 pub use progress::{Progress, Step, Unit};
 pub use users::{NO_GEOGRAPHY, UserId, UserSet};
-pub use words::{count, length_in_words, rfc3339, time_in_words};
+pub use words::{count, length_in_words, rfc3339, spreadsheet_text, time_in_words};
 
 /// A moment, counted from the Unix epoch, or a length of time, in microseconds.
 pub type Micros = i64;

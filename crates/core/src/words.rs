@@ -1,4 +1,6 @@
-//! Counts, times and lengths of time, as a person reads them.
+//! Counts, times, lengths of time and names, as a person reads them.
+
+use std::borrow::Cow;
 
 use jiff::Timestamp;
 
@@ -32,10 +34,20 @@ pub fn rfc3339(time: Micros) -> String {
     Timestamp::from_microsecond(time).map(|time| time.to_string()).unwrap_or_default()
 }
 
+/// Text for a CSV cell, behind an apostrophe if a spreadsheet would otherwise take it for a formula.
+pub fn spreadsheet_text(text: &str) -> Cow<'_, str> {
+    if text.trim_start().starts_with(['=', '+', '-', '@']) { format!("'{text}").into() } else { text.into() }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
     use crate::SECOND;
+
+    #[test]
+    fn formulas_stay_text() {
+        assert_eq!(["=1+1", "\t@sum", "#a=b"].map(spreadsheet_text), ["'=1+1", "'\t@sum", "#a=b"]);
+    }
 
     #[test]
     fn lengths_take_the_largest_unit() {

@@ -5,6 +5,7 @@ mod columns;
 mod dataset;
 mod file_names;
 mod folder;
+mod groups;
 mod read;
 mod rounding;
 mod side_files;
@@ -13,4 +14,5 @@ mod write;
 
 pub use dataset::{Dataset, Row};
 pub use file_names::FILES;
+pub use groups::{COMMUNITY_PREFIX, FeatureGroup, community_columns};
 pub use summary::*;

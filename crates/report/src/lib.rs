@@ -3,22 +3,22 @@
 //! The page is built with maud, which escapes every text put into it, so a hashtag that holds markup stays
 //! text. It has no script and loads nothing, and its content security policy forbids both.
 
+mod added_groups;
 mod chart;
 mod glossary;
 mod numbers;
+mod page;
 mod sections;
 mod text;
 mod trend;
 
 use groundswell_model::TrendTraining;
 use groundswell_study::Study;
-use maud::{DOCTYPE, PreEscaped, html};
+use maud::html;
 
+pub use page::STYLE;
 pub use text::text;
 pub use trend::trend_text;
-
-/// The style sheet of reports, which the page of a board builds on.
-pub const STYLE: &str = include_str!("style.css");
 
 /// The whole of report.html, for a study, a trend model's backtest, or both.
 pub fn html(study: Option<&Study>, trend: Option<&TrendTraining>) -> String {
@@ -26,32 +26,20 @@ pub fn html(study: Option<&Study>, trend: Option<&TrendTraining>) -> String {
     let sections = Vec::from_iter(sections.flatten());
     let answer =
         study.map(|study| sections::answer(study, trend.map(trend::finding))).or(trend.map(trend::answer));
-    let page = html! {
-        (DOCTYPE)
-        html lang="en" {
-            head {
-                meta charset="utf-8";
-                meta name="viewport" content="width=device-width, initial-scale=1";
-                meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'";
-                title { "Groundswell report" }
-                style { (PreEscaped(STYLE)) }
-            }
-            body {
-                header { (answer.unwrap_or_default()) }
-                nav aria-label="Contents" {
-                    @for section in &sections { a href={ "#" (section.id) } { (section.topic) } }
-                }
-                main {
-                    @for section in &sections {
-                        section id=(section.id) {
-                            p.topic { (section.topic) }
-                            h2 { (section.title) }
-                            (section.body)
-                        }
-                    }
+    let body = html! {
+        header { (answer.unwrap_or_default()) }
+        nav aria-label="Contents" {
+            @for section in &sections { a href={ "#" (section.id) } { (section.topic) } }
+        }
+        main {
+            @for section in &sections {
+                section id=(section.id) {
+                    p.topic { (section.topic) }
+                    h2 { (section.title) }
+                    (section.body)
                 }
             }
         }
     };
-    page.into_string() + "\n"
+    page::page("report", "", body)
 }

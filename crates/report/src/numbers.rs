@@ -28,6 +28,15 @@ pub fn signed_range(interval: Interval) -> String {
     format!("{} to {}", signed(interval.low), signed(interval.high))
 }
 
+/// The words for a difference that lies above zero, that may be zero, or that lies below it.
+pub fn by_sign(difference: Interval, [above, unclear, below]: [&str; 3]) -> &str {
+    match difference {
+        Interval { low, .. } if low > 0.0 => above,
+        Interval { high, .. } if high < 0.0 => below,
+        _ => unclear,
+    }
+}
+
 pub fn percent(share: f64) -> String {
     let decimals = if share > 0.0 && share < 0.0995 { 1 } else { 0 };
     format!("{:.decimals$}%", share * 100.0)

@@ -4,7 +4,8 @@ use groundswell_core::length_in_words;
 use groundswell_model::Backtest;
 use groundswell_study::Study;
 
-use crate::numbers::{count, counted, duration, percent, range, score};
+use crate::added_groups;
+use crate::numbers::{count, counted, duration, listed, percent, range, score};
 
 /// The feature-set table, the backtest and the skipped parts. Every line ends in a newline.
 pub fn text(study: &Study) -> String {
@@ -22,13 +23,19 @@ fn feature_sets(study: &Study) -> String {
     }
     let mut text =
         format!("The paper's forest, in {}-fold cross-validation on {hashtags}:\n", study.protocol.folds);
-    text += "  Features    AUC  95% interval  Precision  Recall      F  Best F\n";
+    text += "  Features      AUC  95% interval  Precision  Recall      F  Best F\n";
     for (name, set) in &study.feature_sets {
         let [auc, precision, recall, f, best_f] =
             [set.auc, set.precision, set.recall, set.f_measure, set.best_f_measure].map(score);
         let interval = range(set.auc_interval);
-        text += &format!("  {name:<8}{auc:>7}{interval:>14}{precision:>11}{recall:>8}{f:>7}{best_f:>8}\n");
+        text += &format!("  {name:<10}{auc:>7}{interval:>14}{precision:>11}{recall:>8}{f:>7}{best_f:>8}\n");
     }
+    if !study.user_columns.is_empty() {
+        let names = Vec::from_iter(study.user_columns.iter().map(|name| format!("{name:?}")));
+        text += &format!("U is what you added: {}.\n", listed(&names));
+    }
+    let gains = ['K', 'U'].into_iter().flat_map(|letter| added_groups::gains(study, letter));
+    text.extend(gains.chain(study.leaks.iter().map(added_groups::leak)).map(|line| line + "\n"));
     text
 }
 

@@ -8,7 +8,7 @@ use groundswell_core::Progress;
 use groundswell_dataset::Dataset;
 use groundswell_report::{html, text};
 use groundswell_study::{Options, Part, Study, evaluate};
-use world::{CONDUCTANCE, quick, world};
+use world::{CONDUCTANCE, add_column, quick, world};
 
 fn study(dataset: &Dataset) -> Study {
     evaluate(dataset, &quick(), &Progress::default()).unwrap()
@@ -35,7 +35,7 @@ fn every_part_has_a_section_and_the_figures_are_the_studys() {
     assert!(
         header.contains("Yes: ") && header.contains(&auc) && header.contains("<b>Conductance</b>, higher")
     );
-    assert!(lines.contains(&format!("  E+N+G+C   {auc}")) && lines.contains("Forward in time"));
+    assert!(lines.contains(&format!("  E+N+G+C     {auc}")) && lines.contains("Forward in time"));
     assert!(lines.lines().all(|line| line.chars().count() <= 100), "{lines}");
     for fetcher in ["<script", "<link", "src=", "url(", "http:", "https:"] {
         assert!(!page.contains(fetcher), "the page has {fetcher}");
@@ -58,6 +58,18 @@ fn markup_in_names_stays_text() {
         page.matches("&lt;/svg&gt;&lt;img src=x onerror=&quot;alert(1)&quot;&gt;&amp;amp;").count(),
         19
     );
+}
+
+#[test]
+fn a_column_that_gives_the_answer_away_is_called_out() {
+    let mut dataset = world(100);
+    dataset.rows.iter_mut().for_each(|row| row.features[CONDUCTANCE] = 1.0);
+    add_column(&mut dataset, "<b>likes", |row| row.posts as f64);
+    let study = study(&dataset);
+    let (page, lines) = (html(Some(&study), None), text(&study));
+    assert!(lines.contains("\"<b>likes\" seems to give the answer away"), "{lines}");
+    assert!(lines.contains("E+U is ahead of E: +0."), "{lines}");
+    assert!(page.contains("&lt;b&gt;likes&quot; seems to give") && !page.contains("<b>likes"));
 }
 
 #[test]

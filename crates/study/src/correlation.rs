@@ -41,17 +41,13 @@ pub(crate) fn run(dataset: &Dataset) -> Result<Correlations> {
         let value = spearman(&values(&axis.features_at(threshold), column), &sizes)?;
         Some(Estimate { value, interval: spearman_interval(value, sizes.len()) })
     };
-    let features = paper_features(dataset).map(|(group, column)| {
+    let groups = Group::ALL.into_iter().filter(|&group| dataset.has_group(group));
+    let columns = groups.flat_map(|group| group.columns().map(move |column| (group, column)));
+    let features = columns.map(|(group, column)| {
         let spearman = axis.thresholds.par_iter().map(|&threshold| correlate(column, threshold)).collect();
         (PAPER_COLUMNS[column].to_owned(), Correlation { group: group.letter(), spearman })
     });
     Ok(Correlations { features: features.collect(), rows: sizes.len(), thresholds: axis.thresholds })
-}
-
-/// The group and column of each of the paper's features, but for the groups that the dataset lacks.
-pub(crate) fn paper_features(dataset: &Dataset) -> impl Iterator<Item = (Group, usize)> {
-    let groups = Group::ALL.into_iter().filter(|&group| dataset.has_group(group));
-    groups.flat_map(|group| group.columns().map(move |column| (group, column)))
 }
 
 /// One column as the forests see it, with 0 for an empty cell.

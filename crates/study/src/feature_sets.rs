@@ -2,7 +2,6 @@
 
 use groundswell_core::{Progress, Result, Unit};
 use groundswell_dataset::Dataset;
-use groundswell_features::{Group, column};
 use groundswell_model::{
     Cut, Interval, RESAMPLES, average_precision, derive_seed, precision_recall_curve, seeded,
 };
@@ -11,15 +10,13 @@ use rand::seq::SliceRandom;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use crate::validation::{Stream, features_of, matrix};
+use crate::sets::{self, EVOLUTION, Set};
+use crate::validation::{Resampled, Stream, features_of, matrix};
 use crate::{Estimate, Validation};
 
 /// The name of the table's first row, a fair coin.
 pub const RANDOM: &str = "Random";
 
-/// E1 is `adopters` and `seconds_to_threshold`.
-const E1_COLUMNS: [usize; 2] = [column("adopters"), column("seconds_to_threshold")];
-const GROUPED_SETS: [&str; 8] = ["E", "E+N", "E+G", "E+C", "E+N+G", "E+G+C", "E+N+C", "E+N+G+C"];
 const CURVE_POINTS: usize = 100;
 
 /// One row of the table. Every figure is from 0 to 1.
@@ -39,23 +36,20 @@ pub struct FeatureSet {
     pub auc_interval: Interval,
     /// The AUC less that of E, with its paired interval, for the sets that add groups to E.
     pub gain_over_e: Option<Estimate>,
+    /// For a set with group K or U: its gain over the paper's set that lacks that group, or has G in place of K.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub compared_with: Option<Comparison>,
     /// The precision at which recall first reaches 1%, 2% and so on to 100%.
     pub precision_by_recall: Vec<f64>,
 }
 
-/// The names and columns of the sets whose groups the dataset has, in the table's order.
-pub(crate) fn available(dataset: &Dataset) -> Vec<(&'static str, Vec<usize>)> {
-    let missing = Vec::from_iter(Group::ALL.into_iter().filter(|&group| !dataset.has_group(group)));
-    let columns = |name: &str| {
-        Group::ALL
-            .into_iter()
-            .filter(|group| name.contains(group.letter()))
-            .flat_map(Group::columns)
-            .collect()
-    };
-    let grouped =
-        GROUPED_SETS.into_iter().filter(|name| missing.iter().all(|group| !name.contains(group.letter())));
-    [("E1", E1_COLUMNS.to_vec())].into_iter().chain(grouped.map(|name| (name, columns(name)))).collect()
+/// A set's AUC beside another's.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Comparison {
+    /// The other set.
+    pub set: String,
+    /// This one's AUC less the other's, with its paired interval.
+    pub gain: Estimate,
 }
 
 pub(crate) fn run(
@@ -64,7 +58,7 @@ pub(crate) fn run(
     progress: &Progress,
 ) -> Result<IndexMap<String, FeatureSet>> {
     let labels = validation.labels(dataset)?;
-    let (sets, features) = (available(dataset), features_of(dataset));
+    let (sets, features) = (sets::all(dataset), features_of(dataset));
     progress.begin(
         "comparing feature sets",
         Unit::Items,
@@ -72,8 +66,8 @@ pub(crate) fn run(
     );
 
     let mut table = IndexMap::from([(RANDOM.to_owned(), fair_coin(&labels, validation.seed))]);
-    let mut evolution_alone = None;
-    for (name, columns) in sets {
+    let mut earlier: IndexMap<String, Resampled> = IndexMap::new();
+    for Set { name, columns, baseline } in sets {
         let pooled = validation.run(&matrix(&features, &columns), &labels, progress)?;
         let resampled = validation.resample(&pooled.scores, &labels);
         let (auc, verdicts) = (resampled.estimate(), pooled.verdicts(&labels));
@@ -85,13 +79,13 @@ pub(crate) fn run(
             f_measure: verdicts.f_measure(),
             best_f_measure: curve.iter().map(Cut::f_measure).fold(0.0, f64::max),
             auc_interval: auc.interval,
-            gain_over_e: evolution_alone.as_ref().map(|evolution| resampled.gain_over(evolution)),
+            gain_over_e: earlier.get(EVOLUTION).map(|evolution| resampled.gain_over(evolution)),
+            compared_with: baseline
+                .map(|set| Comparison { set: set.into(), gain: resampled.gain_over(&earlier[set]) }),
             precision_by_recall: (1..=CURVE_POINTS).map(|point| precision_at(&curve, point)).collect(),
         };
-        table.insert(name.to_owned(), row);
-        if name == "E" {
-            evolution_alone = Some(resampled);
-        }
+        table.insert(name.clone(), row);
+        earlier.insert(name, resampled);
     }
     Ok(table)
 }
@@ -118,6 +112,7 @@ fn fair_coin(labels: &[bool], seed: u64) -> FeatureSet {
         best_f_measure: Cut { recall: 1.0, ..heads }.f_measure(),
         auc_interval: Interval::of(&(0..RESAMPLES).into_par_iter().map(random_ranking).collect::<Vec<_>>()),
         gain_over_e: None,
+        compared_with: None,
         precision_by_recall: vec![share; CURVE_POINTS],
     }
 }

@@ -1,15 +1,14 @@
 //! What each feature, taken alone, tells about the label.
 
 use groundswell_core::{Error, Result};
-use groundswell_dataset::Dataset;
-use groundswell_features::PAPER_COLUMNS;
+use groundswell_dataset::{Dataset, FeatureGroup};
 use groundswell_model::{derive_seed, information_gain, quantile, quantile_bins, seeded, spearman};
 use indexmap::IndexMap;
 use rand::seq::SliceRandom;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use crate::correlation::{paper_features, values};
+use crate::correlation::values;
 use crate::validation::{Stream, features_of};
 
 const MAX_BINS: usize = 10;
@@ -51,12 +50,13 @@ pub(crate) fn run(dataset: &Dataset, seed: u64) -> Result<InformationGain> {
         (features_of(dataset), labels.iter().map(|&viral| viral.into()).collect());
     let mut features = IndexMap::new();
     let mut binned = Vec::new();
-    for (group, column) in paper_features(dataset) {
+    let names = Vec::from_iter(dataset.column_names());
+    let members = |group| dataset.columns_of(group).into_iter().map(move |column| (group, column));
+    for (group, column) in FeatureGroup::ALL.into_iter().flat_map(members) {
         let values = values(&rows, column);
         let bin_of = quantile_bins(&values, bins);
         let (bits, direction) = (information_gain(&bin_of, &labels), spearman(&values, &outcomes));
-        features
-            .insert(PAPER_COLUMNS[column].to_owned(), FeatureGain { group: group.letter(), bits, direction });
+        features.insert(names[column].to_owned(), FeatureGain { group: group.letter(), bits, direction });
         binned.push(bin_of);
     }
     features.sort_by(|_, left, _, right| right.bits.total_cmp(&left.bits));

@@ -10,12 +10,14 @@ mod correlation;
 mod data;
 mod feature_sets;
 mod information;
+mod leaks;
 mod options;
+mod sets;
 mod thresholds;
 mod validation;
 
 use groundswell_core::{Error, Progress, Result};
-use groundswell_dataset::{Dataset, Summary};
+use groundswell_dataset::{Dataset, FeatureGroup, Summary};
 use groundswell_features::Group;
 use groundswell_model::{Backtest, backtest};
 use indexmap::IndexMap;
@@ -25,10 +27,12 @@ pub use beyond_speed::BeyondSpeed;
 pub use conductance::{ConductanceCurves, HashtagCurve, Quartiles};
 pub use correlation::{Correlation, Correlations};
 pub use data::DataProfile;
-pub use feature_sets::{FeatureSet, RANDOM};
+pub use feature_sets::{Comparison, FeatureSet, RANDOM};
 pub use groundswell_model::{Interval, Undersample};
 pub use information::{FeatureGain, InformationGain};
+pub use leaks::Leak;
 pub use options::{Options, Part};
+pub use sets::EVOLUTION;
 pub use thresholds::Thresholds;
 pub use validation::{Estimate, PAPER_FOLDS, Validation};
 
@@ -40,7 +44,8 @@ pub const FORMAT_VERSION: u32 = 1;
 pub struct Study {
     /// The version of this layout.
     pub format_version: u32,
-    /// The paper's table, from Random to the set of all features. Empty if that part was not asked for.
+    /// The paper's table, from Random to the set of all its features, then the sets with K or U.
+    /// Empty if that part was not asked for.
     pub feature_sets: IndexMap<String, FeatureSet>,
     /// The hashtags studied.
     pub rows: usize,
@@ -50,6 +55,12 @@ pub struct Study {
     pub protocol: Validation,
     /// The parts that were asked for and could not be run.
     pub skipped: Vec<Skipped>,
+    /// The columns that the user added, which are group U.
+    #[serde(default)]
+    pub user_columns: Vec<String>,
+    /// Those of them that seem to give the answer away.
+    #[serde(default)]
+    pub leaks: Vec<Leak>,
     /// How forecasts fared forward in time.
     pub backtest: Option<Backtest>,
     /// Whether conductance adds anything to recent posting rates.
@@ -66,6 +77,13 @@ pub struct Study {
     pub data: Option<DataProfile>,
     /// The extraction's settings and counts. A lone features.csv has none.
     pub summary: Option<Summary>,
+}
+
+impl Study {
+    /// The name and figures of the set of all of the paper's features that the data has.
+    pub fn paper_set(&self) -> Option<(&String, &FeatureSet)> {
+        self.feature_sets.iter().rfind(|(_, set)| set.compared_with.is_none())
+    }
 }
 
 /// A part that the data could not support.
@@ -99,6 +117,8 @@ pub fn evaluate(dataset: &Dataset, options: &Options, progress: &Progress) -> Re
         feature_sets,
         rows: dataset.rows.len(),
         viral: dataset.rows.iter().filter(|row| row.viral).count(),
+        user_columns: dataset.names_of(FeatureGroup::User).into_iter().map(String::from).collect(),
+        leaks: leaks::find(dataset),
         backtest: parts.run(Part::Backtest, || backtest(dataset, options.seed, progress))?,
         data: parts.run(Part::Data, || Ok(data::run(dataset)))?,
         information_gain: parts.run(Part::InformationGain, || information::run(dataset, options.seed))?,

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::axis::Axis;
 use crate::validation::matrix;
-use crate::{Validation, feature_sets};
+use crate::{Validation, sets};
 
 /// This part grows the whole table's forests at every threshold, so it grows smaller ones.
 const MAX_TREES: u32 = 100;
@@ -34,14 +34,14 @@ pub(crate) fn run(dataset: &Dataset, validation: &Validation, progress: &Progres
     let axis = Axis::longest(dataset, |rows| validation.suits(viral(rows), rows.len()), &needs)?;
     let labels: Vec<bool> = axis.rows.iter().map(|row| row.viral).collect();
     let validation = Validation { trees: validation.trees.min(MAX_TREES), ..*validation };
-    let sets = feature_sets::available(dataset);
+    let sets = sets::of_the_paper(dataset);
     let forests = (sets.len() * axis.thresholds.len()) as u64 * u64::from(validation.folds);
     progress.begin("comparing thresholds", Unit::Items, Some(forests));
 
     let mut auc: IndexMap<String, Vec<f64>> = IndexMap::new();
     for &threshold in &axis.thresholds {
         let features = axis.features_at(threshold);
-        for (name, columns) in &sets {
+        for sets::Set { name, columns, .. } in &sets {
             let pooled = validation.run(&matrix(&features, columns), &labels, progress)?;
             auc.entry(name.to_string()).or_default().push(average_precision(&pooled.scores, &labels));
         }

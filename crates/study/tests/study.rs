@@ -4,13 +4,14 @@
 mod world;
 
 use groundswell_core::{Error, Progress};
-use groundswell_dataset::Dataset;
+use groundswell_dataset::{Dataset, community_columns};
 use groundswell_features::Group;
 use groundswell_model::seeded;
 use groundswell_study::{Options, Part, Study, Undersample, evaluate};
+use rand::RngExt;
 use rand::seq::SliceRandom;
 
-use world::{CONDUCTANCE, quick, world};
+use world::{CONDUCTANCE, add_column, quick, world};
 
 fn study(dataset: &Dataset, only: &[Part]) -> Study {
     evaluate(dataset, &Options { only: only.into(), ..quick() }, &Progress::default()).unwrap()
@@ -48,6 +49,39 @@ fn every_part_points_at_the_planted_feature() {
     let curves = study.conductance.unwrap();
     assert!(curves.viral[2].lower > curves.others[2].upper && curves.largest[0].posts > 250);
     assert!(study.backtest.is_some());
+}
+
+#[test]
+fn added_groups_get_sets_of_their_own_and_change_no_other() {
+    let (mut dataset, mut random) = (world(300), seeded(2));
+    let parts = [Part::FeatureSets, Part::InformationGain];
+    let before = study(&dataset, &parts);
+    for name in community_columns() {
+        add_column(&mut dataset, &name, |row| row.features[CONDUCTANCE]);
+    }
+    add_column(&mut dataset, "noise", |_| random.random());
+    add_column(&mut dataset, "blank", |_| f64::NAN);
+    let after = study(&dataset, &parts);
+
+    assert!(after.feature_sets.iter().take(10).eq(&before.feature_sets));
+    assert_eq!(after.paper_set().unwrap().0, "E+N+G+C");
+    let compared = |name: &str| after.feature_sets[name].compared_with.clone().unwrap();
+    let added = after.feature_sets.keys().skip(10).map(|name| format!("{name} {}", compared(name).set));
+    assert!(added.eq(["E+K E+G", "E+N+K+C E+N+G+C", "E+U E", "E+N+G+C+U E+N+G+C"]));
+    assert!(compared("E+K").gain.interval.low > 0.4 && compared("E+U").gain.interval.low < 0.0);
+    let gain = after.information_gain.unwrap();
+    assert_eq!([gain.features["community_geographies"].group, gain.features["noise"].group], ['K', 'U']);
+    assert!(after.user_columns == ["noise"] && after.leaks.is_empty());
+}
+
+#[test]
+fn columns_that_know_the_outcome_are_leaks_and_a_merely_good_one_is_not() {
+    let (mut dataset, mut random) = (world(300), seeded(2));
+    add_column(&mut dataset, "good", |row| row.features[CONDUCTANCE]);
+    dataset.rows.iter_mut().for_each(|row| row.features[CONDUCTANCE] += random.random::<f64>() / 4.0);
+    add_column(&mut dataset, "rank", |row| -(row.posts as f64));
+    add_column(&mut dataset, "peak_time", |row| row.viral_at.map_or(f64::NAN, |time| time as f64));
+    assert!(study(&dataset, &[Part::Data]).leaks.iter().map(|leak| &leak.column).eq(["rank", "peak_time"]));
 }
 
 #[test]

@@ -28,11 +28,17 @@ struct Extra {
     first_text: Option<LineError>,
 }
 
+/// A column without a name is a data frame's row numbers, or a spreadsheet's margin. Once it has been read and
+/// saved again, pandas calls it `Unnamed: 0` and readr `...1`.
+fn is_nameless(name: &str) -> bool {
+    let is_numbered = |prefix| name.strip_prefix(prefix).is_some_and(|number| number.parse::<f64>().is_ok());
+    name.is_empty() || ["Unnamed: ", "..."].into_iter().any(is_numbered)
+}
+
 impl<'a> Layout<'a> {
     pub fn of(table: &'a TextTable) -> Result<Self, String> {
         let mut columns = HashMap::new();
-        // A column without a name is a data frame's row numbers, or a spreadsheet's margin.
-        for (column, name) in table.header.cells().enumerate().filter(|(_, name)| !name.is_empty()) {
+        for (column, name) in table.header.cells().enumerate().filter(|(_, name)| !is_nameless(name)) {
             if columns.insert(name.to_lowercase(), column).is_some() {
                 return Err(format!("two columns are named {name:?}; rename or delete one"));
             }

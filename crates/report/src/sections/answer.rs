@@ -5,6 +5,7 @@ use groundswell_study::{FeatureSet, Part, RANDOM, Study};
 use maud::{Markup, html};
 
 use super::{backtest, beyond_speed, card, first_posts, information, reason};
+use crate::added_groups;
 use crate::numbers::{count, counted, date, percent, range, score, share};
 
 pub fn answer(study: &Study, trend_finding: Option<Markup>) -> Markup {
@@ -12,7 +13,7 @@ pub fn answer(study: &Study, trend_finding: Option<Markup>) -> Markup {
     html! {
         p.topic { "Groundswell report" }
         h1 { "Do a hashtag’s " (first_posts(study)) " tell whether it will go viral?" }
-        @if let (Some(chance), Some((_, all))) = (study.feature_sets.get(RANDOM), study.feature_sets.last()) {
+        @if let (Some(chance), Some((_, all))) = (study.feature_sets.get(RANDOM), study.paper_set()) {
             p.verdict { (verdict(all, chance)) }
             p.lead { (population(study)) " " (picks(all)) }
             p { (ranking(study, all, chance)) }
@@ -20,6 +21,7 @@ pub fn answer(study: &Study, trend_finding: Option<Markup>) -> Markup {
             p.lead { (population(study)) }
         }
         @if let Some(summary) = &study.summary { p.note { (basis(summary)) } }
+        @for leak in &study.leaks { p { (added_groups::leak(leak)) } }
         div.findings {
             @if let Some(finding) = trend_finding { (card("#trend-skill", "Trends", finding)) }
             @if let Some(backtest) = &study.backtest {
@@ -30,6 +32,10 @@ pub fn answer(study: &Study, trend_finding: Option<Markup>) -> Markup {
             }
             @if let Some(gain) = &study.information_gain {
                 (card("#information-gain", "What matters most", information::finding(gain)))
+            }
+            @for (letter, topic) in [('K', "Communities"), ('U', "Your columns")] {
+                @let gains = added_groups::gains(study, letter);
+                @if !gains.is_empty() { (card("#feature-sets", topic, html! { (gains.join(" ")) })) }
             }
             @if let Some(findings) = &study.beyond_speed {
                 (card("#beyond-speed", "Conductance", beyond_speed::finding(findings)))

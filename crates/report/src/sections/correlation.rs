@@ -43,7 +43,7 @@ fn panel(correlations: &Correlations, group: Group, y: &Scale) -> Markup {
     html! {
         @if !varying.is_empty() || !constant.is_empty() {
             figure {
-                h3 { (group_words(group).0) " (" (group.letter()) ")" }
+                h3 { (group_words(groundswell_dataset::FeatureGroup::Paper(group)).0) " (" (group.letter()) ")" }
                 div.multiples {
                     @for (column, feature) in varying {
                         div {
@@ -70,7 +70,7 @@ fn small_chart(column: &str, feature: &Correlation, thresholds: &[u32], y: &Scal
         ..Series::new("", &format!("{} dots", group_style(feature.group)), points)
     };
     let chart = Chart {
-        title: meaning(column),
+        title: &meaning(column),
         x_title: "posts seen",
         y_title: "correlation with final size",
         x: Scale::posts(thresholds).ends_only(),

@@ -1,6 +1,6 @@
 //! The paper's main table, and its precision-recall curves.
 
-use groundswell_features::Group;
+use groundswell_dataset::FeatureGroup;
 use groundswell_study::{Estimate, FeatureSet, RANDOM, Study};
 use maud::{Markup, html};
 
@@ -12,7 +12,7 @@ use crate::numbers::{score, signed, signed_range};
 pub fn section(study: &Study) -> Option<Section> {
     let sets = &study.feature_sets;
     let chance = sets.get(RANDOM)?.auc;
-    let (all_name, all) = sets.last()?;
+    let (_, all) = study.paper_set()?;
     let (best_name, best) = sets.iter().skip(1).max_by(|left, right| left.1.auc.total_cmp(&right.1.auc))?;
     let styles: Vec<String> = sets.keys().map(|name| set_style(name)).collect();
     let rows: Vec<IntervalRow> = (sets.iter().zip(&styles))
@@ -32,13 +32,12 @@ pub fn section(study: &Study) -> Option<Section> {
             }
         }
         dl.groups {
-            @for group in Group::ALL {
+            @for group in FeatureGroup::ALL.into_iter().filter(|group| sets.keys().any(|name| name.contains(group.letter()))) {
                 @let (name, about) = group_words(group);
                 dt { (group.letter()) }
                 dd {
                     (name) ": "
-                    @if all_name.contains(group.letter()) { (about) "." }
-                    @else { "left out, since this study has none." }
+                    (about) "."
                 }
             }
             dt { "E1" } dd { "Only the number of adopters and the time taken." }

@@ -1,6 +1,6 @@
 //! Information gain: what each feature tells by itself.
 
-use groundswell_features::Group;
+use groundswell_dataset::FeatureGroup;
 use groundswell_study::{FeatureGain, InformationGain};
 use maud::{Markup, html};
 
@@ -37,7 +37,7 @@ pub fn section(gain: &InformationGain) -> Section {
             "A feature’s information gain is how much of that it removes by itself. "
             "The top two of each group are in bold; luck alone rarely takes any feature past the dotted line."
         }
-        div.columns { @for group in Group::ALL { (panel(gain, group)) } }
+        div.columns { @for group in FeatureGroup::ALL { (panel(gain, group)) } }
         p.note {
             "Each feature’s values are sorted into " (gain.bins) " bins of about equal size, without looking "
             "at the label. Equal values always share a bin, so a feature with many ties has fewer."
@@ -51,7 +51,7 @@ pub fn section(gain: &InformationGain) -> Section {
     }
 }
 
-fn panel(gain: &InformationGain, group: Group) -> Markup {
+fn panel(gain: &InformationGain, group: FeatureGroup) -> Markup {
     let most = gain.features.values().map(|feature| feature.bits).fold(gain.chance_bits.max(0.001), f64::max);
     let features: Vec<_> =
         gain.features.iter().filter(|(_, feature)| feature.group == group.letter()).collect();

@@ -17,7 +17,8 @@ use groundswell_study::Study;
 pub use answer::answer;
 pub use section::{Section, card, score_cells};
 
-use section::{by_sign, first_posts, group_style, reason, set_style};
+use crate::numbers::by_sign;
+use section::{first_posts, group_style, reason, set_style};
 
 /// The sections whose parts were run, in reading order.
 pub fn all(study: &Study) -> Vec<Section> {

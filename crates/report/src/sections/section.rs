@@ -1,6 +1,6 @@
 //! A section, and the words and styles that several sections share.
 
-use groundswell_study::{Interval, Skipped, Study};
+use groundswell_study::{Skipped, Study};
 use maud::{Markup, html};
 
 use crate::numbers::{counted, score};
@@ -18,15 +18,6 @@ pub struct Section {
 pub(super) fn first_posts(study: &Study) -> String {
     let posts = study.summary.as_ref().map(|summary| counted(summary.settings.predict_at, "post"));
     format!("first {}", posts.as_deref().unwrap_or("posts"))
-}
-
-/// The words for a difference that lies above zero, that may be zero, or that lies below it.
-pub(super) fn by_sign(difference: Interval, [above, unclear, below]: [&str; 3]) -> &str {
-    match difference {
-        Interval { low, .. } if low > 0.0 => above,
-        Interval { high, .. } if high < 0.0 => below,
-        _ => unclear,
-    }
 }
 
 /// Why a part was skipped, with each option that it names kept on one line.
@@ -47,6 +38,7 @@ pub fn score_cells(scores: &[f64]) -> Markup {
 pub(super) fn set_style(name: &str) -> String {
     let colour = match (name.contains('N'), name.contains('C')) {
         _ if !name.split('+').any(|group| group == "E") => "grey",
+        _ if name.contains(['K', 'U']) => "violet",
         (false, false) => "blue",
         (true, false) => "teal",
         (false, true) => "amber",
@@ -59,7 +51,8 @@ pub(super) fn group_style(letter: char) -> &'static str {
     match letter {
         'E' => "blue",
         'N' => "teal",
-        'G' => "violet",
+        'G' | 'K' => "violet",
+        'U' => "red",
         _ => "amber",
     }
 }

@@ -18,6 +18,15 @@ pub fn quick() -> Options {
     Options { folds: Some(4), trees: Some(30), ..Options::default() }
 }
 
+/// Adds a column, as a user or `--communities` would.
+pub fn add_column(dataset: &mut Dataset, name: &str, mut value: impl FnMut(&Row) -> f64) {
+    dataset.extra_columns.push(name.into());
+    for row in &mut dataset.rows {
+        let value = value(row);
+        row.features.push(value);
+    }
+}
+
 /// n is 20 and M is 100. Final size shows in `conductance` alone, and more clearly as more posts are seen.
 pub fn world(rows: i64) -> Dataset {
     let mut random = seeded(1);

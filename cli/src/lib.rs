@@ -54,8 +54,9 @@ fn run(cli: Cli) -> Outcome {
         .map_err(Failure::other)?;
     let runtime = tokio::runtime::Runtime::new().map_err(Failure::other)?;
     let outcome = runtime.block_on(cli.verb.run(Cli::command));
-    // A thread may still be waiting on a pipe that will never close.
-    runtime.shutdown_background();
+    // The tasks end with the process. Shutting them down could wait on a pipe that will never close, and those that
+    // went last would report the others as failed.
+    std::mem::forget(runtime);
     outcome
 }
 

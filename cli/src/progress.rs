@@ -3,6 +3,7 @@
 use std::io::IsTerminal;
 use std::time::{Duration, Instant};
 
+use groundswell_core::printable;
 use groundswell_proto::v1::{Job, JobProgress};
 use indicatif::{ProgressBar, ProgressStyle};
 
@@ -59,7 +60,7 @@ impl Display {
             bar.set_style(
                 ProgressStyle::with_template(layout).expect("the layouts are valid").progress_chars("━╸─"),
             );
-            bar.set_prefix(progress.step.clone());
+            bar.set_prefix(printable(&progress.step).into_owned());
             self.last.0 = progress.step.clone();
         }
         bar.set_length(progress.total.unwrap_or(0));

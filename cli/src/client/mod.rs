@@ -121,15 +121,12 @@ impl Client {
                 }
             };
             let Some(address) = &self.address else { return Err(status.into()) };
-            let cause = explain(&status);
             if self.last_reply_at.get().is_some() && lost_at < self.last_reply_at.get() {
-                note(&format!("lost the coordinator ({cause}); trying again"));
+                note(&format!("lost the coordinator ({}); trying again", explain(&status)));
                 lost_at = Some(Instant::now());
             }
             if lost_at.is_none_or(|lost_at| lost_at.elapsed() >= self.reconnect_for) {
-                return Err(Failure::other(format!(
-                    "no answer from a coordinator at {address}: {cause}. Check --coordinator, and whether it speaks TLS"
-                )));
+                return Err(no_answer(address, &status));
             }
             tokio::time::sleep(RETRY_EVERY).await;
         }
@@ -163,6 +160,13 @@ impl Client {
             (Some(_), false) => Failure::signalled(signal, format!("interrupted; job {id} goes on")),
         })
     }
+}
+
+fn no_answer(address: &str, status: &Status) -> Failure {
+    Failure::other(format!(
+        "no answer from a coordinator at {address}: {}. Check --coordinator, and whether it speaks TLS",
+        explain(status)
+    ))
 }
 
 /// tonic gives a broken connection one of several codes, with the cause attached.

@@ -1,7 +1,8 @@
 //! The streaming call from a command's side: bytes go up, and alerts and checkpoints come down.
 
+use std::error::Error;
 use std::fs::File;
-use std::io::{self, Read, Write};
+use std::io::{self, Read};
 use std::sync::{Arc, OnceLock};
 
 use futures::stream;
@@ -12,13 +13,14 @@ use groundswell_proto::v1::watch_hashtags_response::Event;
 use groundswell_proto::v1::{
     Alert, CheckpointPiece, WatchHashtagsRequest, WatchHashtagsResponse, WatchStart,
 };
-use groundswell_rpc::micros;
+use groundswell_rpc::{explain, micros};
 use serde::Serialize;
 use tokio::sync::mpsc;
 use tokio_util::sync::CancellationToken;
-use tonic::Streaming;
+use tonic::{Status, Streaming};
 
-use super::Client;
+use super::{Client, is_connection_lost, no_answer};
+use crate::terminal::print_json;
 use crate::{Failure, Outcome, note};
 
 /// The most that is read at once. Whatever has arrived is sent without waiting for more.
@@ -73,7 +75,11 @@ impl Client {
             });
 
         note("getting ready");
-        let events = ForecastServiceClient::new(self.connection.clone()).watch_hashtags(parts).await?;
+        let events = ForecastServiceClient::new(self.connection.clone()).watch_hashtags(parts).await;
+        let events = events.map_err(|status| match &self.address {
+            Some(address) if is_connection_lost(&status) => no_answer(address, &status),
+            _ => status.into(),
+        })?;
         // Checkpoints are written on a thread of their own, so that no alert waits for the disk.
         let ((pieces, arriving), state) = (mpsc::channel(PIECES_AHEAD), self.state.get().cloned());
         let saving = tokio::task::spawn_blocking(move || state.map_or(Ok(()), |state| state.keep(arriving)));
@@ -89,7 +95,7 @@ impl Client {
         pieces: mpsc::Sender<CheckpointPiece>,
     ) -> Outcome {
         let mut stop = Some(stop);
-        while let Some(response) = events.message().await? {
+        while let Some(response) = events.message().await.map_err(|status| self.cut_off(status))? {
             // Until the first event nothing has been counted, and a signal may simply end the command.
             if let Some(stop) = stop.take() {
                 self.on_signal.set(Some(stop));
@@ -106,6 +112,18 @@ impl Client {
             }
         }
         Ok(())
+    }
+
+    /// A watch is not resumed, since the counts since its last checkpoint were on the coordinator.
+    fn cut_off(&self, status: Status) -> Failure {
+        match &self.address {
+            Some(address) if status.source().is_some() => Failure::other(format!(
+                "lost the coordinator at {address} ({}). Watch again once it is back; with --state, that goes on \
+                 from the last checkpoint",
+                explain(&status)
+            )),
+            _ => status.into(),
+        }
     }
 }
 
@@ -152,5 +170,5 @@ fn print_alert(alert: &Alert) -> io::Result<()> {
             time: text(time),
         }),
     };
-    io::stdout().write_all((serde_json::to_string(&line)? + "\n").as_bytes())
+    print_json(&serde_json::to_string(&line)?)
 }

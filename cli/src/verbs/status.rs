@@ -8,10 +8,9 @@ use groundswell_proto::v1::{GetJobRequest, GetStatusRequest};
 
 use crate::args::ClusterArgs;
 use crate::client::{Client, with_cluster};
-use crate::{Outcome, print, tables};
+use crate::{Outcome, print, tables, terminal};
 
 const REFRESH_EVERY: Duration = Duration::from_secs(1);
-const CLEAR_SCREEN: &str = "\x1b[H\x1b[2J";
 
 #[derive(Args)]
 pub(crate) struct Status {
@@ -39,7 +38,10 @@ impl Status {
                     Some(id) => self.of_job(client, id).await?,
                     None => (self.of_cluster(client).await?, false),
                 };
-                print(&format!("{}{text}", if redraws { CLEAR_SCREEN } else { "" }));
+                if redraws {
+                    terminal::clear_screen();
+                }
+                print(&text);
                 if has_ended || !self.watch {
                     return Ok(());
                 }

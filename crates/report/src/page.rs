@@ -1,5 +1,6 @@
 //! What every page has around its body.
 
+use groundswell_core::printable;
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 /// The style sheet of reports, which the page of a board builds on.
@@ -20,5 +21,5 @@ pub fn page(title: &str, extra_style: &'static str, body: Markup) -> String {
             body { (body) }
         }
     };
-    page.into_string() + "\n"
+    format!("{}\n", printable(&page.into_string()))
 }

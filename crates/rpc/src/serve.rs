@@ -86,6 +86,10 @@ impl Server {
             self.draining.cancelled().await;
             report(ServingStatus::NotServing).await;
             stop.await;
+            // This ends the calls that watch the health, which would otherwise keep the server from stopping.
+            for service in services.iter().chain(&[""]) {
+                health.clone().clear_service_status(service).await;
+            }
         };
 
         builder = builder.http2_keepalive_interval(Some(SILENCE)).http2_keepalive_timeout(Some(SILENCE));

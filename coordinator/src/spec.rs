@@ -10,6 +10,7 @@ pub(crate) fn graph_source(kind: &Kind) -> Option<&Source> {
     let choice = match kind {
         Kind::Extract(spec) | Kind::Run(RunSpec { extract: Some(spec), .. }) => &spec.graph,
         Kind::Inspect(spec) => &spec.graph,
+        Kind::Explain(spec) => &spec.graph,
         Kind::Predict(PredictSpec { forecast, .. })
         | Kind::Train(TrainSpec { trend: forecast, .. })
         | Kind::Serve(BoardSpec { forecast, .. }) => &forecast.as_ref()?.graph,
@@ -70,6 +71,9 @@ pub(crate) fn inputs(kind: &mut Kind) -> Vec<&mut Vec<Input>> {
             (vec![], features.iter_mut().map(|features| &mut features.files).collect())
         }
         Kind::Inspect(spec) => (of_graph(&mut spec.graph), vec![&mut spec.files]),
+        Kind::Explain(spec) => {
+            (of_graph(&mut spec.graph), vec![&mut spec.posts, &mut spec.users, &mut spec.exclude_users])
+        }
 
         Kind::Run(_) | Kind::Predict(_) | Kind::Serve(_) => (vec![], vec![]),
     };

@@ -4,6 +4,7 @@ mod completions;
 mod coordinator;
 mod demo;
 mod evaluate;
+mod explain;
 mod extract;
 mod graph;
 mod inspect;
@@ -37,6 +38,8 @@ pub(crate) enum Verb {
     Train(train::Train),
     /// Write predictions.csv: which hashtags are likeliest to take off next
     Predict(predict::Predict),
+    /// Write explain.html: how a hashtag spread, and which adopters mattered
+    Explain(explain::Explain),
     /// Follow a stream of posts, and print an alert whenever a hashtag looks set to take off
     Watch(watch::Watch),
     /// Run a live board: a page and an API of the hashtags that are rising now
@@ -78,6 +81,7 @@ impl Verb {
             Self::Evaluate(verb) => verb.run().await,
             Self::Train(verb) => verb.run().await,
             Self::Predict(verb) => verb.run().await,
+            Self::Explain(verb) => verb.run().await,
             Self::Watch(verb) => verb.run().await,
             Self::Serve(verb) => verb.run().await,
             Self::Inspect(verb) => verb.run().await,

@@ -1,18 +1,17 @@
 //! The stage that turns posts and a graph into a row of features for each hashtag.
 
-use groundswell_cascade::{CompleteCascade, Dates, Extraction, GeographyResolver, HashtagId, Rules};
-use groundswell_core::{Error, Key, Result, Unit};
+use groundswell_cascade::{CompleteCascade, Extraction, GeographyResolver, HashtagId, Rules};
+use groundswell_core::{Error, Result, Unit};
 use groundswell_dataset::{Dataset, GraphOrigin, Row, Settings, Summary};
 use groundswell_features::{AdopterGraph, EXTRA_COLUMNS, Group, Replay, all_features, paper_features};
 use groundswell_model::WantedSettings;
 use groundswell_proto::v1::ExtractSpec;
 use groundswell_proto::v1::extract_spec::Virality;
 
-use super::hashtag_filter::{HashtagFilter, Lists};
-use super::lists::AuthorFilter;
+use super::extract_inputs::Inputs;
+use super::hashtag_filter::HashtagFilter;
 use super::posts::Posts;
 use super::replay::replay;
-use super::scope::Scope;
 use super::thresholds::{self, Survey};
 use super::{Context, graph_from_posts, read_options, require, settings, words};
 
@@ -29,36 +28,56 @@ pub(super) fn check(spec: &ExtractSpec) -> Result<()> {
     settings::of(spec).map(drop)
 }
 
-/// Extracts. For a whole study, as in `run`, it replaces defaults that do not suit the data, and sweeps around n unless
-/// the spec has a sweep of its own. Returns its summary in words, and the posts.
-pub(super) fn run(context: &Context, spec: &ExtractSpec, is_for_study: bool) -> Result<(String, Posts)> {
-    let (mut settings, lists) = (settings::of(spec)?, Lists::read(context, spec)?);
-    let options = context.read_options(&spec.read)?;
-    let read_posts = |users: &[Key], only| {
-        let authors = AuthorFilter::read(context, &spec.exclude_users, options.id_case, only)?;
-        Posts::read(context, &spec.posts, &options, users, &authors, Dates::default())?
-            .require_some(&spec.posts)
-    };
-    let (context, posts, scope, origin) = if spec.graph.as_ref().is_some_and(|graph| graph.source.is_some()) {
-        let (users, mut scope) = (&context.stored_graph()?.graph()?.users, Scope::of(context, &settings)?);
-        let posts = read_posts(&users.keys, scope.authors.take().map(|only| (users, only)))?;
-        (context.clone(), posts, scope, GraphOrigin::Follows)
-    } else {
-        let mut posts = read_posts(&[], None)?;
-        let (stored, origin) = graph_from_posts::build(context, spec, &mut posts)?;
-        let context = Context { graph: Some(stored), ..context.clone() };
-        let scope = Scope::of(&context, &settings)?;
-        (context, posts, scope, origin)
-    };
-    let (context, graph) = (&context, context.stored_graph()?.graph()?);
-    let filter = HashtagFilter { posts: &posts, lists, keep_persistent: settings.keep_persistent, origin };
+/// What an extraction is for.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Purpose {
+    /// `extract`, which keeps the paper's defaults.
+    Features,
+    /// `run`, which replaces defaults that do not suit the data, and sweeps around n unless the spec has a sweep.
+    Study,
+    /// `explain`, which replaces those defaults too, and can do without rows.
+    Explanation,
+}
 
-    let thresholds_chosen = complete_settings(context, spec, &filter, &mut settings, is_for_study)?;
-    if is_for_study && settings.sweep.is_empty() {
+/// The outcome of an extraction.
+pub(super) struct Extracted {
+    pub(super) rows: Vec<Row>,
+    pub(super) summary: Summary,
+    /// The counts after the last post.
+    pub(super) counts: Extraction,
+}
+
+/// Extracts, and writes the dataset. Returns its summary in words, and the posts.
+pub(super) fn run(context: &Context, spec: &ExtractSpec, is_for_study: bool) -> Result<(String, Posts)> {
+    let inputs = Inputs::read(context, spec, None)?;
+    let purpose = if is_for_study { Purpose::Study } else { Purpose::Features };
+    let Extracted { mut rows, summary, .. } = rows(&inputs, spec, purpose)?;
+    let lacks_geography = summary.geography.top.is_empty() || !summary.settings.geographies.is_empty();
+    let graph_groups = Group::OF_THE_GRAPH.into_iter().filter(|_| inputs.origin == GraphOrigin::None);
+    for group in graph_groups.chain(lacks_geography.then_some(Group::Geography)) {
+        rows.iter_mut().for_each(|row| leave_out(row, group));
+    }
+
+    let output = words::extraction(&summary);
+    Dataset { extra_columns: EXTRA_COLUMNS.map(String::from).into(), rows, summary: Some(summary) }
+        .write(&context.out)?;
+    Ok((output, inputs.posts))
+}
+
+/// Replays the hashtags that reach n.
+pub(super) fn rows(inputs: &Inputs, spec: &ExtractSpec, purpose: Purpose) -> Result<Extracted> {
+    let &Inputs { ref context, ref posts, ref lists, ref scope, origin } = inputs;
+    let (mut settings, graph) = (settings::of(spec)?, context.stored_graph()?.graph()?);
+    let filter =
+        HashtagFilter { posts, lists: lists.clone(), keep_persistent: settings.keep_persistent, origin };
+
+    let thresholds_chosen = complete_settings(context, spec, &filter, &mut settings, purpose)?;
+    if purpose == Purpose::Study && settings.sweep.is_empty() {
         settings.sweep = settings::sweep_around(&settings);
     }
 
-    let mut counts = posts.extraction(rules(&settings), GeographyResolver::new(&graph.users, scope.inferred));
+    let mut counts =
+        posts.extraction(rules(&settings), GeographyResolver::new(&graph.users, scope.inferred.clone()));
     let may_reach_n =
         posts.hashtags().filter(|&hashtag| posts.log.occurrences(hashtag) >= settings.predict_at);
     may_reach_n.filter(|&hashtag| filter.is_wanted(hashtag)).for_each(|hashtag| counts.track(hashtag));
@@ -77,7 +96,7 @@ pub(super) fn run(context: &Context, spec: &ExtractSpec, is_for_study: bool) -> 
         filter.passes(hashtag, counts.count(hashtag), counts.count(hashtag).outcome().reached_at)
     });
     let mut rows: Vec<Row> =
-        measured.map(|(hashtag, row)| labelled(row, hashtag, &posts, &counts, &settings)).collect();
+        measured.map(|(hashtag, row)| labelled(row, hashtag, posts, &counts, &settings)).collect();
     rows.sort_unstable_by(|a, b| a.hashtag.cmp(&b.hashtag));
     let mut summary = Summary {
         graph: graph.manifest.summary.clone(),
@@ -94,7 +113,12 @@ pub(super) fn run(context: &Context, spec: &ExtractSpec, is_for_study: bool) -> 
     if origin == GraphOrigin::Follows && summary.posts.authors_missing_from_graph == summary.posts.authors {
         return Err(Error::BadInput(words::no_known_author(&words::count(summary.posts.authors))));
     }
-    if rows.is_empty() || is_for_study && !thresholds::allow_a_whole_study(&rows, &summary.settings) {
+    let has_enough_rows = match purpose {
+        Purpose::Features => !rows.is_empty(),
+        Purpose::Study => thresholds::allow_a_whole_study(&rows, &summary.settings),
+        Purpose::Explanation => true,
+    };
+    if !has_enough_rows {
         let survey = Survey::of(context, &filter, Some(&summary.settings))?;
         let suggestion = survey.suggestion(Some(summary.settings.predict_at));
         if rows.is_empty() {
@@ -102,16 +126,7 @@ pub(super) fn run(context: &Context, spec: &ExtractSpec, is_for_study: bool) -> 
         }
         summary.suggestion = Some(suggestion);
     }
-    let lacks_geography = summary.geography.top.is_empty() || !summary.settings.geographies.is_empty();
-    let graph_groups = Group::OF_THE_GRAPH.into_iter().filter(|_| origin == GraphOrigin::None);
-    for group in graph_groups.chain(lacks_geography.then_some(Group::Geography)) {
-        rows.iter_mut().for_each(|row| leave_out(row, group));
-    }
-
-    let output = words::extraction(&summary);
-    Dataset { extra_columns: EXTRA_COLUMNS.map(String::from).into(), rows, summary: Some(summary) }
-        .write(&context.out)?;
-    Ok((output, posts))
+    Ok(Extracted { rows, summary, counts })
 }
 
 /// Fills in the settings that depend on the posts, and tells whether any default was replaced.
@@ -120,7 +135,7 @@ fn complete_settings(
     spec: &ExtractSpec,
     filter: &HashtagFilter,
     settings: &mut Settings,
-    is_for_study: bool,
+    purpose: Purpose,
 ) -> Result<bool> {
     let given = WantedSettings {
         predict_at: spec.predict_at,
@@ -131,8 +146,9 @@ fn complete_settings(
         let (first, last) = filter.posts.span;
         settings.horizon_micros = (last.saturating_sub(first) / HORIZONS_IN_THE_SPAN).max(1);
     }
-    let may_choose =
-        is_for_study && !spec.weng_protocol && (spec.predict_at.is_none() || spec.virality.is_none());
+    let may_choose = purpose != Purpose::Features
+        && !spec.weng_protocol
+        && (spec.predict_at.is_none() || spec.virality.is_none());
     if !may_choose && settings.viral_top.is_none() {
         return Ok(false);
     }

@@ -27,6 +27,7 @@ pub(super) fn load(context: &Context, kind: &Kind) -> Result<Arc<StoredGraph>> {
             Some(Source::Files(files)),
         ) => (files, &spec.read),
         (Kind::Inspect(spec), Some(Source::Files(files))) => (files, &spec.read),
+        (Kind::Explain(spec), Some(Source::Files(files))) => (files, &spec.read),
         (
             Kind::Predict(PredictSpec { forecast: Some(spec), .. })
             | Kind::Serve(BoardSpec { forecast: Some(spec), .. })

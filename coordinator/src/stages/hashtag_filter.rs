@@ -12,7 +12,7 @@ use super::lists::read_hashtags;
 use super::posts::Posts;
 
 /// The hashtags of `--only-hashtags` and `--exclude-hashtags`.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Lists {
     only: Option<HashSet<String>>,
     excluded: HashSet<String>,

@@ -2,7 +2,9 @@
 //! It can always be run again from its start, which is all that resuming a job takes.
 
 mod context;
+mod explain;
 mod extract;
+mod extract_inputs;
 mod findings;
 mod graph;
 mod graph_from_posts;

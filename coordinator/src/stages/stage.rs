@@ -8,7 +8,9 @@ use groundswell_proto::v1::{RunSpec, TrainSpec, graph_choice};
 use strum::{EnumIter, IntoEnumIterator, IntoStaticStr};
 
 use super::learn::TREND;
-use super::{Context, extract, findings, graph, inspect, learn, live, publish, read_options, require};
+use super::{
+    Context, explain, extract, findings, graph, inspect, learn, live, publish, read_options, require,
+};
 use crate::catalog::StoredGraph;
 use crate::spec::graph_source;
 use crate::{Core, boards};
@@ -35,6 +37,8 @@ pub(crate) enum Stage {
     Model,
     /// Ranks the hashtags that are under way.
     Forecast,
+    /// Tells how some hashtags spread.
+    Explanation,
     /// Runs a board until it is stopped.
     Board,
     /// Describes files.
@@ -75,6 +79,7 @@ impl Stage {
             Self::Study => &["metrics.json", "report.html"],
             Self::Model => &["model.gsm"],
             Self::Forecast => &["predictions.csv"],
+            Self::Explanation => groundswell_explain::FILES,
             Self::Graph | Self::Naming | Self::Update | Self::Board | Self::Inspection | Self::Publishing => {
                 &[]
             }
@@ -107,6 +112,7 @@ impl Stage {
             }
             (Self::Model, Kind::Run(spec)) => learn::model(context, None, &spec.learn, &spec.model)?,
             (Self::Forecast, Kind::Predict(spec)) => live::predict::run(context, spec)?,
+            (Self::Explanation, Kind::Explain(spec)) => explain::run(context, spec)?,
             (Self::Board, Kind::Serve(spec)) => match boards::run(context, spec)? {},
             (Self::Inspection, Kind::Inspect(spec)) => inspect::run(context, spec)?,
             (Self::Publishing, _) => publish::run(context)?,
@@ -143,6 +149,7 @@ pub(crate) fn check(core: &Core, kind: &Kind) -> Result<()> {
 learn::train_options(&spec.learn, if spec.model == TREND { "" } else { &spec.model }).map(drop)
         }
         Kind::Predict(spec) => live::predict::check(spec),
+        Kind::Explain(spec) => explain::check(spec),
         Kind::Serve(spec) => boards::check(core, spec),
         Kind::Inspect(spec) => {
             require(&spec.files, "files to inspect").and(read_options::parse(&spec.read).map(drop))
@@ -169,6 +176,7 @@ pub(crate) fn plan(kind: &Kind, publish_to: &str) -> (&'static str, Vec<Stage>) 
         }
         Kind::Run(_) => ("run", &[Stage::Features, Stage::Study, Stage::Model]),
         Kind::Predict(_) => ("predict", &[Stage::Forecast]),
+        Kind::Explain(_) => ("explain", &[Stage::Explanation]),
         Kind::Serve(_) => ("serve", &[Stage::Board]),
         Kind::Inspect(_) => ("inspect", &[Stage::Inspection]),
     };

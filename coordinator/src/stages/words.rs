@@ -115,6 +115,27 @@ pub(super) fn threshold_flags(predict_at: u32, viral_at: u64, horizon: Option<Mi
     format!("--predict-at {predict_at} --viral-at {viral_at}{horizon}")
 }
 
+/// What an extraction read.
+pub(super) fn data(summary: &Summary) -> String {
+    let graph = match (summary.graph_origin, graph_origin(summary.graph_origin)) {
+        (GraphOrigin::Posts { .. }, Some(origin)) => {
+            line("Graph", &format!("{}, {origin}", graph_size(&summary.graph)))
+        }
+        (_, Some(origin)) => line("Graph", &origin),
+        (_, None) => graph(&summary.graph),
+    };
+    [
+        graph,
+        posts(&summary.posts),
+        match summary.graph_origin {
+            GraphOrigin::None => line("Authors", &count(summary.posts.authors)),
+            _ => authors(&summary.posts),
+        },
+        geography(&summary.geography),
+    ]
+    .concat()
+}
+
 /// The summary that ends an extraction.
 pub(super) fn extraction(summary: &Summary) -> String {
     let (HashtagsSummary { seen, too_small, too_early, excluded, persistent, rows, viral, .. }, settings) =
@@ -127,25 +148,12 @@ pub(super) fn extraction(summary: &Summary) -> String {
     );
     let thresholds = format!("n {}, M {}", count(settings.predict_at), count(settings.viral_at));
     let horizon = length_in_words(settings.horizon_micros);
-    let graph = match (summary.graph_origin, graph_origin(summary.graph_origin)) {
-        (GraphOrigin::Posts { .. }, Some(origin)) => {
-            line("Graph", &format!("{}, {origin}", graph_size(&summary.graph)))
-        }
-        (_, Some(origin)) => line("Graph", &origin),
-        (_, None) => graph(&summary.graph),
-    };
     let chosen = format!(
         "chosen to suit the data: {}",
         threshold_flags(settings.predict_at, settings.viral_at, Some(settings.horizon_micros))
     );
     [
-        graph,
-        posts(&summary.posts),
-        match summary.graph_origin {
-            GraphOrigin::None => line("Authors", &count(summary.posts.authors)),
-            _ => authors(&summary.posts),
-        },
-        geography(&summary.geography),
+        data(summary),
         line("Hashtags", &format!("{} seen; left out: {left_out}", count(*seen))),
         if summary.thresholds_chosen { line("Settings", &chosen) } else { String::new() },
         line(

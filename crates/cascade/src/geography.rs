@@ -75,8 +75,25 @@ impl GeographyResolver {
         self.locate_with_source(user).map(|(geography, _)| geography)
     }
 
-    /// Counts the users with a geography, by source and by geography.
+    /// The name of the user's geography.
+    pub fn name_of(&mut self, user: UserId) -> Option<&str> {
+        self.locate(user).map(|geography| &*self.names[geography as usize])
+    }
+
+    /// How many users each geography has.
+    pub fn users_by_name(&mut self) -> BTreeMap<String, u64> {
+        self.count_users().1.into_iter().map(|counted| (counted.name, counted.count)).collect()
+    }
+
+    /// Counts the users with a geography, by source and by the largest geographies.
     pub fn summary(&mut self) -> GeographySummary {
+        let (sources, mut top) = self.count_users();
+        top.sort_unstable_by(|a, b| (b.count, &a.name).cmp(&(a.count, &b.name)));
+        top.truncate(TOP_GEOGRAPHIES);
+        GeographySummary { sources, top, inference_accuracy: None }
+    }
+
+    fn count_users(&mut self) -> (BTreeMap<String, u64>, Vec<Counted>) {
         let (mut sources, mut users_in) = (BTreeMap::new(), vec![0; self.names.len()]);
         for user in 0..self.from_file.len().max(self.from_posts.len()) as UserId {
             if let Some((geography, source)) = self.locate_with_source(user) {
@@ -85,11 +102,8 @@ impl GeographyResolver {
             }
         }
         let counted = self.names.iter().zip(users_in).filter(|(_, count)| *count > 0);
-        let mut top: Vec<_> = counted.map(|(name, count)| Counted { name: name.clone(), count }).collect();
-        top.sort_unstable_by(|a, b| (b.count, &a.name).cmp(&(a.count, &b.name)));
-        top.truncate(TOP_GEOGRAPHIES);
         let sources = sources.into_iter().map(|(source, count)| (source.to_owned(), count)).collect();
-        GeographySummary { sources, top, inference_accuracy: None }
+        (sources, counted.map(|(name, count)| Counted { name: name.clone(), count }).collect())
     }
 
     #[inline]

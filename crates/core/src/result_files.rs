@@ -17,6 +17,13 @@ const SIGNATURES: &[(&str, &str)] = &[
     ("model.gsm", "GSWMODEL"),
     ("predictions.csv", "hashtag,probability,expected_posts,expected_low,expected_high,"),
     ("history.csv", "time,hashtag,probability"),
+    ("explain.html", "<!DOCTYPEhtml>%<title>Groundswell"),
+    ("spread.csv", "hashtag,posts,adopters,reposts,viral,first_post,"),
+    ("adopters.csv", "hashtag,adopter,user,handle,adopted_at,"),
+    ("adopters.graphml", "<?xml%<!--WrittenbyGroundswell-->"),
+    ("curves.csv", "hashtag,post,time,adopters,conductance"),
+    ("conductance.csv", "hashtag,post,conductance,viral_lower,"),
+    ("geographies.csv", "hashtag,geography,adopters,posts,reached_at,"),
     ("state.gsc", "GSWSTATE"),
 ];
 

@@ -2,6 +2,7 @@
 
 use groundswell_core::Micros;
 
+use crate::conductance::Conductance;
 use crate::statistics::ratio;
 
 /// A hashtag's first posts.
@@ -100,6 +101,21 @@ impl AdopterGraph {
             next[edge.later()] += 1;
         }
         Self { followers, edges }
+    }
+
+    /// Each adopter's follower count.
+    pub fn followers(&self) -> &[u32] {
+        &self.followers
+    }
+
+    /// The edges, sorted by [`Edge::later`] and in no fixed order within that.
+    pub fn edges(&self) -> &[Edge] {
+        &self.edges
+    }
+
+    /// The conductance after each of the adopters' posts.
+    pub fn conductance_after_each(&self, posts: &[EarlyPost]) -> Vec<f64> {
+        Conductance::new(posts, &self.followers, &self.edges).c
     }
 
     /// The adopters' followers, summed.

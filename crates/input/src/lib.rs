@@ -23,6 +23,7 @@ mod scan;
 mod source;
 mod table;
 mod tally;
+mod user_names;
 mod values;
 
 pub use batch::{Clue, ClueKind, FollowBatch, Position, Post, PostBatch, Repost, Sink, UserBatch};
@@ -37,4 +38,5 @@ pub use read::{follow_posts, read_follows, read_posts, read_users};
 pub use recent_posts::RecentPosts;
 pub use source::{Source, files_under, permitted_files_under};
 pub use tally::Tally;
+pub use user_names::UserNames;
 pub use values::{case_folded, normalise_hashtag, parse_time, user_key};

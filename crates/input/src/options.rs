@@ -7,7 +7,7 @@ use std::str::FromStr;
 
 use groundswell_core::{Error, IoContext, Micros, Result};
 
-use crate::{Notes, RecentPosts};
+use crate::{Notes, RecentPosts, UserNames};
 
 /// How to read the files of one job. A setting that does not concern a file leaves it alone.
 #[derive(Clone, Debug, Default)]
@@ -38,6 +38,8 @@ pub struct Options {
     pub scratch: Option<PathBuf>,
     /// The posts of earlier readings, to which this one adds its own.
     pub recent_posts: Option<RecentPosts>,
+    /// Where to keep the names of the authors of files of posts, if they are wanted.
+    pub user_names: Option<UserNames>,
 }
 
 impl Options {

@@ -10,6 +10,7 @@ use groundswell_core::{Key, Micros};
 
 use crate::joins::links::Links;
 use crate::scan::is_plain_word;
+use crate::user_names::keep_first;
 use crate::values::{Parsed, case_folded, check_length, id, is_missing, list, normalise_hashtag, utf8};
 use crate::{
     Clue, ClueKind, EdgeOrder, FollowBatch, IdCase, Position, Post, PostBatch, Repost, Tally, UserBatch,
@@ -49,7 +50,7 @@ pub(crate) struct Output {
     /// Becomes [`BadRow::is_misread`] of the next row that is rejected.
     pub is_misread: bool,
     pub id_case: IdCase,
-    /// How each id was spelt, if rows are to be shown.
+    /// How each id was spelt, if rows are to be shown or users named.
     pub spellings: Option<HashMap<Key, String>>,
     first_hashtag: usize,
     first_mention: usize,
@@ -253,7 +254,9 @@ impl Output {
 
 #[cold]
 fn note_spelling(spellings: &mut HashMap<Key, String>, key: Key, text: &[u8]) {
-    spellings.entry(key).or_insert_with(|| String::from_utf8_lossy(text).into_owned());
+    if key.high != 0 {
+        keep_first(spellings, key, &String::from_utf8_lossy(text));
+    }
 }
 
 #[cold]

@@ -207,11 +207,13 @@ impl Reading<'_> {
         let (mut sum, mut start) = (Tally::default(), Position { file: index as u32, batch: 0 });
         for_each_input(source, &[self.kind], self.options, self.progress, false, &mut |input, _| {
             let consume = |output: &mut Output| {
+                self.options.user_names.iter().for_each(|names| names.add(output));
                 check_still_wanted().and_then(|()| (self.consumer)(input.format(), output))
             };
             let drain = || {
                 let mut workspace = lock(&self.idle_workspaces).pop().unwrap_or_default();
                 workspace.output.id_case = self.options.id_case;
+                workspace.output.spellings = self.options.user_names.as_ref().map(|_| Default::default());
                 let drained = input.drain(start, &mut workspace, self.progress, &mut { consume });
                 lock(&self.idle_workspaces).push(workspace);
                 drained

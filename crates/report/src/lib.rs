@@ -5,6 +5,7 @@
 
 mod added_groups;
 mod chart;
+mod explain;
 mod glossary;
 mod numbers;
 mod page;
@@ -16,6 +17,7 @@ use groundswell_model::TrendTraining;
 use groundswell_study::Study;
 use maud::html;
 
+pub use explain::{explain_html, explain_text};
 pub use page::STYLE;
 pub use text::text;
 pub use trend::trend_text;

@@ -56,7 +56,8 @@ pub(crate) fn run(dataset: &Dataset) -> Result<ConductanceCurves> {
             "it needs a --predict-at above 1, and a --viral-at that leaves both viral and other hashtags";
         return Err(Error::BadInput(needs.into()));
     }
-    let spread = |rows: &[&Row]| (0..posts.len()).map(|point| quartiles(rows, point)).collect();
+    let spread =
+        |rows: &[&Row]| (0..posts.len()).map(|point| Quartiles::of_conductance(rows, point)).collect();
     let curve = |row: &Row| HashtagCurve {
         hashtag: row.hashtag.clone(),
         posts: row.posts,
@@ -66,9 +67,12 @@ pub(crate) fn run(dataset: &Dataset) -> Result<ConductanceCurves> {
     Ok(ConductanceCurves { viral: spread(&viral), others: spread(&others), largest, posts })
 }
 
-fn quartiles(rows: &[&Row], point: usize) -> Quartiles {
-    let mut values: Vec<f64> = rows.iter().map(|row| row.conductance[point].into()).collect();
-    values.sort_unstable_by(f64::total_cmp);
-    let [lower, median, upper] = [0.25, 0.5, 0.75].map(|share| quantile(&values, share));
-    Quartiles { lower, median, upper }
+impl Quartiles {
+    /// Those of some rows' conductance, at one of the points where it is kept.
+    pub fn of_conductance(rows: &[&Row], point: usize) -> Self {
+        let mut values: Vec<f64> = rows.iter().map(|row| row.conductance[point].into()).collect();
+        values.sort_unstable_by(f64::total_cmp);
+        let [lower, median, upper] = [0.25, 0.5, 0.75].map(|share| quantile(&values, share));
+        Self { lower, median, upper }
+    }
 }

@@ -106,7 +106,7 @@ impl Mapping {
         columns().filter(is_usual).for_each(|column| mapping.claim(column, kind.names_of(column)));
         match kind {
             Kind::Follows if tool.is_none() => mapping.pair_ends(),
-            Kind::Posts => mapping.drop_unneeded(),
+            Kind::Posts => mapping.drop_unneeded(options.user_names.is_some()),
             _ => {}
         }
         if syntax == Syntax::Json && kind == Kind::Posts {
@@ -227,7 +227,7 @@ impl Mapping {
     }
 
     /// Leaves out the text and the handle where other columns say all that they could.
-    fn drop_unneeded(&mut self) {
+    fn drop_unneeded(&mut self, names_users: bool) {
         if self.is_plain() && self.has(Hashtags) && self.syntax == Syntax::Table {
             self.unbind(&[Text]);
         }
@@ -235,7 +235,8 @@ impl Mapping {
             Some(name) => !name.to_ascii_lowercase().contains("id"),
             None => self.has(Text) || self.has(handles),
         };
-        let is_needed = needs_handles(RepostOf, RepostOfHandle) || needs_handles(Mentions, MentionHandles);
+        let is_needed =
+            names_users || needs_handles(RepostOf, RepostOfHandle) || needs_handles(Mentions, MentionHandles);
         if self.is_plain() || !is_needed && self.tool.is_none_or(|tool| tool.format == Format::Json) {
             self.unbind(&[Handle]);
         }

@@ -8,11 +8,14 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 use std::{env, fmt};
 
-use groundswell_core::{Error, Result};
+use groundswell_core::{Error, Progress, Result};
 use object_store::aws::{AmazonS3, AmazonS3Builder, AmazonS3ConfigKey as Key};
+use object_store::list::{PaginatedListOptions, PaginatedListStore};
 use object_store::{ClientConfigKey, ClientOptions, RetryConfig};
 
 use crate::Address;
+use crate::request::wait;
+use crate::transport::{RETRY_FOR, Transport};
 
 /// Set to `true`, it allows credentials from the machine or container.
 const INSTANCE_CREDENTIALS: &str = "GROUNDSWELL_INSTANCE_CREDENTIALS";
@@ -49,9 +52,9 @@ impl Access {
         access
     }
 
-    pub(crate) fn connect(&self, address: &Address) -> Result<AmazonS3> {
-        let mut clients = self.clients.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(client) = clients.get(&address.bucket) {
+    pub(crate) fn connect(&self, address: &Address, progress: &Progress) -> Result<AmazonS3> {
+        let clients = || self.clients.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(client) = clients().get(&address.bucket) {
             return Ok(client.clone());
         }
         if !self.instance_credentials && !self.names_credentials() {
@@ -64,10 +67,27 @@ impl Access {
         // This fails only when a provider is installed already.
         #[allow(deprecated, reason = "ring lacks post-quantum key exchange, but it is what tonic uses here")]
         rustls::crypto::ring::default_provider().install_default().ok();
-        let built = self.builder().with_bucket_name(&address.bucket).build();
-        let client = built.map_err(|error| Error::BadInput(format!("check the AWS_* variables: {error}")))?;
-        clients.insert(address.bucket.clone(), client.clone());
+        let client = self.client_in_region_of(address, progress)?;
+        clients().insert(address.bucket.clone(), client.clone());
         Ok(client)
+    }
+
+    /// Tries a listing, whose refusal names the bucket's region if that is not the one that was asked.
+    fn client_in_region_of(&self, address: &Address, progress: &Progress) -> Result<AmazonS3> {
+        let transport = Transport::new(&address.bucket);
+        let builder = self.builder().with_bucket_name(&address.bucket).with_http_connector(transport.clone());
+        let build = |builder: AmazonS3Builder| {
+            builder.build().map_err(|error| Error::BadInput(format!("check the AWS_* variables: {error}")))
+        };
+        let client = build(builder.clone())?;
+        let one_key = PaginatedListOptions { max_keys: Some(1), ..PaginatedListOptions::default() };
+        let listed = wait(address, progress, client.list_paginated(Some(address.key.as_ref()), one_key));
+        match (transport.other_region(), listed) {
+            (Some(region), _) => build(builder.with_region(region)),
+            (None, Err(error)) if error == Error::Cancelled || transport.is_failing() => Err(error),
+            // Keys that may not list can still be good for the job.
+            (None, _) => Ok(client),
+        }
     }
 
     /// The cases in which object_store never turns to a metadata address.
@@ -83,8 +103,14 @@ impl Access {
         // A slow line is no failure, but a silent one is.
         let timeouts =
             ClientOptions::new().with_timeout_disabled().with_read_timeout(Duration::from_secs(120));
-        let retries = RetryConfig { retry_timeout: Duration::from_secs(300), ..RetryConfig::default() };
-        let mut builder = AmazonS3Builder::new().with_client_options(timeouts).with_retry(retries);
+        // Retries end at either limit, and the default count lasts about three seconds.
+        let retries =
+            RetryConfig { retry_timeout: RETRY_FOR, max_retries: usize::MAX, ..RetryConfig::default() };
+        let mut builder = AmazonS3Builder::new()
+            .with_client_options(timeouts)
+            .with_retry(retries)
+            // Objects are deleted one at a time, and some services have no call for deleting many.
+            .with_disable_bulk_delete(true);
         let endpoint = self.settings.get(&Key::S3Endpoint).or(self.settings.get(&Key::Endpoint));
         if endpoint.is_some_and(|endpoint| endpoint.starts_with("http://")) {
             builder = builder.with_config(Key::Client(ClientConfigKey::AllowHttp), "true");

@@ -7,6 +7,8 @@ use groundswell_core::{Error, Result};
 use object_store::path::Path;
 use serde::{Deserialize, Serialize};
 
+use crate::key;
+
 const SCHEME: &str = "s3://";
 
 /// An object, a folder of objects or a whole bucket.
@@ -50,14 +52,14 @@ impl FromStr for Address {
     fn from_str(text: &str) -> Result<Address> {
         let refuse = |cause: &str| Error::BadInput(format!("{text:?} {cause}; write s3://BUCKET/KEY"));
         let rest = text.strip_prefix(SCHEME).ok_or_else(|| refuse("is not in a bucket"))?;
-        let (bucket, key) = rest.split_at(rest.find('/').unwrap_or(rest.len()));
+        let (bucket, key) = rest.split_once('/').unwrap_or((rest, ""));
         // The name becomes part of a URL as it stands.
         let is_plain = bucket.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-._".contains(&byte));
         if !is_plain || !bucket.starts_with(|first: char| first.is_ascii_alphanumeric()) {
             return Err(refuse("names no valid bucket"));
         }
-        let key =
-            Path::parse(key).map_err(|_| refuse("has an empty part, `.`, `..` or a control character"))?;
+        let key = key::parse(key)
+            .ok_or_else(|| refuse("has a key with `/` first, `.`, `..` or a control character"))?;
         Ok(Address { bucket: bucket.to_owned(), key })
     }
 }

@@ -9,11 +9,13 @@
 
 mod access;
 mod address;
+mod key;
 mod publish;
 mod read;
 mod request;
+mod transport;
 
-use groundswell_core::{Error, Result};
+use groundswell_core::{Error, Progress, Result};
 use object_store::aws::AmazonS3;
 
 pub use access::Access;
@@ -51,8 +53,8 @@ impl Buckets {
         )))
     }
 
-    fn connect(&self, address: &Address) -> Result<AmazonS3> {
+    fn connect(&self, address: &Address, progress: &Progress) -> Result<AmazonS3> {
         self.permit(address)?;
-        self.access.connect(address)
+        self.access.connect(address, progress)
     }
 }

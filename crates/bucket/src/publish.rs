@@ -31,7 +31,7 @@ pub enum Completeness {
 impl Buckets {
     /// Tries a write, so that a wrong name or key shows before a job's work and not after it.
     pub fn check_writable(&self, folder: &Address, progress: &Progress) -> Result<()> {
-        let (client, probe) = (self.connect(folder)?, folder.join(PROBE)?);
+        let (client, probe) = (self.connect(folder, progress)?, folder.join(PROBE)?);
         wait(folder, progress, client.put(&probe.key, "".into()))?;
         wait(folder, progress, client.delete(&probe.key))
     }
@@ -46,7 +46,7 @@ impl Buckets {
         completeness: Completeness,
         progress: &Progress,
     ) -> Result<()> {
-        let client = self.connect(folder)?;
+        let client = self.connect(folder, progress)?;
         let bytes = names.iter().map(|name| Some(fs::metadata(results.join(name)).ok()?.len())).sum();
         progress.begin("publishing", Unit::Bytes, bytes);
 

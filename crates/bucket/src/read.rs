@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use tokio::task::JoinHandle;
 
 use crate::request::{RUNTIME, wait};
-use crate::{Address, Buckets, UNFINISHED};
+use crate::{Address, Buckets, UNFINISHED, key};
 
 /// One connection to S3 carries far less than the parser takes, so several ranges travel at once.
 const RANGE_BYTES: u64 = 8 << 20;
@@ -33,7 +33,7 @@ impl Buckets {
     /// The object at an address, or else those below it at any depth, in the order of a local folder's
     /// files and without hidden ones or markers such as `_SUCCESS`. There is at least one.
     pub fn list(&self, address: &Address, progress: &Progress) -> Result<Vec<Object>> {
-        let client = self.connect(address)?;
+        let client = self.connect(address, progress)?;
         let object = |found: ObjectMeta| Object {
             address: address.with_key(found.location),
             bytes: found.size,
@@ -51,8 +51,9 @@ impl Buckets {
             }
         }
 
-        let mut below: Vec<ObjectMeta> =
-            wait(address, progress, client.list(Some(&address.key)).try_collect())?;
+        let listed = client.list(Some(&address.key));
+        let listed = listed.map_ok(|found| ObjectMeta { location: key::unmark(&found.location), ..found });
+        let mut below: Vec<ObjectMeta> = wait(address, progress, listed.try_collect())?;
         if let Some(marker) = below.iter().find(|found| found.location.filename() == Some(UNFINISHED)) {
             let marker = address.with_key(marker.location.clone());
             return Err(Error::BadInput(format!(
@@ -74,7 +75,7 @@ impl Buckets {
 
     /// Up to `count` bytes from the start of the object at an address, if there is one.
     pub fn first_bytes(&self, address: &Address, count: u64, progress: &Progress) -> Result<Option<Vec<u8>>> {
-        let client = self.connect(address)?;
+        let client = self.connect(address, progress)?;
         match wait(address, progress, client.head(&address.key)) {
             // S3 denies a key that may not list the bucket, in place of saying that nothing is there.
             Err(Error::NotFound(_) | Error::Denied(_)) => Ok(None),
@@ -89,7 +90,7 @@ impl Buckets {
     /// The content of that version of the object. Nothing is fetched before the first read.
     pub fn open(&self, object: &Object, progress: &Progress) -> Result<Reader> {
         Ok(Reader {
-            client: self.connect(&object.address)?,
+            client: self.connect(&object.address, progress)?,
             object: object.clone(),
             progress: progress.clone(),
             requested: 0,

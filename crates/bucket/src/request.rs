@@ -33,7 +33,7 @@ pub fn wait<T>(
 
 /// Separates failures that the user must fix from temporary ones.
 fn explain(address: &Address, error: &object_store::Error) -> Error {
-    use object_store::Error::{NotFound, PermissionDenied, Precondition, Unauthenticated};
+    use object_store::Error::{InvalidPath, NotFound, PermissionDenied, Precondition, Unauthenticated};
     match error {
         Precondition { .. } => {
             Error::BadInput(format!("{address} has changed since the job began; run the job again"))
@@ -44,8 +44,11 @@ fn explain(address: &Address, error: &object_store::Error) -> Error {
         PermissionDenied { .. } | Unauthenticated { .. } => Error::Denied(format!(
             "access to {address} was refused; check the AWS_* keys and the bucket's policy"
         )),
+        InvalidPath { source } => Error::BadInput(format!(
+            "a key below {address} cannot be read ({source}); rename that object, or name the others"
+        )),
         _ => Error::Unavailable(format!(
-            "cannot reach {address}; check AWS_ENDPOINT_URL and AWS_REGION: {error}"
+            "a request for {address} failed; check the service and AWS_ENDPOINT_URL: {error}"
         )),
     }
 }

@@ -1,7 +1,7 @@
 //! Against a real S3 server, which `deploy/test/with-s3.sh` starts, and against local stand-ins for outages.
 
 use std::io::{self, Read, Write};
-use std::net::TcpListener;
+use std::net::{TcpListener, TcpStream};
 use std::time::Duration;
 use std::{env, fs, thread};
 
@@ -149,14 +149,18 @@ fn the_machines_credentials_are_fetched_only_when_asked_for() {
 #[test]
 fn a_public_bucket_is_read_unsigned() {
     let ((service, service_url), (_metadata, metadata_url)) = (listen(), listen());
-    let answering = thread::spawn(move || {
-        let (mut connection, _) = service.accept().unwrap();
+    let answer = |mut connection: TcpStream| {
         let mut request = [0; 4096];
         let length = connection.read(&mut request).unwrap();
-        let answer = "HTTP/1.1 200 OK\r\nContent-Length: 7\r\nETag: \"v\"\r\n\r\n";
-        connection.write_all(answer.as_bytes()).unwrap();
+        let head = match request.starts_with(b"HEAD") {
+            true => "200 OK\r\nContent-Length: 7\r\nETag: \"v\"",
+            false => "403 Listing is not public\r\nContent-Length: 0",
+        };
+        write!(connection, "HTTP/1.1 {head}\r\nConnection: close\r\n\r\n").unwrap();
         String::from_utf8_lossy(&request[..length]).to_lowercase()
-    });
+    };
+    let answering =
+        thread::spawn(move || String::from_iter(service.incoming().flatten().take(2).map(answer)));
     let variables = [
         ("AWS_ENDPOINT_URL", &*service_url),
         ("AWS_METADATA_ENDPOINT", &metadata_url),

@@ -145,9 +145,9 @@ fn a_resumed_job_fails_if_its_input_has_changed() {
     let job = cluster.detach("extract --follows server:follows.csv --posts server:posts.csv --predict-at 20");
     cluster.until_stuck(&job);
     cluster.coordinator.kill();
-    sandbox.write("follows.csv", "follower,followee\n1,2\n");
+    sandbox.write("posts.csv", "time,user,hashtags\n1740787200,1,a\n");
     cluster.coordinator.restart();
-    sandbox.refused(&cluster.to(&format!("fetch {job} --out out")), &["follows.csv has changed"]);
+    sandbox.refused(&cluster.to(&format!("fetch {job} --out out")), &["posts.csv has changed"]);
 }
 
 #[test]

@@ -119,3 +119,13 @@ fn the_shards_of_a_worker_whose_disk_is_full_go_to_others() {
             == sandbox.features(&format!("{GRAPH} {POSTS}"))
     );
 }
+
+#[test]
+#[ignore = "needs root"]
+fn a_full_temporary_folder_is_named() {
+    let sandbox = Sandbox::with_world();
+    std::fs::remove_dir(sandbox.path("tmp")).unwrap();
+    let _disk = small_disk(&sandbox, "tmp", "16k");
+    std::fs::write(sandbox.path("tmp/filler"), vec![1; 32 << 10]).unwrap_err();
+    sandbox.run("inspect posts.csv").assert_failed(1, &["the disk is full at", "/tmp/groundswell-"]);
+}

@@ -134,7 +134,23 @@ fn the_largest_component_equals_filtered_follows() {
 
 #[test]
 fn inferred_geographies_equal_a_users_file_filled_in_beforehand() {
+    assert_inferred_as_if_filled_in(Sandbox::with_world());
+}
+
+#[test]
+fn geographies_are_inferred_alike_among_ten_thousand() {
     let sandbox = Sandbox::with_world();
+    let users = sandbox.read("users.csv");
+    let districts = pairs(&users).enumerate().map(|(index, (user, geography))| match geography {
+        "" => format!("{user},\n"),
+        _ => format!("{user},{geography} {}\n", index % 30),
+    });
+    let hermits = (0..10_000).map(|index| format!("hermit{index},hut {index}\n"));
+    sandbox.write("users.csv", format!("user,geography\n{}", String::from_iter(districts.chain(hermits))));
+    assert_inferred_as_if_filled_in(sandbox);
+}
+
+fn assert_inferred_as_if_filled_in(sandbox: Sandbox) {
     let (users, follows) = (sandbox.read("users.csv"), sandbox.read("follows.csv"));
     let known: BTreeMap<_, _> = pairs(&users).filter(|(_, geography)| !geography.is_empty()).collect();
     let mut votes = BTreeMap::<&str, BTreeMap<String, usize>>::new();

@@ -63,6 +63,8 @@ pub enum Workers {
         authority: Option<Vec<u8>>,
         /// The token that they ask for.
         token: Option<Token>,
+        /// The id of a lost coordinator that they may still belong to.
+        takes_over_from: Option<String>,
     },
     /// In this process, reading the coordinator's own shard files.
     Embedded(Vec<Connection>),

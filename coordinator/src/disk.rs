@@ -47,12 +47,7 @@ impl Store {
         fs::create_dir_all(folder).at(folder)?;
         let settings =
             sled::Config::new().path(folder.join(SLED_FOLDER)).cache_capacity(4 << 20).flush_every_ms(None);
-        let db = settings.temporary(!is_durable).open().map_err(|error| {
-            let folder = folder.display();
-            Error::Internal(format!(
-                "cannot open {folder}, which only one process may use at a time: {error}"
-            ))
-        })?;
+        let db = open_sled(settings.temporary(!is_durable), folder)?;
         let store = Self { db, folder: folder.to_owned(), is_durable };
         if is_durable {
             // sled syncs neither its `conf` nor any folder, not even after it renames a snapshot.
@@ -148,6 +143,20 @@ impl Store {
 
     pub(crate) fn failure(&self, error: impl std::fmt::Display) -> Error {
         Error::Internal(format!("the journal in {} failed: {error}", self.folder.display()))
+    }
+}
+
+/// sled tells a lock that is held from other failures only by its message.
+fn open_sled(settings: sled::Config, folder: &Path) -> Result<sled::Db> {
+    let shown = folder.display();
+    match settings.open() {
+        Err(sled::Error::Io(error)) if error.to_string().starts_with("could not acquire lock") => {
+            Err(Error::Internal(format!("{shown} is in use, and only one process may use it at a time")))
+        }
+        Err(sled::Error::Io(error)) => Err(error).at(folder),
+        opened => {
+            opened.map_err(|error| Error::Internal(format!("cannot open the journal in {shown}: {error}")))
+        }
     }
 }
 

@@ -50,16 +50,17 @@ impl Coordinator {
     /// Opens the stores, starts looking after the workers, and resumes what the journal holds.
     pub async fn open(config: Config, workers: Workers) -> Result<Self> {
         let opening = config.clone();
-        let (catalog, inputs, jobs) = blocking(move || {
+        let (identity, catalog, inputs, jobs) = blocking(move || {
             let (catalog_store, journal) = disk::open_stores(&opening)?;
+            let identity = cluster::identity(&opening, &journal)?;
             let mut catalog = GraphCatalog::open(&opening, catalog_store)?;
             let inputs = Inputs::open(&opening)?;
             let jobs = Jobs::open(&opening, journal, inputs.uploads.clone(), &mut catalog)?;
             catalog.sweep();
-            Ok((catalog, inputs, jobs))
+            Ok((identity, catalog, inputs, jobs))
         })
         .await?;
-        let roster = Roster::spawn(&workers, &config, catalog.in_use());
+        let roster = Roster::spawn(&workers, &config, catalog.in_use(), identity);
         cluster::start_discovery(roster.clone(), workers).await;
         let draining = CancellationToken::new();
         let core = Arc::new(Core {

@@ -24,7 +24,7 @@ pub mod worker {
     /// Raised by any change that an older coordinator or worker would misread.
     pub const PROTOCOL: u32 = 1;
 
-    /// The most cells that one count of votes may have: users times geographies.
+    /// About the most cells that one count of votes should fill.
     pub const MOST_VOTE_CELLS: u32 = 1 << 23;
 
     /// The largest request that a worker takes. A query may carry a table of every user.

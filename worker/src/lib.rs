@@ -1,10 +1,11 @@
 //! The worker: holds copies of shards, and answers for the users in them.
 //!
-//! A worker decides nothing. The coordinator tells it which shards to hold, and names the shards in
+//! A worker decides nothing. Its one coordinator tells it which shards to hold, and names the shards in
 //! every query. Asked about one that it lacks, or whose file has changed, it says so: a zero would look
 //! like an answer.
 
 mod boundary;
+mod owner;
 mod service;
 mod storage;
 mod store;

@@ -8,7 +8,7 @@ use std::time::Instant;
 use futures::stream::{self, BoxStream, StreamExt};
 use groundswell_proto::worker::worker_service_server::WorkerService;
 use groundswell_proto::worker::*;
-use groundswell_rpc::Actor;
+use groundswell_rpc::{Actor, on_threads_of};
 use groundswell_shard::Shard;
 use prost::Message;
 use tempfile::TempPath;
@@ -32,8 +32,14 @@ impl WorkerService for Service {
     type QueryBoundaryStream = Pieces<QueryBoundaryResponse>;
     type CountVotesStream = Pieces<CountVotesResponse>;
 
-    async fn get_inventory(&self, _: Request<GetInventoryRequest>) -> Reply<GetInventoryResponse> {
-        Ok(Response::new(self.store.call(Store::inventory).await))
+    async fn get_inventory(&self, request: Request<GetInventoryRequest>) -> Reply<GetInventoryResponse> {
+        let host = request.remote_addr().map_or("this process".into(), |address| address.ip().to_string());
+        // A coordinator sends and removes shards only by an inventory that it has just taken.
+        let inventory = move |store: &mut Store| {
+            let admitted = store.ownership.admit(request.into_inner().coordinator, &host, Instant::now());
+            admitted.map(|()| store.inventory()).map_err(Status::failed_precondition)
+        };
+        self.store.call(inventory).await.map(Response::new)
     }
 
     async fn put_shard(&self, request: Request<Streaming<PutShardRequest>>) -> Reply<PutShardResponse> {
@@ -77,13 +83,17 @@ impl WorkerService for Service {
         let (hashtags, query_bytes) = (query.hashtags.len(), query.encoded_len() as u64);
         let span = tracing::info_span!("boundary", job = query.job_id, hashtags, query_bytes);
         metrics::counter!("groundswell_worker_received_bytes_total").increment(query_bytes);
-        self.answer(query.shards.clone(), |shards| Ok(boundary::answer(query, shards))).instrument(span).await
+        self.answer(query.job_id.clone(), query.shards.clone(), |shards| Ok(boundary::answer(query, shards)))
+            .instrument(span)
+            .await
     }
 
     async fn count_votes(&self, request: Request<CountVotesRequest>) -> Reply<Self::CountVotesStream> {
         let request = request.into_inner();
         let span = tracing::info_span!("votes", job = request.job_id, users = request.users);
-        self.answer(request.shards.clone(), |shards| votes::answer(request, shards)).instrument(span).await
+        self.answer(request.job_id.clone(), request.shards.clone(), |shards| votes::answer(request, shards))
+            .instrument(span)
+            .await
     }
 }
 
@@ -91,6 +101,7 @@ impl Service {
     /// Computes an answer from some shards, and sends it only if their files were sound all along.
     async fn answer<Piece: Message + 'static>(
         &self,
+        job: String,
         wanted: Option<Shards>,
         compute: impl FnOnce(&[Arc<Shard>]) -> Result<Vec<Piece>, Status> + Send + 'static,
     ) -> Reply<Pieces<Piece>> {
@@ -102,7 +113,7 @@ impl Service {
                 false => Err(Status::not_found("one of its shard files has changed")),
             };
             check()?;
-            let pieces = compute(&shards)?;
+            let pieces = on_threads_of(&job, || compute(&shards))?;
             check().map(|()| pieces)
         });
         let pieces = pieces.await?;

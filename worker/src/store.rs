@@ -13,6 +13,7 @@ use groundswell_shard::Shard;
 use tonic::Status;
 
 use crate::Storage;
+use crate::owner::Ownership;
 
 const SHARD_EXTENSION: &str = "gss";
 /// Marks a shard that is still arriving.
@@ -25,6 +26,7 @@ const SCRUB_EVERY: Duration = Duration::from_secs(10);
 pub(crate) type ShardName = (String, u32);
 
 pub(crate) struct Store {
+    pub(crate) ownership: Ownership,
     id: u64,
     storage: Storage,
     shards: BTreeMap<ShardName, Held>,
@@ -51,7 +53,14 @@ fn name_of(path: &Path) -> Option<ShardName> {
 impl Store {
     pub(crate) fn open(storage: Storage) -> io::Result<Self> {
         let (shards, scrubbed) = (BTreeMap::new(), Instant::now());
-        let mut store = Self { id: rand::random(), storage: storage.clone(), shards, scrubbed, _lock: None };
+        let mut store = Self {
+            ownership: Ownership::new(),
+            id: rand::random(),
+            storage: storage.clone(),
+            shards,
+            scrubbed,
+            _lock: None,
+        };
         if let Storage::Folder(folder) = storage {
             let in_folder =
                 |error: io::Error| io::Error::new(error.kind(), format!("{}: {error}", folder.display()));
@@ -66,6 +75,7 @@ impl Store {
         lock.try_lock()
             .map_err(|_| io::Error::other("another worker is using this folder; give each its own"))?;
         self._lock = Some(lock);
+        self.ownership = Ownership::open(folder)?;
 
         let id_file = folder.join("worker.id");
         match fs::read_to_string(&id_file).ok().and_then(|id| id.trim().parse().ok()) {

@@ -37,6 +37,10 @@ pub(crate) struct Coordinator {
     #[arg(long, env = "GROUNDSWELL_REPLICAS", value_name = "COUNT", default_value_t = 1, value_parser = value_parser!(u16).range(1..))]
     replicas: u16,
 
+    /// The id of a coordinator that is lost for good, whose workers are to serve this one; `status` shows it
+    #[arg(long, env = "GROUNDSWELL_TAKE_OVER_FROM", value_name = "ID")]
+    take_over_from: Option<String>,
+
     /// A folder that clients may name files in, as server:PATH
     #[arg(long, env = "GROUNDSWELL_DATA_ROOT", value_name = "DIR", value_delimiter = ',')]
     data_root: Vec<PathBuf>,
@@ -152,6 +156,7 @@ impl Coordinator {
             tls: is_exposed || authority.is_some(),
             authority,
             token,
+            takes_over_from: self.take_over_from.clone(),
         })
     }
 }

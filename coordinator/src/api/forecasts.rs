@@ -113,6 +113,7 @@ async fn serve(
                 results,
                 publish_to: String::new(),
                 notes: Default::default(),
+                open_inputs: Default::default(),
                 runtime,
             };
             let send_event = |event| {
@@ -120,7 +121,10 @@ async fn serve(
                     .blocking_send(Ok(WatchHashtagsResponse { event: Some(event) }))
                     .map_err(|_| Error::Cancelled)
             };
-            watch::run(context, &start, Box::new(posts), || stopped.is_cancelled(), &send_event)
+            let was_stopped = || stopped.is_cancelled();
+            context.on_own_threads(|| {
+                watch::run(context.clone(), &start, Box::new(posts), was_stopped, &send_event)
+            })
         })
     };
     let mut watching = std::pin::pin!(watching);

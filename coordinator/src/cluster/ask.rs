@@ -102,10 +102,15 @@ impl Asker {
                 }
                 Err(shortfall) => shortfall,
             };
-            if fewest_missing.is_some_and(|fewest| missing < fewest) {
+            if fewest_missing.is_some_and(|fewest| missing.len() < fewest) {
                 *last_progress_at = Instant::now();
             }
-            fewest_missing = Some(missing.min(fewest_missing.unwrap_or(missing)));
+            fewest_missing = Some(missing.len().min(fewest_missing.unwrap_or(usize::MAX)));
+            if last_progress_at.elapsed() >= self.patience
+                && let Some(time) = view.borrow().last_transfer_towards(&self.stored, &missing)
+            {
+                *last_progress_at = time.max(*last_progress_at);
+            }
             self.check_timeout(*last_progress_at, &awaited)?;
             if began.elapsed() > POLL_INTERVAL * 10 {
                 self.progress.wait_for(Some(awaited));
@@ -114,10 +119,14 @@ impl Asker {
         }
     }
 
-    /// The assignment, or how many shards have no holder and what that means in words.
-    fn try_assign(&self, view: &View, shards: &BTreeSet<u32>) -> Result<Result<Assignment, (usize, String)>> {
+    /// The assignment, or the shards that have no holder and what that means in words.
+    fn try_assign(
+        &self,
+        view: &View,
+        shards: &BTreeSet<u32>,
+    ) -> Result<Result<Assignment, (Vec<u32>, String)>> {
         let fingerprint = self.stored.fingerprint();
-        let (mut assignment, mut missing) = (Assignment::new(), 0);
+        let (mut assignment, mut missing) = (Assignment::new(), Vec::new());
         for &shard in shards {
             let holders = view.members.iter().filter(|(_, member)| member.holds(fingerprint, shard));
             match holders
@@ -130,10 +139,10 @@ impl Asker {
                         .1
                         .push(shard);
                 }
-                None => missing += 1,
+                None => missing.push(shard),
             }
         }
-        if missing == 0 {
+        if missing.is_empty() {
             return Ok(Ok(assignment));
         }
         if let Some(cause) = view.damaged.get(fingerprint) {
@@ -144,10 +153,9 @@ impl Asker {
         let problem = workers.iter().find(|worker| !worker.problem.is_empty());
         let problem =
             problem.map(|worker| format!("; {}: {}", worker.address, worker.problem)).unwrap_or_default();
-        Ok(Err((
-            missing,
-            format!("a worker to hold {missing} shards ({up} of {} up{problem})", workers.len()),
-        )))
+        let awaited =
+            format!("a worker to hold {} shards ({up} of {} up{problem})", missing.len(), workers.len());
+        Ok(Err((missing, awaited)))
     }
 
     fn check_timeout(&self, last_progress_at: Instant, awaited: &str) -> Result<()> {

@@ -16,7 +16,8 @@ const LOOK_UP_TIMEOUT: Duration = Duration::from_secs(10);
 /// Puts embedded workers on the roster, or starts the task that looks up remote ones.
 pub(crate) async fn start_discovery(roster: Roster, workers: Workers) {
     match workers {
-        Workers::Remote { names, tls, authority, token } => {
+        Workers::Remote { names, tls, authority, token, .. } => {
+            tracing::info!(identity = roster.identity.id, "looking for workers");
             supervise("worker discovery", tokio::spawn(discover(roster, names, tls, authority, token)));
         }
         Workers::Embedded(connections) => {

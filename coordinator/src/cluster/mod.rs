@@ -7,7 +7,9 @@
 mod ask;
 mod boundary;
 mod discover;
+mod identity;
 mod placement;
+mod plan;
 mod reconcile;
 mod roster;
 mod view;
@@ -15,4 +17,5 @@ mod votes;
 
 pub(crate) use ask::Asker;
 pub(crate) use discover::start_discovery;
+pub(crate) use identity::identity;
 pub(crate) use roster::Roster;

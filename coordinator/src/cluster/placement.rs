@@ -8,8 +8,14 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use groundswell_core::Key;
 
-/// For each shard, the workers that should hold it: `replicas` of them, or all if there are fewer.
-pub(super) fn place(shards: usize, workers: &BTreeSet<u64>, replicas: usize) -> Vec<Vec<u64>> {
+/// For each shard, the workers that should hold it: `replicas` of them, or all if there are fewer. Those that
+/// are `full` keep the shards that they have, as far as the cap allows, and get no others.
+pub(super) fn place(
+    shards: usize,
+    workers: &BTreeSet<u64>,
+    full: &BTreeMap<u64, BTreeSet<u32>>,
+    replicas: usize,
+) -> Vec<Vec<u64>> {
     let mut holders = vec![Vec::new(); shards];
     if workers.is_empty() {
         return holders;
@@ -17,8 +23,9 @@ pub(super) fn place(shards: usize, workers: &BTreeSet<u64>, replicas: usize) -> 
     let replicas = replicas.min(workers.len());
     let mut pairs: Vec<_> =
         workers.iter().flat_map(|&worker| (0..shards).map(move |shard| (worker, shard))).collect();
+    pairs.retain(|(worker, shard)| full.get(worker).is_none_or(|held| held.contains(&(*shard as u32))));
     pairs.sort_by_cached_key(|&(worker, shard)| {
-        Reverse(Key { low: worker, high: shard as u32 }.stable_hash())
+        Reverse((full.contains_key(&worker), Key { low: worker, high: shard as u32 }.stable_hash()))
     });
 
     let mut loads = BTreeMap::<u64, usize>::new();
@@ -46,7 +53,7 @@ mod tests {
     #[test]
     fn every_shard_gets_its_copies_and_no_worker_gets_too_many() {
         for (count, replicas) in [(1, 1), (1, 2), (3, 1), (3, 2), (7, 3), (8, 1)] {
-            let holders = place(64, &workers(count), replicas);
+            let holders = place(64, &workers(count), &BTreeMap::new(), replicas);
             let copies = replicas.min(count as usize);
             assert!(holders.iter().all(|holders| BTreeSet::from_iter(holders).len() == copies));
             let load = |worker| holders.iter().filter(|holders| holders.contains(&worker)).count();
@@ -58,7 +65,7 @@ mod tests {
 
     #[test]
     fn a_new_worker_moves_few_shards() {
-        let (before, after) = (place(256, &workers(7), 1), place(256, &workers(8), 1));
+        let [before, after] = [7, 8].map(|count| place(256, &workers(count), &BTreeMap::new(), 1));
         let moved = before.iter().zip(&after).filter(|(before, after)| before != after).count();
         assert!((32..64).contains(&moved), "{moved} moved");
     }

@@ -1,6 +1,5 @@
 //! Reconciles one worker: asks what it holds, sends what is missing, removes what is spare.
 
-use std::collections::BTreeSet;
 use std::sync::{Arc, Weak};
 use std::time::{Duration, Instant};
 
@@ -14,8 +13,9 @@ use tokio::sync::Notify;
 use tonic::{Code, Status};
 
 use super::Roster;
+use super::plan::Plan;
 use super::view::{Client, Health, Member};
-use crate::catalog::StoredGraph;
+use crate::catalog::{InUse, StoredGraph};
 
 const POLL_EVERY: Duration = Duration::from_millis(500);
 
@@ -23,10 +23,13 @@ const POLL_EVERY: Duration = Duration::from_millis(500);
 const INVENTORY_TIMEOUT: Duration = Duration::from_secs(30);
 const TRANSFER_TIMEOUT: Duration = Duration::from_secs(600);
 
+/// How long after a worker failed to store a shard it is tried with another.
+const REFUSAL_BACKOFF: Duration = Duration::from_secs(30);
+
 /// Reconciles the worker at `address` for as long as it is on the roster.
 pub(super) async fn run(roster: Roster, address: String, client: Client, wakeup: Arc<Notify>) {
-    let mut in_use = roster.in_use.clone();
-    let mut reconciler = ShardReconciler { roster, address, client };
+    let in_use = roster.in_use.clone();
+    let mut reconciler = ShardReconciler { roster, address, client, in_use, refused_at: None };
     // A later worker at the same address has a task of its own.
     while reconciler
         .roster
@@ -35,21 +38,15 @@ pub(super) async fn run(roster: Roster, address: String, client: Client, wakeup:
         .get(&reconciler.address)
         .is_some_and(|it| Arc::ptr_eq(&it.wakeup, &wakeup))
     {
-        let graphs: Vec<_> = in_use.borrow_and_update().iter().filter_map(Weak::upgrade).collect();
-        if let Err(status) = reconciler.reconcile(graphs).await {
-            let cause = explain(&status);
-            let mark_down = move |member: &mut Member, address: &str| {
-                if !matches!(member.health, Health::Down { .. }) {
-                    tracing::warn!(worker = address, cause, "worker down");
-                }
-                member.mark_down(cause);
-            };
-            reconciler.update(mark_down).await;
+        match reconciler.reconcile().await {
+            Ok(Pass::Complete) => {}
+            Ok(Pass::CutShort) => continue,
+            Err(status) => reconciler.mark_down(explain(&status)).await,
         }
         tokio::select! {
             () = tokio::time::sleep(POLL_EVERY) => {}
             () = wakeup.notified() => {}
-            Ok(()) = in_use.changed() => {}
+            Ok(()) = reconciler.in_use.changed() => {}
         }
     }
 }
@@ -58,42 +55,61 @@ struct ShardReconciler {
     roster: Roster,
     address: String,
     client: Client,
+    in_use: InUse,
+    /// When the worker failed to store a shard, unless it may have gained room since.
+    refused_at: Option<Instant>,
+}
+
+/// How one round of reconciling ended.
+enum Pass {
+    Complete,
+    /// There may be more to send, but the plan has to be made again first.
+    CutShort,
 }
 
 impl ShardReconciler {
-    async fn reconcile(&mut self, graphs: Vec<Arc<StoredGraph>>) -> Result<(), Status> {
-        let (id, mut spare) = self.take_inventory().await?;
-        for stored in &graphs {
-            let fingerprint = stored.fingerprint();
-            let Some(placement) = self.roster.view().placement(stored) else { return Ok(()) };
-            let held = spare.iter_mut().find(|held| held.fingerprint == fingerprint);
-            let mut missing = BTreeSet::from_iter(
-                (0..).zip(&placement).filter(|(_, ids)| ids.contains(&id)).map(|it| it.0),
-            );
-            if let Some(held) = held {
-                held.indices.iter().for_each(|shard| _ = missing.remove(shard));
-                // A copy is spare only once those that replace it are in place.
-                let view = self.roster.view();
-                held.indices.retain(|&shard| {
-                    let (wanted, holders) = (placement.get(shard as usize), view.holders(fingerprint, shard));
-                    wanted.is_none_or(|ids| {
-                        !ids.is_empty() && ids.iter().all(|it| *it != id && holders.contains(it))
-                    })
-                });
-            }
-            for shard in missing {
-                if !self.send(stored, shard).await? {
+    async fn reconcile(&mut self) -> Result<Pass, Status> {
+        let (id, held) = self.take_inventory().await?;
+        let graphs = Vec::from_iter(self.in_use.borrow_and_update().iter().filter_map(Weak::upgrade));
+        let Some(Plan { spare, missing }) = Plan::new(&self.roster.view(), &graphs, id, held) else {
+            return Ok(Pass::Complete);
+        };
+        let planned_at = Instant::now();
+        self.drop_shards(spare).await?;
+        if missing.is_empty() && self.roster.view().is_full(id) {
+            self.update(|member, _| member.refusal = None).await;
+        }
+        for (stored, shards) in missing {
+            for shard in shards {
+                if self.refused_at.is_some_and(|time| time.elapsed() < REFUSAL_BACKOFF)
+                    || !self.send(&stored, shard).await?
+                {
                     break;
+                }
+                if planned_at.elapsed() > POLL_EVERY || self.in_use.has_changed().unwrap_or(false) {
+                    return Ok(Pass::CutShort);
                 }
             }
         }
-        self.drop_shards(spare).await
+        Ok(Pass::Complete)
+    }
+
+    async fn mark_down(&mut self, cause: String) {
+        // It may come back with a larger disk.
+        self.refused_at = None;
+        self.update(move |member, address| {
+            if !matches!(member.health, Health::Down { .. }) {
+                tracing::warn!(worker = address, cause, "worker down");
+            }
+            member.mark_down(cause);
+        })
+        .await;
     }
 
     /// Returns the worker's id and what it holds.
     async fn take_inventory(&mut self) -> Result<(u64, Vec<Shards>), Status> {
-        let mut inventory =
-            within(INVENTORY_TIMEOUT, self.client.get_inventory(GetInventoryRequest {})).await?.into_inner();
+        let request = GetInventoryRequest { coordinator: Some(Coordinator::clone(&self.roster.identity)) };
+        let mut inventory = within(INVENTORY_TIMEOUT, self.client.get_inventory(request)).await?.into_inner();
         if inventory.protocol != PROTOCOL {
             let theirs = inventory.version;
             return Err(Status::failed_precondition(format!(
@@ -137,14 +153,21 @@ impl ShardReconciler {
             Ok(_) => {
                 metrics::counter!("groundswell_shards_sent_total").increment(1);
                 self.roster.forget_damage(&fingerprint).await;
-                self.update(move |member, _| _ = member.held.entry(fingerprint).or_default().insert(index))
-                    .await;
+                self.update(move |member, _| {
+                    member.held.entry(fingerprint).or_default().insert(index);
+                    (member.refusal, member.took_shard_at) = (None, Some(Instant::now()));
+                })
+                .await;
                 Ok(true)
             }
             Err(status) if status.code() == Code::ResourceExhausted => {
-                tracing::warn!(worker = self.address, cause = status.message(), "worker refused a shard");
-                let refusal = (Instant::now(), status.message().to_owned());
-                self.update(|member, _| member.refusal = Some(refusal)).await;
+                self.refused_at = Some(Instant::now());
+                self.update(move |member, address| {
+                    if member.refusal.replace(status.message().into()).is_none() {
+                        tracing::warn!(worker = address, cause = status.message(), "worker refused a shard");
+                    }
+                })
+                .await;
                 Ok(false)
             }
             Err(status) if status.code() == Code::DataLoss => {
@@ -161,11 +184,11 @@ impl ShardReconciler {
         }
     }
 
-    async fn drop_shards(&mut self, mut shards: Vec<Shards>) -> Result<(), Status> {
-        shards.retain(|it| !it.indices.is_empty());
+    async fn drop_shards(&mut self, shards: Vec<Shards>) -> Result<(), Status> {
         if shards.is_empty() {
             return Ok(());
         }
+        self.refused_at = None;
         let dropped = shards.clone();
         self.update(|member, _| {
             for Shards { fingerprint, indices } in dropped {

@@ -1,5 +1,8 @@
 //! The actor that owns the [`View`] of the workers. It makes every change, and publishes the result.
 
+use std::sync::Arc;
+
+use groundswell_proto::worker::Coordinator;
 use groundswell_rpc::Actor;
 use tokio::sync::watch;
 
@@ -13,18 +16,29 @@ pub(crate) struct Roster {
     owner: Actor<watch::Sender<View>>,
     view: watch::Receiver<View>,
     pub(super) in_use: InUse,
+    /// What the workers are told of their coordinator.
+    pub(super) identity: Arc<Coordinator>,
     /// Whether the workers read the coordinator's own files.
     pub(super) shares_files: bool,
 }
 
 impl Roster {
     /// Starts the actor, with no worker on the roster yet.
-    pub(crate) fn spawn(workers: &Workers, config: &Config, in_use: InUse) -> Self {
+    pub(crate) fn spawn(
+        workers: &Workers,
+        config: &Config,
+        in_use: InUse,
+        mut identity: Coordinator,
+    ) -> Self {
+        if let Workers::Remote { takes_over_from: Some(lost), .. } = workers {
+            identity.takes_over_from.clone_from(lost);
+        }
         let (sender, view) = watch::channel(View::new(config.replicas, config.worker_grace));
         Self {
             owner: Actor::spawn(sender),
             view,
             in_use,
+            identity: Arc::new(identity),
             shares_files: matches!(workers, Workers::Embedded(_)),
         }
     }

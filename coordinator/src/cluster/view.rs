@@ -13,9 +13,6 @@ use tokio::sync::Notify;
 use super::placement;
 use crate::catalog::StoredGraph;
 
-/// A worker that could not store a shard is not sent another for this long.
-const REFUSAL_BACKOFF: Duration = Duration::from_secs(30);
-
 pub(super) type Client = WorkerServiceClient<Connection>;
 
 pub(crate) struct View {
@@ -40,8 +37,10 @@ pub(super) struct Member {
     pub(super) inventory: Option<GetInventoryResponse>,
     /// The shards that it can be asked about, by fingerprint. Empty unless it is up.
     pub(super) held: HashMap<String, BTreeSet<u32>>,
-    /// When and why it last failed to store a shard.
-    pub(super) refusal: Option<(Instant, String)>,
+    /// Why it failed to store a shard. Until it takes one again it counts as full.
+    pub(super) refusal: Option<String>,
+    /// When it last took a shard, of any graph.
+    pub(super) took_shard_at: Option<Instant>,
 }
 
 #[derive(PartialEq)]
@@ -54,7 +53,16 @@ pub(super) enum Health {
 impl Member {
     pub(super) fn new(name: String, connection: Connection) -> Self {
         let (client, wakeup, held) = (Client::new(connection), Arc::default(), HashMap::new());
-        Self { name, client, wakeup, health: Health::Unknown, inventory: None, held, refusal: None }
+        Self {
+            name,
+            client,
+            wakeup,
+            health: Health::Unknown,
+            inventory: None,
+            held,
+            refusal: None,
+            took_shard_at: None,
+        }
     }
 
     pub(super) fn id(&self) -> Option<u64> {
@@ -75,12 +83,8 @@ impl Member {
         matches!(self.health, Health::Down { since, .. } if since.elapsed() >= time)
     }
 
-    fn refusal(&self) -> Option<&String> {
-        self.refusal.as_ref().filter(|(time, _)| time.elapsed() < REFUSAL_BACKOFF).map(|(_, cause)| cause)
-    }
-
     fn problem(&self) -> Option<&String> {
-        if let Health::Down { cause, .. } = &self.health { Some(cause) } else { self.refusal() }
+        if let Health::Down { cause, .. } = &self.health { Some(cause) } else { self.refusal.as_ref() }
     }
 }
 
@@ -102,14 +106,31 @@ impl View {
     }
 
     /// For each of a graph's shards, the ids of the workers that should hold it. Nothing is placed until
-    /// every worker has been asked once, or the quickest to answer would be sent everything.
-    pub(super) fn placement(&self, stored: &StoredGraph) -> Option<Vec<Vec<u64>>> {
+    /// every worker has been asked once, or the quickest to answer would be sent everything. The worker
+    /// `with_room` is taken to have room, even if it is full.
+    pub(super) fn placement(&self, stored: &StoredGraph, with_room: Option<u64>) -> Option<Vec<Vec<u64>>> {
         if self.members.values().any(|member| member.health == Health::Unknown) {
             return None;
         }
-        let fit = self.members.values().filter(|it| !it.is_down_for(self.grace) && it.refusal().is_none());
-        let ids = fit.filter_map(Member::id).collect();
-        Some(placement::place(stored.manifest.shards.len(), &ids, self.replicas))
+        let present = || self.members.values().filter(|it| !it.is_down_for(self.grace));
+        let held = |member: &Member| member.held.get(stored.fingerprint()).cloned().unwrap_or_default();
+        let full = present().filter(|it| it.refusal.is_some() && it.id() != with_room);
+        let full = full.filter_map(|member| Some((member.id()?, held(member)))).collect();
+        let ids = present().filter_map(Member::id).collect();
+        Some(placement::place(stored.manifest.shards.len(), &ids, &full, self.replicas))
+    }
+
+    pub(super) fn is_full(&self, id: u64) -> bool {
+        self.members.values().any(|member| member.id() == Some(id) && member.refusal.is_some())
+    }
+
+    /// When a worker that is due one of these shards last took any shard. While that goes on, their turn is coming.
+    pub(super) fn last_transfer_towards(&self, stored: &StoredGraph, shards: &[u32]) -> Option<Instant> {
+        let placement = self.placement(stored, None)?;
+        let due: BTreeSet<u64> =
+            shards.iter().flat_map(|&shard| &placement[shard as usize]).copied().collect();
+        let members = self.members.values().filter(|member| member.id().is_some_and(|id| due.contains(&id)));
+        members.filter_map(|member| member.took_shard_at).max()
     }
 
     /// The ids of the workers that can be asked about a shard.

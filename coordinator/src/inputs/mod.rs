@@ -1,7 +1,7 @@
 //! Where a job's files come from, and whether its client may read them.
 //!
 //! At submission each input is pinned: a folder is listed, and every file's version is noted. A job that
-//! is resumed, or that waited in the queue, reads just those files or fails.
+//! is resumed, or that waited in the queue, reads just those files or fails. Once a file has been read, it may change.
 
 mod objects;
 mod paths;
@@ -10,6 +10,7 @@ mod uploads;
 use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
+use std::slice;
 
 use groundswell_bucket::Buckets;
 use groundswell_core::{Error, IoContext, Progress, Result, Unit};
@@ -82,7 +83,7 @@ impl Inputs {
     }
 
     /// The bytes of a pinned file.
-    pub(crate) fn reader(&self, input: &Input, progress: &Progress) -> Result<Box<dyn Read + Send>> {
+    fn reader(&self, input: &Input, progress: &Progress) -> Result<Box<dyn Read + Send>> {
         Ok(match &input.location {
             Some(Location::S3Url(url)) => Box::new(objects::open(&self.buckets, url, input, progress)?),
             _ => Box::new(File::open(self.path(input)?).reading(&input.name)?),
@@ -91,9 +92,22 @@ impl Inputs {
 
     /// Copies a pinned file, for a reader that needs it on disk.
     pub(crate) fn copy(&self, input: &Input, to: &Path, progress: &Progress) -> Result<()> {
-        let mut file = self.reader(input, progress)?;
-        File::create(to).and_then(|mut copy| std::io::copy(&mut file, &mut copy)).at(to)?;
+        self.read_at_once(input, progress, |file| {
+            File::create(to).and_then(|mut copy| std::io::copy(file, &mut copy)).at(to)
+        })?;
         progress.check()
+    }
+
+    /// Has `read` take all that it needs of a pinned file, which must be unchanged before and after.
+    pub(crate) fn read_at_once<T>(
+        &self,
+        input: &Input,
+        progress: &Progress,
+        read: impl FnOnce(&mut dyn Read) -> Result<T>,
+    ) -> Result<T> {
+        self.check_unchanged(slice::from_ref(input))?;
+        let outcome = read(&mut self.reader(input, progress)?);
+        self.check_unchanged(slice::from_ref(input)).and(outcome)
     }
 
     /// Begins the step that reads some pinned files.

@@ -13,7 +13,7 @@ use tracing::Instrument;
 use super::queue::{Queue, StartedJob};
 use crate::catalog::GraphCatalog;
 use crate::stages::{Context, Finished, Stage, publish};
-use crate::{Core, blocking, disk, spec};
+use crate::{Core, blocking, disk};
 
 /// A stage that was cut short this often is taken to be what kills the coordinator.
 const MAX_STARTS: u32 = 10;
@@ -100,6 +100,7 @@ async fn run(
             results: core.jobs.journal.results(id),
             publish_to: job.publish_to.clone(),
             notes: Default::default(),
+            open_inputs: Default::default(),
             runtime: tokio::runtime::Handle::current(),
         };
         let (kind, id) = (kind.clone(), id.to_owned());
@@ -118,12 +119,8 @@ fn run_stage(context: &Context, stage: Stage, kind: &Kind) -> Result<(Finished, 
     disk::remove_folder(&context.scratch);
     let run = || {
         fs::create_dir_all(&context.out).at(&context.out)?;
-        let inputs = spec::all_inputs(kind);
-        core.inputs.check_unchanged(&inputs)?;
-        let finished = stage.run(context, kind);
-        // Checked first: what was read from a file that changed is not to be shown, even in an error.
-        core.inputs.check_unchanged(&inputs)?;
-        Ok((finished?, disk::move_files(&context.out, &context.results, core.config.is_durable())?))
+        let finished = context.finish_reading(context.on_own_threads(|| stage.run(context, kind)))?;
+        Ok((finished, disk::move_files(&context.out, &context.results, core.config.is_durable())?))
     };
     let outcome = run().map_err(|error| publish::publish_partial_results(context, error));
     disk::remove_folder(&context.scratch);

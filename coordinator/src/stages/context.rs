@@ -1,13 +1,13 @@
 //! What every stage is given: its job's graph, folders and progress, and the way to its inputs.
 
-use std::io::Read;
 use std::path::PathBuf;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use groundswell_core::{Error, IoContext, Progress, Result};
 use groundswell_input::{Notes, Options, Source};
 use groundswell_model::Checkpoint;
 use groundswell_proto::v1::{ForecastSpec, Input, ReadOptions};
+use groundswell_rpc::on_threads_of;
 
 use super::read_options;
 use super::words::line;
@@ -33,10 +33,18 @@ pub(crate) struct Context {
     pub(crate) publish_to: String,
     /// How its files were read.
     pub(crate) notes: Notes,
+    /// The files that it has begun to read, which must not change until it has finished with them.
+    pub(crate) open_inputs: Arc<Mutex<Vec<Input>>>,
     pub(crate) runtime: tokio::runtime::Handle,
 }
 
 impl Context {
+    /// Runs a stage or a watch on threads that no other job has. The job has a second pool, under its plain id, to
+    /// answer queries and sum the answers: the stage waits for those, and may have only one thread.
+    pub(crate) fn on_own_threads<T: Send>(&self, work: impl FnOnce() -> T + Send) -> T {
+        on_threads_of(&format!("stage of {}", self.job_id), work)
+    }
+
     pub(super) fn stored_graph(&self) -> Result<&Arc<StoredGraph>> {
         self.graph
             .as_ref()
@@ -59,13 +67,27 @@ impl Context {
 
     pub(super) fn whole_file(&self, input: &Input) -> Result<Vec<u8>> {
         let mut bytes = Vec::new();
-        self.core.inputs.reader(input, &self.progress)?.read_to_end(&mut bytes).reading(&input.name)?;
+        self.core
+            .inputs
+            .read_at_once(input, &self.progress, |file| file.read_to_end(&mut bytes).reading(&input.name))?;
         Ok(bytes)
     }
 
     /// Begins the step that reads some files.
     pub(super) fn read(&self, step: &'static str, inputs: &[Input]) -> Result<Vec<Source>> {
+        self.open_inputs().extend_from_slice(inputs);
         self.core.inputs.read(step, inputs, &self.progress)
+    }
+
+    /// Gives the outcome of reading files, unless one of them has changed: what was read from that is not to be shown,
+    /// even in an error. From here on they may change. The end of a stage calls this for any that are left.
+    pub(crate) fn finish_reading<T>(&self, outcome: Result<T>) -> Result<T> {
+        let inputs = std::mem::take(&mut *self.open_inputs());
+        self.core.inputs.check_unchanged(&inputs).and(outcome)
+    }
+
+    fn open_inputs(&self) -> MutexGuard<'_, Vec<Input>> {
+        self.open_inputs.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// Users are named as in the job's graph, once it has one.

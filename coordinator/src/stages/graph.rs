@@ -71,7 +71,7 @@ pub(super) fn store(
         workers,
         progress: &context.progress,
     };
-    let graph = build(&load)?;
+    let graph = context.finish_reading(build(&load))?;
     let summary = graph.manifest.summary.clone();
     if sync {
         let names = disk::names_in(folder.path())?;

@@ -46,7 +46,8 @@ impl Posts {
                 records = kept.flat_map(|(post, _)| post.records()).copied().collect();
             }
             writer.add(batch.position, records)
-        })?;
+        });
+        let tally = context.finish_reading(tally)?;
         let log = writer.finish(earlier);
         Ok(Self {
             span: log.dates().span().unwrap_or_default(),

@@ -9,6 +9,7 @@ use std::sync::mpsc;
 use groundswell_cascade::CompleteCascade;
 use groundswell_core::{Error, Result, UserSet};
 use groundswell_features::AdopterGraph;
+use groundswell_rpc::on_threads_of;
 use rayon::prelude::*;
 
 use super::Context;
@@ -45,7 +46,7 @@ pub(super) fn replay<Label: Send, Cascade: Borrow<CompleteCascade> + Send, Measu
             let answered = batch.into_par_iter().zip(answers?);
             let measured =
                 answered.map(|((label, cascade), answers)| Ok(measure(label, cascade, answers.sum()?)));
-            all.extend(measured.collect::<Result<Vec<_>>>()?);
+            all.extend(on_threads_of(&context.job_id, || measured.collect::<Result<Vec<_>>>())?);
         }
         Ok(all)
     };

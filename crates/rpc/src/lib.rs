@@ -1,17 +1,19 @@
-//! What both kinds of server need to speak gRPC: connections with their limits and keepalives, tokens, and
-//! the actor that owns a piece of changing state.
+//! What both kinds of server need to speak gRPC: connections with their limits and keepalives, tokens, the
+//! actor that owns a piece of changing state, and threads for each job.
 
 mod actor;
 mod connect;
 mod liveness;
 pub mod micros;
 mod serve;
+mod threads;
 mod token;
 
 pub use actor::Actor;
 pub use connect::{Connection, Dial, Tls, is_loopback};
 pub use liveness::{is_live, supervise};
 pub use serve::{Listener, Server};
+pub use threads::on_threads_of;
 pub use token::{Gate, Role, Token};
 
 /// Files and answers travel in pieces of about this size, well under gRPC's usual limit of 4 MiB.

@@ -28,7 +28,7 @@ pub use build::ShardBuilder;
 pub use map::map_stored_file;
 pub use memmap2::Mmap;
 pub use read::{OpenError, Shard};
-pub use votes::VoteQuery;
+pub use votes::{VoteQuery, VoteTally};
 
 use bitpacking::{BitPacker, BitPacker4x};
 use groundswell_core::envelope::Format;

@@ -17,6 +17,36 @@ pub struct VoteQuery<'a> {
     pub geographies: &'a [u32],
 }
 
+/// Sums one user's votes at a time, at a cost that does not grow with the number of geographies.
+pub struct VoteTally {
+    votes: Vec<u32>,
+    voted_for: Vec<u32>,
+}
+
+impl VoteTally {
+    /// A tally without votes.
+    pub fn new(geographies: u32) -> Self {
+        Self { votes: vec![0; geographies as usize], voted_for: Vec::new() }
+    }
+
+    /// Adds one or more votes.
+    #[inline]
+    pub fn add(&mut self, geography: u32, votes: u32) {
+        let sum = &mut self.votes[geography as usize];
+        if *sum == 0 {
+            self.voted_for.push(geography);
+        }
+        *sum += votes;
+    }
+
+    /// Each geography that has votes, with their sum. Once read to its end, the tally is ready for the next user.
+    pub fn drain(&mut self) -> impl Iterator<Item = (u32, u32)> {
+        self.voted_for
+            .drain(..)
+            .map(|geography| (geography, std::mem::take(&mut self.votes[geography as usize])))
+    }
+}
+
 impl Shard {
     /// Calls `vote(user, geography)` for each follow in this shard that joins one of the query's users
     /// to a neighbour with a geography.

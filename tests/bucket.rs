@@ -78,6 +78,20 @@ fn an_embedded_job_goes_from_bucket_to_bucket() {
     assert_eq!(ran.status, Some(0), "{ran:?}");
     sandbox.ok(&format!("evaluate extracted {study} --out from-disk"));
     assert_eq!(sandbox.read("from-bucket/metrics.json"), sandbox.read("from-disk/metrics.json"));
+
+    for _ in 0..2 {
+        let ran =
+            run_with_keys(&sandbox, &format!("evaluate extracted {study} --out s3://allowed/embedded/study"));
+        assert_eq!(ran.status, Some(0), "{ran:?}");
+    }
+    let listed = get("allowed/embedded/study/_SUCCESS").unwrap();
+    for path in sandbox.files("from-disk") {
+        assert_eq!(
+            get(&format!("allowed/embedded/study/{path}")),
+            Some(sandbox.read(&format!("from-disk/{path}")))
+        );
+        assert!(listed.lines().any(|line| line == path), "{path}");
+    }
 }
 
 #[test]

@@ -67,8 +67,10 @@ fn every_result_is_replaced_by_a_rerun_and_no_other_file_of_its_name_is() {
     for command in [&run, &predict, &run, &predict] {
         sandbox.ok(command);
     }
-    let results = sandbox.list("out");
-    assert!(results.len() >= 7 && results.iter().all(|name| !name.starts_with('.')), "{results:?}");
+    let mut results = sandbox.files("out");
+    assert!(results.len() >= 12 && results.iter().all(|name| !name.starts_with('.')), "{results:?}");
+    // One figure and one table stand for the others, each of which would take a whole run to refuse.
+    results.retain(|name| !name.contains('/') || name.contains("/feature-sets."));
     for name in results {
         let file = format!("out/{name}");
         let ours = fs::read(sandbox.path(&file)).unwrap();

@@ -68,8 +68,28 @@ fn run_is_extract_evaluate_and_train_wherever_they_run() {
     ] {
         sandbox.ok(&format!("evaluate {features} {study} --out apart"));
         sandbox.ok(&format!("train {features} --out apart"));
-        assert!(sandbox.list("together").iter().all(|name| same(name)), "{features}");
+        assert!(sandbox.files("together").iter().all(|name| same(name)), "{features}");
     }
+    assert!(sandbox.read("apart/figures/feature-sets.svg").starts_with("<svg"));
+
+    let said = sandbox.ok("evaluate apart --only data --out apart");
+    assert!(said.contains("not part of this report: figures/"), "{said}");
+}
+
+#[test]
+fn a_column_added_to_the_features_is_studied_and_left_out_of_a_model() {
+    let sandbox = Sandbox::with_world();
+    let features = sandbox.features(&format!("{GRAPH} {POSTS}"));
+    let with_size =
+        |line: &str| format!("{},{line}\n", line.split(',').nth(1).unwrap().replace("posts", "Likes"));
+    sandbox.write("extracted/features.csv", String::from_iter(features.lines().map(with_size)));
+
+    let said =
+        sandbox.ok("evaluate extracted --only feature-sets --trees 10 --folds 3 --repeats 2 --out out");
+    assert!(said.contains("E+N+G+C+U") && said.contains("\"likes\" seems to give the answer away"), "{said}");
+    assert_eq!(sandbox.read("out/out-of-fold.csv").lines().count(), 2 * features.lines().count() - 1);
+    let said = sandbox.ok("train extracted --out out");
+    assert!(said.contains("leaves out what `predict` could not compute: your column \"likes\""), "{said}");
 }
 
 #[test]

@@ -78,6 +78,17 @@ impl Sandbox {
         names
     }
 
+    /// The paths of the files in a folder and in its folders.
+    pub fn files(&self, folder: &str) -> Vec<String> {
+        let paths = |name: String| match format!("{folder}/{name}") {
+            inner if self.path(&inner).is_dir() => {
+                self.files(&inner).iter().map(|it| format!("{name}/{it}")).collect()
+            }
+            _ => vec![name],
+        };
+        self.list(folder).into_iter().flat_map(paths).collect()
+    }
+
     /// The binary with these arguments, which are split at spaces.
     pub fn command(&self, arguments: &str) -> Command {
         self.command_under("", arguments)

@@ -69,6 +69,10 @@ pub(crate) struct StudyArgs {
     #[arg(long, value_name = "COUNT")]
     folds: Option<u32>,
 
+    /// Run every cross-validation this many times, on new folds [default: 1; with few hashtags, 3 quick ones more]
+    #[arg(long, value_name = "COUNT")]
+    repeats: Option<u32>,
+
     /// Trees in each of the study's forests [default: 500]
     #[arg(long, value_name = "COUNT")]
     trees: Option<u32>,
@@ -76,7 +80,12 @@ pub(crate) struct StudyArgs {
 
 impl StudyArgs {
     pub(crate) fn options(&self) -> Option<StudyOptions> {
-        Some(StudyOptions { only: self.only.clone(), folds: self.folds, trees: self.trees })
+        Some(StudyOptions {
+            only: self.only.clone(),
+            folds: self.folds,
+            trees: self.trees,
+            repeats: self.repeats,
+        })
     }
 }
 

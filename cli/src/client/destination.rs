@@ -7,13 +7,15 @@ use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use groundswell_bucket::Address;
-use groundswell_core::result_files::{HEAD_BYTES, Occupant, is_result};
+use groundswell_core::result_files::{HEAD_BYTES, Occupant, is_result, listed, relative_path};
 use groundswell_core::{IoContext, Result};
 use tempfile::TempDir;
 
 use crate::{Failure, Outcome};
 
 const MADE_FROM_FEATURES: [&str; 3] = ["metrics.json", "report.html", "model.gsm"];
+const EXPORT_FOLDERS: [&str; 2] = ["figures", "tables"];
+const MAX_STALE_NAMED: usize = 5;
 
 /// A folder for results, which need not exist yet.
 pub(crate) struct Destination(PathBuf);
@@ -46,7 +48,7 @@ impl Destination {
         let files = inputs.iter().filter_map(|input| groundswell_input::files_under(input).ok()).flatten();
         let inputs = Vec::from_iter(files.filter_map(|file| identity(&file)));
         for name in names {
-            let path = self.0.join(name);
+            let path = self.0.join(relative_path(name));
             if identity(&path).is_some_and(|file| inputs.contains(&file)) {
                 return Err(Occupant::Input.refusal(path.display()).into());
             }
@@ -70,18 +72,44 @@ impl Destination {
 
     /// Moves files in from the staging folder, and says so in a line. The caller has checked their places.
     pub(crate) fn take(&self, staging: &TempDir, names: &[String]) -> Outcome<String> {
-        fs::create_dir_all(&self.0).at(&self.0)?;
         for name in names {
-            fs::rename(staging.path().join(name), self.0.join(name)).at(self.0.join(name))?;
+            let path = self.0.join(relative_path(name));
+            let folder = path.parent().unwrap_or(&self.0);
+            fs::create_dir_all(folder).at(folder)?;
+            fs::rename(staging.path().join(name), &path).at(&path)?;
         }
-        let is_written = |name: &str| names.iter().any(|written| written == name);
-        let is_stale =
-            |name: &&str| is_written("features.csv") && !is_written(name) && self.0.join(name).exists();
-        let stale = match Vec::from_iter(MADE_FROM_FEATURES.into_iter().filter(is_stale)).join(", ") {
-            stale if stale.is_empty() => stale,
-            stale => format!("Left from an earlier job, and not made from these features: {stale}\n"),
+        let stale = self.stale_note(names);
+        Ok(format!("\nWrote {} to {}\n{stale}", listed(names), self.0.display()))
+    }
+
+    /// A line on the earlier results that no longer agree with the features or the report just written.
+    fn stale_note(&self, names: &[String]) -> String {
+        let written = Vec::from_iter(names.iter().map(|name| relative_path(name)));
+        let is_written = |path: &str| written.iter().any(|written| written == path);
+        let in_folder = |folder: &'static str| {
+            let entries = fs::read_dir(self.0.join(folder)).into_iter().flatten().flatten();
+            entries.map(move |entry| format!("{folder}/{}", entry.file_name().display()))
         };
-        Ok(format!("\nWrote {} to {}\n{stale}", names.join(", "), self.0.display()))
+        let exports = EXPORT_FOLDERS.into_iter().flat_map(in_folder).chain(["out-of-fold.csv".into()]);
+        let (made_from_features, relation): (&[&str], _) =
+            match ["features.csv", "report.html"].map(is_written) {
+                [true, _] => (&MADE_FROM_FEATURES, "made from these features"),
+                [false, true] => (&[], "part of this report"),
+                [false, false] => return String::new(),
+            };
+        let is_ours =
+            |path: &String| first_bytes(&self.0.join(path)).is_ok_and(|head| is_result(path, &head));
+        let mut exports = Vec::from_iter(exports.filter(is_ours));
+        exports.sort();
+        let others =
+            made_from_features.iter().map(ToString::to_string).filter(|name| self.0.join(name).exists());
+        let stale = Vec::from_iter(others.chain(exports).filter(|path| !is_written(path)));
+        let stale = match stale.len() {
+            0 => return String::new(),
+            1..=MAX_STALE_NAMED => stale.join(", "),
+            all => format!("{} and {} more", stale[..MAX_STALE_NAMED].join(", "), all - MAX_STALE_NAMED),
+        };
+        format!("Left from an earlier job, and not {relation}: {stale}\n")
     }
 }
 

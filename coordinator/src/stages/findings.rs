@@ -1,4 +1,4 @@
-//! metrics.json and report.html, which hold a study, a trend model's backtest, or both.
+//! metrics.json, and report.html with its figures and tables. They hold a study, a trend model's backtest, or both.
 
 use std::fs;
 use std::io::ErrorKind;
@@ -27,10 +27,10 @@ pub(super) fn write(context: &Context, study: Option<&Study>, trend: Option<&Tre
     let metrics = Metrics { format_version: study.is_none().then_some(FORMAT_VERSION), study, trend };
     let metrics =
         serde_json::to_string_pretty(&metrics).map_err(|error| Error::Internal(error.to_string()))?;
-    for (name, text) in
-        [(METRICS_FILE, metrics + "\n"), ("report.html", groundswell_report::html(study, trend))]
-    {
-        fs::write(context.out.join(name), text).at(context.out.join(name))?;
+    let metrics = (METRICS_FILE.into(), (metrics + "\n").into());
+    for (name, contents) in groundswell_report::files(study, trend).into_iter().chain([metrics]) {
+        let path = context.out.join(name);
+        fs::write(&path, contents).at(&path)?;
     }
     Ok(())
 }

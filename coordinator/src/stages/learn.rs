@@ -94,6 +94,7 @@ pub(super) fn study_options(
         seed: learn.seed,
         folds: study.folds,
         trees: study.trees,
+        repeats: study.repeats,
     };
     options.check().map(|()| options)
 }

@@ -1,7 +1,9 @@
 //! The last stage of a job whose results go to a bucket.
 
 use groundswell_bucket::{Address, Buckets, Completeness, SUCCESS, UNFINISHED};
-use groundswell_core::result_files::{HEAD_BYTES, Occupant, is_result, is_result_name};
+use groundswell_core::result_files::{
+    HEAD_BYTES, Occupant, is_result, is_result_name, listed, relative_path,
+};
 use groundswell_core::{Error, Progress, Result};
 use groundswell_proto::STATE_FILE;
 use groundswell_proto::v1::Input;
@@ -37,7 +39,7 @@ fn check_replaceable(
     progress: &Progress,
 ) -> Result<()> {
     for name in results.iter().map(String::as_str).chain([SUCCESS]) {
-        let address = folder.join(name)?;
+        let address = folder.join(&relative_path(name))?;
         let Some(head) = buckets.first_bytes(&address, HEAD_BYTES as u64, progress)? else { continue };
         let is_ours = match name {
             SUCCESS => !head.is_empty() && String::from_utf8_lossy(&head).trim().lines().all(is_result_name),
@@ -82,5 +84,5 @@ fn send(context: &Context, completeness: Completeness) -> Result<String> {
         completeness,
         &context.progress,
     )?;
-    Ok(format!("{} to {folder}", names.join(", ")))
+    Ok(format!("{} to {folder}", listed(&names)))
 }

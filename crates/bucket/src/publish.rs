@@ -4,6 +4,7 @@ use std::fs::{self, File};
 use std::io::Read;
 use std::path::Path;
 
+use groundswell_core::result_files::relative_path;
 use groundswell_core::{Error, IoContext, Progress, Result, Unit};
 use object_store::aws::AmazonS3;
 use object_store::{MultipartUpload, ObjectStoreExt};
@@ -57,7 +58,7 @@ impl Buckets {
 
         let mut sent = Vec::new();
         for name in names {
-            let address = folder.join(name)?;
+            let address = folder.join(&relative_path(name))?;
             sent.push((upload(&client, &results.join(name), &address, progress)?, address));
         }
         for (version, address) in sent {
@@ -68,7 +69,7 @@ impl Buckets {
         }
 
         if completeness == Completeness::Whole {
-            let list: String = names.iter().map(|name| format!("{name}\n")).collect();
+            let list: String = names.iter().map(|name| relative_path(name) + "\n").collect();
             wait(folder, progress, client.put(&success.key, list.into()))?;
             wait(folder, progress, client.delete(&unfinished.key))?;
         }

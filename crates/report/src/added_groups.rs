@@ -2,17 +2,20 @@
 
 use groundswell_study::{Leak, Study};
 
-use crate::numbers::{by_sign, score, signed, signed_range};
+use crate::caveats;
+use crate::numbers::{COMPARISONS, by_sign, score, signed, signed_range};
 
 /// A sentence for each set that has the group of this letter.
 pub fn gains(study: &Study, letter: char) -> Vec<String> {
+    const UNJUDGED: &str = "on too few hashtags to judge against";
+    let has_enough = caveats::too_few_rows(study).is_none();
     let sets = study.feature_sets.iter().filter(|(name, _)| name.contains(letter));
     let compared = sets.filter_map(|(name, set)| Some((name, set.compared_with.as_ref()?)));
     compared
         .map(|(name, comparison)| {
             format!(
                 "{name} is {} {}: {} (paired 95% interval {}).",
-                by_sign(comparison.gain.interval, ["ahead of", "within noise of", "behind"]),
+                by_sign(comparison.gain.interval, if has_enough { COMPARISONS } else { [UNJUDGED; 3] }),
                 comparison.set,
                 signed(comparison.gain.value),
                 signed_range(comparison.gain.interval)

@@ -1,47 +1,54 @@
-//! A study for people to read: one self-contained HTML page, and a few lines for the terminal.
+//! A study for people to read: one self-contained HTML page, its figures and tables as files, and a few lines for the terminal.
 //!
 //! The page is built with maud, which escapes every text put into it, so a hashtag that holds markup stays
 //! text. It has no script and loads nothing, and its content security policy forbids both.
 
 mod added_groups;
+mod caveats;
 mod chart;
 mod explain;
+mod export;
 mod glossary;
 mod numbers;
 mod page;
 mod sections;
+mod table;
 mod text;
 mod trend;
+mod verdict;
 
 use groundswell_model::TrendTraining;
 use groundswell_study::Study;
 use maud::html;
 
 pub use explain::{explain_html, explain_text};
+use export::Exports;
+
+pub use export::ResultFile;
 pub use page::STYLE;
 pub use text::text;
 pub use trend::trend_text;
 
-/// The whole of report.html, for a study, a trend model's backtest, or both.
-pub fn html(study: Option<&Study>, trend: Option<&TrendTraining>) -> String {
-    let sections = trend.map(trend::sections).into_iter().chain(study.map(sections::all));
-    let sections = Vec::from_iter(sections.flatten());
-    let answer =
-        study.map(|study| sections::answer(study, trend.map(trend::finding))).or(trend.map(trend::answer));
+/// report.html and the files that it links to, for a study, a trend model's backtest, or both.
+pub fn files(study: Option<&Study>, trend: Option<&TrendTraining>) -> Vec<ResultFile> {
+    let mut exports = Exports::default();
+    let answer = match study {
+        Some(study) => sections::answer(study, trend.map(trend::finding), &mut exports),
+        None => trend.map(trend::answer).unwrap_or_default(),
+    };
+    let mut sections = study.map(|study| sections::all(study, &mut exports)).unwrap_or_default();
+    sections.extend(trend.map(|trend| trend::sections(trend, &mut exports)).unwrap_or_default());
+    sections.extend(study.map(sections::method));
     let body = html! {
-        header { (answer.unwrap_or_default()) }
-        nav aria-label="Contents" {
-            @for section in &sections { a href={ "#" (section.id) } { (section.topic) } }
-        }
+        header { (answer) }
         main {
             @for section in &sections {
-                section id=(section.id) {
-                    p.topic { (section.topic) }
-                    h2 { (section.title) }
-                    (section.body)
+                details.fold {
+                    summary { span.topic { (section.topic) } h2 { (section.title) } }
+                    section id=(section.id) { (section.body) }
                 }
             }
         }
     };
-    page::page("report", "", body)
+    [("report.html".into(), page::page("report", "", body).into())].into_iter().chain(exports.files).collect()
 }

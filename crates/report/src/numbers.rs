@@ -28,6 +28,9 @@ pub fn signed_range(interval: Interval) -> String {
     format!("{} to {}", signed(interval.low), signed(interval.high))
 }
 
+/// For [`by_sign`]: how one score stands to another.
+pub const COMPARISONS: [&str; 3] = ["ahead of", "within noise of", "behind"];
+
 /// The words for a difference that lies above zero, that may be zero, or that lies below it.
 pub fn by_sign(difference: Interval, [above, unclear, below]: [&str; 3]) -> &str {
     match difference {

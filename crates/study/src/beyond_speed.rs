@@ -23,6 +23,8 @@ pub struct BeyondSpeed {
     pub with_conductance: Estimate,
     /// The second less the first, with its paired interval.
     pub gain: Estimate,
+    /// The trees in each forest.
+    pub trees: u32,
 }
 
 pub(crate) fn run(dataset: &Dataset, validation: &Validation, progress: &Progress) -> Result<BeyondSpeed> {
@@ -30,11 +32,12 @@ pub(crate) fn run(dataset: &Dataset, validation: &Validation, progress: &Progres
     let rates = rates.ok_or_else(|| {
         Error::BadInput(format!("it needs the columns {}, which `extract` writes", RATE_COLUMNS.join(", ")))
     })?;
+    let validation = Validation { trees: validation.repeat_trees, ..*validation };
     let (labels, features) = (validation.labels(dataset)?, features_of(dataset));
-    progress.begin("weighing conductance against speed", Unit::Items, Some(2 * u64::from(validation.folds)));
+    progress.begin("weighing conductance against speed", Unit::Items, Some(2 * validation.trees_in_a_run()));
     let resampled_auc = |columns: &[usize]| -> Result<_> {
-        let pooled = validation.run(&matrix(&features, columns), &labels, progress)?;
-        Ok(validation.resample(&pooled.scores, &labels))
+        let repeats = validation.run(&matrix(&features, columns), &labels, progress)?;
+        Ok(validation.resample(&repeats, &labels))
     };
 
     let mut columns: Vec<usize> = Group::Evolution.columns().chain(rates).collect();
@@ -45,5 +48,6 @@ pub(crate) fn run(dataset: &Dataset, validation: &Validation, progress: &Progres
         speed: speed.estimate(),
         with_conductance: with_conductance.estimate(),
         gain: with_conductance.gain_over(&speed),
+        trees: validation.trees,
     })
 }

@@ -2,16 +2,12 @@
 
 use groundswell_core::{Progress, Result, Unit};
 use groundswell_dataset::Dataset;
-use groundswell_model::{
-    Cut, Interval, RESAMPLES, average_precision, derive_seed, precision_recall_curve, seeded,
-};
+use groundswell_model::{Cut, Interval, precision_recall_curve, shuffled_average_precision};
 use indexmap::IndexMap;
-use rand::seq::SliceRandom;
-use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::sets::{self, EVOLUTION, Set};
-use crate::validation::{Resampled, Stream, features_of, matrix};
+use crate::validation::{OutOfFold, Resampled, Stream, features_of, matrix, mean};
 use crate::{Estimate, Validation};
 
 /// The name of the table's first row, a fair coin.
@@ -19,7 +15,7 @@ pub const RANDOM: &str = "Random";
 
 const CURVE_POINTS: usize = 100;
 
-/// One row of the table. Every figure is from 0 to 1.
+/// One row of the table. Every figure is from 0 to 1, and a mean over the repeats.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct FeatureSet {
     /// The average precision of the pooled out-of-fold scores.
@@ -34,6 +30,8 @@ pub struct FeatureSet {
     pub best_f_measure: f64,
     /// The bootstrap interval of the AUC. For Random, the range of 95% of random rankings.
     pub auc_interval: Interval,
+    /// The AUC of each repeat, the first of which is the paper's protocol exactly. Random has none.
+    pub auc_by_repeat: Vec<f64>,
     /// The AUC less that of E, with its paired interval, for the sets that add groups to E.
     pub gain_over_e: Option<Estimate>,
     /// For a set with group K or U: its gain over the paper's set that lacks that group, or has G in place of K.
@@ -52,42 +50,72 @@ pub struct Comparison {
     pub gain: Estimate,
 }
 
+/// The score that each hashtag got from the forests that had not seen it.
+#[derive(Clone, Debug, PartialEq)]
+pub struct OutOfFoldScores {
+    /// The hashtags.
+    pub hashtags: Vec<String>,
+    /// Their labels.
+    pub viral: Vec<bool>,
+    /// In each repeat, their folds, from 0.
+    pub folds: Vec<Vec<u32>>,
+    /// By feature set, in each repeat, their scores.
+    pub by_set: IndexMap<String, Vec<Vec<f64>>>,
+}
+
 pub(crate) fn run(
     dataset: &Dataset,
     validation: &Validation,
     progress: &Progress,
-) -> Result<IndexMap<String, FeatureSet>> {
+) -> Result<(IndexMap<String, FeatureSet>, OutOfFoldScores)> {
     let labels = validation.labels(dataset)?;
     let (sets, features) = (sets::all(dataset), features_of(dataset));
     progress.begin(
         "comparing feature sets",
         Unit::Items,
-        Some(sets.len() as u64 * u64::from(validation.folds)),
+        Some(sets.len() as u64 * validation.trees_in_a_run()),
     );
 
     let mut table = IndexMap::from([(RANDOM.to_owned(), fair_coin(&labels, validation.seed))]);
     let mut earlier: IndexMap<String, Resampled> = IndexMap::new();
+    let mut by_set = IndexMap::new();
     for Set { name, columns, baseline } in sets {
-        let pooled = validation.run(&matrix(&features, &columns), &labels, progress)?;
-        let resampled = validation.resample(&pooled.scores, &labels);
-        let (auc, verdicts) = (resampled.estimate(), pooled.verdicts(&labels));
-        let curve = precision_recall_curve(&pooled.scores, &labels);
+        let repeats = validation.run(&matrix(&features, &columns), &labels, progress)?;
+        let resampled = validation.resample(&repeats, &labels);
+        let compare = |set: &str| Comparison { set: set.into(), gain: resampled.gain_over(&earlier[set]) };
         let row = FeatureSet {
-            auc: auc.value,
-            precision: verdicts.precision,
-            recall: verdicts.recall,
-            f_measure: verdicts.f_measure(),
-            best_f_measure: curve.iter().map(Cut::f_measure).fold(0.0, f64::max),
-            auc_interval: auc.interval,
             gain_over_e: earlier.get(EVOLUTION).map(|evolution| resampled.gain_over(evolution)),
-            compared_with: baseline
-                .map(|set| Comparison { set: set.into(), gain: resampled.gain_over(&earlier[set]) }),
-            precision_by_recall: (1..=CURVE_POINTS).map(|point| precision_at(&curve, point)).collect(),
+            compared_with: baseline.map(compare),
+            ..measure(&repeats, &labels, resampled.estimate())
         };
         table.insert(name.clone(), row);
+        by_set.insert(name.clone(), repeats.into_iter().map(|repeat| repeat.scores).collect());
         earlier.insert(name, resampled);
     }
-    Ok(table)
+    let hashtags = dataset.rows.iter().map(|row| row.hashtag.clone()).collect();
+    let folds = (0..validation.repeats).map(|repeat| validation.folds_of(&labels, repeat)).collect();
+    Ok((table, OutOfFoldScores { hashtags, viral: labels, folds, by_set }))
+}
+
+/// The figures that need no other set.
+fn measure(repeats: &[OutOfFold], labels: &[bool], auc: Estimate) -> FeatureSet {
+    let curves = Vec::from_iter(repeats.iter().map(|repeat| precision_recall_curve(&repeat.scores, labels)));
+    let precision = mean(repeats, |repeat| repeat.verdicts(labels).precision);
+    let recall = mean(repeats, |repeat| repeat.verdicts(labels).recall);
+    FeatureSet {
+        auc: auc.value,
+        precision,
+        recall,
+        f_measure: Cut { score: 1.0, precision, recall }.f_measure(),
+        best_f_measure: mean(&curves, |curve| curve.iter().map(Cut::f_measure).fold(0.0, f64::max)),
+        auc_interval: auc.interval,
+        auc_by_repeat: repeats.iter().map(|repeat| repeat.auc(labels)).collect(),
+        gain_over_e: None,
+        compared_with: None,
+        precision_by_recall: (1..=CURVE_POINTS)
+            .map(|point| mean(&curves, |it| precision_at(it, point)))
+            .collect(),
+    }
 }
 
 fn precision_at(curve: &[Cut], point: usize) -> f64 {
@@ -98,19 +126,14 @@ fn precision_at(curve: &[Cut], point: usize) -> f64 {
 fn fair_coin(labels: &[bool], seed: u64) -> FeatureSet {
     let share = labels.iter().filter(|&&viral| viral).count() as f64 / labels.len() as f64;
     let heads = Cut { score: 1.0, precision: share, recall: 0.5 };
-    let scores: Vec<f64> = (0..labels.len()).map(|place| -(place as f64)).collect();
-    let random_ranking = |draw: usize| {
-        let mut labels = labels.to_vec();
-        labels.shuffle(&mut seeded(derive_seed(Stream::Shuffles.under(seed), draw as u64)));
-        average_precision(&scores, &labels)
-    };
     FeatureSet {
         auc: share,
         precision: heads.precision,
         recall: heads.recall,
         f_measure: heads.f_measure(),
         best_f_measure: Cut { recall: 1.0, ..heads }.f_measure(),
-        auc_interval: Interval::of(&(0..RESAMPLES).into_par_iter().map(random_ranking).collect::<Vec<_>>()),
+        auc_interval: Interval::of(&shuffled_average_precision(labels, Stream::Shuffles.under(seed))),
+        auc_by_repeat: Vec::new(),
         gain_over_e: None,
         compared_with: None,
         precision_by_recall: vec![share; CURVE_POINTS],

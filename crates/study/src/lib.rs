@@ -8,6 +8,7 @@ mod beyond_speed;
 mod conductance;
 mod correlation;
 mod data;
+mod diagnostics;
 mod feature_sets;
 mod information;
 mod leaks;
@@ -27,7 +28,8 @@ pub use beyond_speed::BeyondSpeed;
 pub use conductance::{ConductanceCurves, HashtagCurve, Quartiles};
 pub use correlation::{Correlation, Correlations};
 pub use data::DataProfile;
-pub use feature_sets::{Comparison, FeatureSet, RANDOM};
+pub use diagnostics::{Diagnostics, GraphCoverage};
+pub use feature_sets::{Comparison, FeatureSet, OutOfFoldScores, RANDOM};
 pub use groundswell_model::{Interval, Undersample};
 pub use information::{FeatureGain, InformationGain};
 pub use leaks::Leak;
@@ -47,6 +49,9 @@ pub struct Study {
     /// The paper's table, from Random to the set of all its features, then the sets with K or U.
     /// Empty if that part was not asked for.
     pub feature_sets: IndexMap<String, FeatureSet>,
+    /// The scores behind that table, which have a file of their own.
+    #[serde(skip)]
+    pub out_of_fold: Option<OutOfFoldScores>,
     /// The hashtags studied.
     pub rows: usize,
     /// Those that are viral.
@@ -55,6 +60,8 @@ pub struct Study {
     pub protocol: Validation,
     /// The parts that were asked for and could not be run.
     pub skipped: Vec<Skipped>,
+    /// What limits the findings.
+    pub diagnostics: Diagnostics,
     /// The columns that the user added, which are group U.
     #[serde(default)]
     pub user_columns: Vec<String>,
@@ -107,14 +114,13 @@ pub fn evaluate(dataset: &Dataset, options: &Options, progress: &Progress) -> Re
     let mut parts =
         Parts { options, progress, has_graph: dataset.has_group(Group::Conductance), skipped: Vec::new() };
     // This is the study's core, so data that cannot support it is an error and not a skipped part.
-    let feature_sets = if options.wants(Part::FeatureSets) {
-        feature_sets::run(dataset, &protocol, progress)?
-    } else {
-        IndexMap::new()
-    };
+    let table = options.wants(Part::FeatureSets).then(|| feature_sets::run(dataset, &protocol, progress));
+    let (feature_sets, out_of_fold) = table.transpose()?.unzip();
     Ok(Study {
         format_version: FORMAT_VERSION,
-        feature_sets,
+        feature_sets: feature_sets.unwrap_or_default(),
+        out_of_fold,
+        diagnostics: diagnostics::of(dataset),
         rows: dataset.rows.len(),
         viral: dataset.rows.iter().filter(|row| row.viral).count(),
         user_columns: dataset.names_of(FeatureGroup::User).into_iter().map(String::from).collect(),
@@ -123,7 +129,7 @@ pub fn evaluate(dataset: &Dataset, options: &Options, progress: &Progress) -> Re
         data: parts.run(Part::Data, || Ok(data::run(dataset)))?,
         information_gain: parts.run(Part::InformationGain, || information::run(dataset, options.seed))?,
         correlation: parts.run(Part::Correlation, || correlation::run(dataset))?,
-        thresholds: parts.run(Part::Thresholds, || thresholds::run(dataset, &protocol, progress))?,
+        thresholds: parts.run(Part::Thresholds, || thresholds::run(dataset, &protocol, options, progress))?,
         conductance: parts.run(Part::Conductance, || conductance::run(dataset))?,
         beyond_speed: parts.run(Part::BeyondSpeed, || beyond_speed::run(dataset, &protocol, progress))?,
         skipped: parts.skipped,

@@ -19,6 +19,8 @@ pub struct Options {
     pub seed: u64,
     /// The folds of cross-validation; 10 by default.
     pub folds: Option<u32>,
+    /// How often cross-validation is repeated on new folds. Given this, every part uses the whole protocol.
+    pub repeats: Option<u32>,
     /// The trees in a forest; 500 by default.
     pub trees: Option<u32>,
 }
@@ -27,6 +29,7 @@ impl Options {
     /// Refuses numbers outside their limits.
     pub fn check(&self) -> Result<()> {
         check_range("--folds", self.folds, 2..=100)?;
+        check_range("--repeats", self.repeats, 1..=100)?;
         check_range("--trees", self.trees, 1..=10_000)?;
         self.undersample
             .map_or(Ok(()), |undersample| undersample.to_string().parse::<Undersample>().map(drop))

@@ -2,16 +2,16 @@
 
 use groundswell_core::{Progress, Result, Unit};
 use groundswell_dataset::{Dataset, Row};
-use groundswell_model::average_precision;
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
 use crate::axis::Axis;
-use crate::validation::matrix;
-use crate::{Validation, sets};
+use crate::validation::{matrix, mean};
+use crate::{Options, Validation, sets};
 
-/// This part grows the whole table's forests at every threshold, so it grows smaller ones.
-const MAX_TREES: u32 = 100;
+/// This part grows the whole table's forests at every threshold, so by default it grows fewer and smaller ones.
+const MAX_TREES: u32 = 50;
+const MAX_FOLDS: u32 = 5;
 
 /// Each feature set's AUC at each threshold, on the same hashtags and with the same M.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -24,28 +24,44 @@ pub struct Thresholds {
     pub viral: usize,
     /// The trees in each forest.
     pub trees: u32,
+    /// The folds of cross-validation.
+    pub folds: u32,
     /// By feature set, the AUC at each threshold.
     pub auc: IndexMap<String, Vec<f64>>,
 }
 
-pub(crate) fn run(dataset: &Dataset, validation: &Validation, progress: &Progress) -> Result<Thresholds> {
+pub(crate) fn run(
+    dataset: &Dataset,
+    validation: &Validation,
+    options: &Options,
+    progress: &Progress,
+) -> Result<Thresholds> {
+    let (trees, folds) = (validation.trees.min(MAX_TREES), validation.folds.min(MAX_FOLDS));
+    let brief = Validation { trees, folds, repeats: 1, ..*validation };
     let viral = |rows: &[&Row]| rows.iter().filter(|row| row.viral).count();
     let needs = format!("{} viral hashtags and as many others", validation.folds);
     let axis = Axis::longest(dataset, |rows| validation.suits(viral(rows), rows.len()), &needs)?;
     let labels: Vec<bool> = axis.rows.iter().map(|row| row.viral).collect();
-    let validation = Validation { trees: validation.trees.min(MAX_TREES), ..*validation };
+    let validation = if options.repeats.is_some() { *validation } else { brief };
     let sets = sets::of_the_paper(dataset);
-    let forests = (sets.len() * axis.thresholds.len()) as u64 * u64::from(validation.folds);
-    progress.begin("comparing thresholds", Unit::Items, Some(forests));
+    let trees = (sets.len() * axis.thresholds.len()) as u64 * validation.trees_in_a_run();
+    progress.begin("comparing thresholds", Unit::Items, Some(trees));
 
     let mut auc: IndexMap<String, Vec<f64>> = IndexMap::new();
     for &threshold in &axis.thresholds {
         let features = axis.features_at(threshold);
         for sets::Set { name, columns, .. } in &sets {
-            let pooled = validation.run(&matrix(&features, columns), &labels, progress)?;
-            auc.entry(name.to_string()).or_default().push(average_precision(&pooled.scores, &labels));
+            let repeats = validation.run(&matrix(&features, columns), &labels, progress)?;
+            auc.entry(name.to_string()).or_default().push(mean(&repeats, |repeat| repeat.auc(&labels)));
         }
     }
     let (rows, viral) = (axis.rows.len(), viral(&axis.rows));
-    Ok(Thresholds { thresholds: axis.thresholds, rows, viral, trees: validation.trees, auc })
+    Ok(Thresholds {
+        thresholds: axis.thresholds,
+        rows,
+        viral,
+        trees: validation.trees,
+        folds: validation.folds,
+        auc,
+    })
 }

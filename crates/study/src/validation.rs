@@ -2,12 +2,15 @@
 //!
 //! Folds, undersampling and bootstrap resamples depend on the labels and the seed alone. Two sets of
 //! features for the same rows therefore meet the same luck, and their difference can be paired.
+//!
+//! With few hashtags of one label, much depends on which fold each falls in. The whole is then repeated on new
+//! folds: a figure is the mean over the repeats, and its interval includes their spread.
 
 use groundswell_core::{Error, Progress, Result};
 use groundswell_dataset::{Dataset, Row};
 use groundswell_model::{
     Cut, Interval, Matrix, PaperForest, Protocol, Undersample, average_precision, derive_seed,
-    resampled_average_precision, stratified_folds,
+    resampled_over_repeats, stratified_folds,
 };
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -17,12 +20,20 @@ use crate::Options;
 /// The folds of cross-validation, unless others are asked for.
 pub const PAPER_FOLDS: u32 = 10;
 
+/// With fewer rows of either label than this, cross-validation is repeated by default, this many times in all.
+const FEW_ROWS: usize = 300;
+const DEFAULT_REPEATS: u32 = 4;
+
+/// The trees in the forests that the paper's protocol does not prescribe, unless `--repeats` is given.
+const SMALL_FOREST: u32 = 100;
+
 /// The independent streams of randomness under the study's seed.
 pub(crate) enum Stream {
     Folds,
     Forests,
     Bootstrap,
     Shuffles,
+    Repeats,
 }
 
 impl Stream {
@@ -38,6 +49,10 @@ pub struct Validation {
     pub folds: u32,
     /// The trees in a forest.
     pub trees: u32,
+    /// How many times cross-validation is run, on new folds each time.
+    pub repeats: u32,
+    /// The trees in a forest in the repeats after the first.
+    pub repeat_trees: u32,
     /// How many non-viral rows a training fold keeps.
     pub undersample: Undersample,
     /// The seed of every random choice.
@@ -59,7 +74,7 @@ pub(crate) struct OutOfFold {
     pub called_viral: Vec<bool>,
 }
 
-/// An AUC, and its value on each bootstrap resample.
+/// An AUC, as the mean over the repeats, and its value on each bootstrap resample.
 pub(crate) struct Resampled {
     auc: f64,
     draws: Vec<f64>,
@@ -69,9 +84,14 @@ impl Validation {
     pub(crate) fn new(dataset: &Dataset, options: &Options) -> Self {
         let paper = Protocol::default();
         let is_weng = dataset.summary.as_ref().is_some_and(|summary| summary.settings.weng_protocol);
+        let viral = dataset.rows.iter().filter(|row| row.viral).count();
+        let has_few = viral.min(dataset.rows.len() - viral) < FEW_ROWS;
+        let trees = options.trees.unwrap_or(paper.trees);
         Self {
             folds: options.folds.unwrap_or(PAPER_FOLDS),
-            trees: options.trees.unwrap_or(paper.trees),
+            trees,
+            repeats: options.repeats.unwrap_or(if has_few { DEFAULT_REPEATS } else { 1 }),
+            repeat_trees: if options.repeats.is_some() { trees } else { trees.min(SMALL_FOREST) },
             undersample: options.undersample.unwrap_or(if is_weng {
                 Undersample::None
             } else {
@@ -123,9 +143,35 @@ impl Validation {
         Some((posts[viral - 1], viral))
     }
 
-    /// Scores every row. It advances `progress` once for each fold.
-    pub(crate) fn run(&self, features: &Matrix, labels: &[bool], progress: &Progress) -> Result<OutOfFold> {
-        let fold_of = stratified_folds(labels, self.folds, Stream::Folds.under(self.seed));
+    /// The trees that one call of [`Self::run`] grows, and so advances its progress by.
+    pub(crate) fn trees_in_a_run(&self) -> u64 {
+        u64::from(self.folds) * u64::from(self.trees + (self.repeats - 1) * self.repeat_trees)
+    }
+
+    /// Scores every row in each repeat.
+    pub(crate) fn run(
+        &self,
+        features: &Matrix,
+        labels: &[bool],
+        progress: &Progress,
+    ) -> Result<Vec<OutOfFold>> {
+        let run_once = |repeat| self.repeat(repeat).run_once(features, labels, progress);
+        (0..self.repeats).into_par_iter().map(run_once).collect()
+    }
+
+    /// Each row's fold in one repeat.
+    pub(crate) fn folds_of(&self, labels: &[bool], repeat: u32) -> Vec<u32> {
+        stratified_folds(labels, self.folds, Stream::Folds.under(self.repeat(repeat).seed))
+    }
+
+    /// The protocol of one repeat.
+    fn repeat(&self, repeat: u32) -> Self {
+        let seed = derive_seed(Stream::Repeats.under(self.seed), repeat.into());
+        if repeat == 0 { *self } else { Self { seed, trees: self.repeat_trees, ..*self } }
+    }
+
+    fn run_once(&self, features: &Matrix, labels: &[bool], progress: &Progress) -> Result<OutOfFold> {
+        let fold_of = self.folds_of(labels, 0);
         let test_fold = |fold: u32| {
             let (test, train): (Vec<usize>, Vec<usize>) =
                 (0..labels.len()).partition(|&row| fold_of[row] == fold);
@@ -134,7 +180,7 @@ impl Validation {
             let protocol = Protocol { trees: self.trees, undersample: self.undersample, seed };
             let model = PaperForest::fit(&features.select_rows(&train), &train_labels, &protocol, progress)?;
             let scores = model.forest.predict_all(&features.select_rows(&test));
-            progress.advance(1)?;
+            progress.advance(self.trees.into())?;
             Ok((test, scores, model.cutoff))
         };
         let folds: Vec<_> = (0..self.folds).into_par_iter().map(test_fold).collect::<Result<_>>()?;
@@ -149,13 +195,23 @@ impl Validation {
         Ok(pooled)
     }
 
-    pub(crate) fn resample(&self, scores: &[f64], labels: &[bool]) -> Resampled {
-        let draws = resampled_average_precision(scores, labels, Stream::Bootstrap.under(self.seed));
-        Resampled { auc: average_precision(scores, labels), draws }
+    pub(crate) fn resample(&self, repeats: &[OutOfFold], labels: &[bool]) -> Resampled {
+        let scores = Vec::from_iter(repeats.iter().map(|repeat| &repeat.scores[..]));
+        let draws = resampled_over_repeats(&scores, labels, Stream::Bootstrap.under(self.seed));
+        Resampled { auc: mean(repeats, |repeat| repeat.auc(labels)), draws }
     }
 }
 
+/// The mean of a figure over the repeats.
+pub(crate) fn mean<Repeat>(repeats: &[Repeat], figure: impl Fn(&Repeat) -> f64) -> f64 {
+    repeats.iter().map(figure).sum::<f64>() / repeats.len() as f64
+}
+
 impl OutOfFold {
+    pub fn auc(&self, labels: &[bool]) -> f64 {
+        average_precision(&self.scores, labels)
+    }
+
     /// The precision and recall of the verdicts.
     pub fn verdicts(&self, labels: &[bool]) -> Cut {
         let count = |flags: &[bool]| flags.iter().filter(|&&flag| flag).count().max(1) as f64;

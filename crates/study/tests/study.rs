@@ -6,7 +6,7 @@ mod world;
 use groundswell_core::{Error, Progress};
 use groundswell_dataset::{Dataset, community_columns};
 use groundswell_features::Group;
-use groundswell_model::seeded;
+use groundswell_model::{average_precision, seeded};
 use groundswell_study::{Options, Part, Study, Undersample, evaluate};
 use rand::RngExt;
 use rand::seq::SliceRandom;
@@ -82,6 +82,28 @@ fn columns_that_know_the_outcome_are_leaks_and_a_merely_good_one_is_not() {
     add_column(&mut dataset, "rank", |row| -(row.posts as f64));
     add_column(&mut dataset, "peak_time", |row| row.viral_at.map_or(f64::NAN, |time| time as f64));
     assert!(study(&dataset, &[Part::Data]).leaks.iter().map(|leak| &leak.column).eq(["rank", "peak_time"]));
+}
+
+#[test]
+fn few_rows_get_repeats_whose_first_is_the_papers_protocol() {
+    let dataset = world(150);
+    let run = |repeats, seed| {
+        let options = Options { only: vec![Part::FeatureSets], repeats, seed, trees: Some(10), ..quick() };
+        evaluate(&dataset, &options, &Progress::default()).unwrap()
+    };
+    let (once, repeated) = (run(Some(1), 0), run(None, 0));
+    let (set, scores) = (&repeated.feature_sets["E+N+C"], repeated.out_of_fold.as_ref().unwrap());
+    assert_eq!((repeated.protocol.repeats, set.auc_by_repeat[0]), (4, once.feature_sets["E+N+C"].auc));
+    assert_ne!(scores.folds[0], scores.folds[1]);
+    let aucs = Vec::from_iter(scores.by_set["E+N+C"].iter().map(|it| average_precision(it, &scores.viral)));
+    assert_eq!((&aucs, aucs.iter().sum::<f64>() / 4.0), (&set.auc_by_repeat, set.auc));
+
+    let width = |study: &Study| -> f64 {
+        study.feature_sets.values().map(|set| set.auc_interval.high - set.auc_interval.low).sum()
+    };
+    assert!(width(&repeated) > width(&once));
+    let many = Options { only: vec![Part::Data], ..Options::default() };
+    assert_eq!(evaluate(&world(2000), &many, &Progress::default()).unwrap().protocol.repeats, 1);
 }
 
 #[test]
@@ -169,6 +191,7 @@ fn too_few_of_either_label_suggests_a_threshold_that_works() {
 fn options_are_checked_and_wengs_protocol_keeps_every_row() {
     let mut dataset = world(50);
     assert!(complaint(&dataset, &Options { folds: Some(1), ..quick() }).contains("--folds is 1"));
+    assert!(complaint(&dataset, &Options { repeats: Some(0), ..quick() }).contains("--repeats is 0"));
     assert!(complaint(&dataset, &Options { trees: Some(0), ..quick() }).contains("--trees is 0"));
     let negative = Options { undersample: Some(Undersample::Ratio(-1.0)), ..quick() };
     assert!(complaint(&dataset, &negative).contains("cannot undersample"));

@@ -64,13 +64,17 @@ fn too_little_history_gives_a_ranking_by_pace_and_no_model() {
 #[test]
 fn train_writes_its_backtest_and_says_what_the_graph_added() {
     let sandbox = trained();
-    assert_eq!(sandbox.list("trend"), ["metrics.json", "model.gsm", "report.html"]);
+    assert_eq!(sandbox.list("trend"), ["figures", "metrics.json", "model.gsm", "report.html", "tables"]);
     let backtest = sandbox.json("trend/metrics.json")["trend"]["backtest"].take();
     let (skill, error) = (&backtest["skill"], &backtest["error"]);
     assert!(skill["model"].as_f64() > skill["mastodon"].as_f64() && skill["posts_alone"] != skill["model"]);
     assert!(error["model"].as_f64() < error["no_change"].as_f64());
     assert!(backtest["alerts"][0]["alerts"].as_u64() > backtest["alerts"][0]["false_alerts"].as_u64());
     assert!(sandbox.read("trend/report.html").contains("The graph "));
+    for path in sandbox.files("trend").iter().filter(|path| path.contains('/')) {
+        let contents = sandbox.read(&format!("trend/{path}"));
+        assert!(groundswell_core::result_files::is_result(path, contents.as_bytes()), "{path}");
+    }
 
     // The model does without a graph if it has to, and is then the one that the posts alone give.
     sandbox.ok(&format!("train --posts posts.csv {SETTINGS} --threads 1 --out alone"));

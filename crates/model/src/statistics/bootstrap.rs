@@ -3,11 +3,12 @@
 //! Viral and other rows are resampled apart, so every resample has the data's share of viral rows.
 
 use rand::RngExt;
+use rand::seq::SliceRandom;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::ranking::Ranking;
-use crate::{derive_seed, quantile, seeded};
+use crate::{average_precision, derive_seed, quantile, seeded};
 
 /// The number of bootstrap resamples.
 pub const RESAMPLES: usize = 1000;
@@ -39,7 +40,12 @@ impl Interval {
 ///
 /// The resamples depend on the labels and the seed alone, so calls that share those are paired.
 pub fn resampled_average_precision(scores: &[f64], labels: &[bool], seed: u64) -> Vec<f64> {
-    let ranking = Ranking::new(scores, labels);
+    resampled_over_repeats(&[scores], labels, seed)
+}
+
+/// The same for several scorings of the rows, which take turns. The values then spread by the luck of both.
+pub fn resampled_over_repeats(repeats: &[&[f64]], labels: &[bool], seed: u64) -> Vec<f64> {
+    let rankings = Vec::from_iter(repeats.iter().map(|scores| Ranking::new(scores, labels)));
     let (viral, others): (Vec<usize>, Vec<usize>) = (0..labels.len()).partition(|&row| labels[row]);
     let draw = |resample: usize| {
         let mut random = seeded(derive_seed(seed, resample as u64));
@@ -49,7 +55,18 @@ pub fn resampled_average_precision(scores: &[f64], labels: &[bool], seed: u64) -
                 copies[class[random.random_range(0..class.len() as u32) as usize]] += 1;
             }
         }
-        ranking.area(|row| copies[row])
+        rankings[resample % rankings.len()].area(|row| copies[row])
+    };
+    (0..RESAMPLES).into_par_iter().map(draw).collect()
+}
+
+/// The average precision of each of [`RESAMPLES`] random rankings.
+pub fn shuffled_average_precision(labels: &[bool], seed: u64) -> Vec<f64> {
+    let scores = Vec::from_iter((0..labels.len()).map(|place| -(place as f64)));
+    let draw = |shuffle: usize| {
+        let mut labels = labels.to_vec();
+        labels.shuffle(&mut seeded(derive_seed(seed, shuffle as u64)));
+        average_precision(&scores, &labels)
     };
     (0..RESAMPLES).into_par_iter().map(draw).collect()
 }

@@ -2,12 +2,16 @@
 
 mod association;
 mod bootstrap;
+mod calibration;
 mod quantile;
 mod ranking;
 mod sampling;
 
 pub use association::{information_gain, quantile_bins, ranks, spearman, spearman_interval};
-pub use bootstrap::{Interval, RESAMPLES, resampled_average_precision};
+pub use bootstrap::{
+    Interval, RESAMPLES, resampled_average_precision, resampled_over_repeats, shuffled_average_precision,
+};
+pub use calibration::{ForecastBand, miscalibrated};
 pub use quantile::quantile;
 pub use ranking::{Cut, average_precision, best_cut, precision_recall_curve};
 pub use sampling::{Undersample, derive_seed, seeded, stratified_folds};

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use crate::virality::forecaster::{Forecaster, mean};
 use crate::virality::history::{Case, History, Split, Unfit, positives};
 use crate::virality::inputs::{Inputs, column};
-use crate::virality::skill::{CalibrationBin, Ranked, Skill, TOP, calibration};
+use crate::virality::skill::{CalibrationBin, Ranked, Skill, TOP, calibration, luck};
 use crate::virality::train::protocol;
 use crate::{Interval, PaperForest, average_precision, derive_seed};
 
@@ -29,6 +29,9 @@ pub struct Backtest {
     pub positives: usize,
     /// The mean over the steps of the share of positives: about the AUC of a random ranking.
     pub chance: f64,
+    /// The range of the AUC of 95% of random rankings. With few positives it reaches far above chance.
+    #[serde(default)]
+    pub luck: Interval,
     /// How many of each step's best-ranked hashtags count as its alerts.
     pub top: usize,
     /// The forecaster.
@@ -97,6 +100,7 @@ pub fn backtest(dataset: &Dataset, seed: u64, progress: &Progress) -> Result<Bac
         rows: steps.iter().map(|step| step.rows).sum(),
         positives: steps.iter().map(|step| step.positives).sum(),
         chance: mean(&steps.iter().map(|step| step.positives as f64 / step.rows as f64).collect::<Vec<_>>()),
+        luck: luck(&forecasts, seed),
         top: TOP,
         forecaster,
         paper,

@@ -6,7 +6,8 @@ use serde::{Deserialize, Serialize};
 use crate::virality::forecaster::mean;
 use crate::virality::history::Case;
 use crate::{
-    Interval, RESAMPLES, average_precision, derive_seed, quantile, quantile_bins, resampled_average_precision,
+    Interval, RESAMPLES, average_precision, derive_seed, quantile, quantile_bins,
+    resampled_average_precision, shuffled_average_precision,
 };
 
 /// How many of a step's best-ranked hashtags count as its alerts.
@@ -71,12 +72,9 @@ impl<'a> Ranked<'a> {
 impl Skill {
     /// The skill, and the AUC on each resample. Contenders with one seed get the same resamples.
     pub(crate) fn of(steps: &[&Ranked], seed: u64) -> (Self, Vec<f64>) {
-        let mut draws = vec![0.0; RESAMPLES];
-        for (step, ranked) in (0..).zip(steps) {
-            let resampled =
-                resampled_average_precision(&ranked.scores, &ranked.labels, derive_seed(seed, step));
-            draws.iter_mut().zip(resampled).for_each(|(draw, auc)| *draw += auc / steps.len() as f64);
-        }
+        let draws = mean_draws(steps, seed, |step, seed| {
+            resampled_average_precision(&step.scores, &step.labels, seed)
+        });
         let aucs: Vec<f64> = steps.iter().map(|step| average_precision(&step.scores, &step.labels)).collect();
         let alerts: Vec<&Case> = steps.iter().flat_map(|step| step.alerts()).collect();
         let hits: Vec<&Case> = alerts.iter().copied().filter(|case| case.took_off).collect();
@@ -88,6 +86,21 @@ impl Skill {
         };
         (skill, draws)
     }
+}
+
+/// The range of the AUC of 95% of random rankings.
+pub(crate) fn luck(steps: &[&Ranked], seed: u64) -> Interval {
+    Interval::of(&mean_draws(steps, seed, |step, seed| shuffled_average_precision(&step.labels, seed)))
+}
+
+/// The mean over the steps of each of the values that `draws` gives for a step and a seed.
+fn mean_draws(steps: &[&Ranked], seed: u64, draws: impl Fn(&Ranked, u64) -> Vec<f64>) -> Vec<f64> {
+    let mut means = vec![0.0; RESAMPLES];
+    for (step, ranked) in (0..).zip(steps) {
+        let values = draws(ranked, derive_seed(seed, step));
+        means.iter_mut().zip(values).for_each(|(mean, auc)| *mean += auc / steps.len() as f64);
+    }
+    means
 }
 
 impl Lead {

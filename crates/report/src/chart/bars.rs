@@ -14,8 +14,7 @@ pub struct IntervalRow<'a> {
 
 /// Each row's AUC as a dot inside its interval, beside a dotted line at the AUC of chance.
 pub fn interval_rows(heading: &str, rows: &[IntervalRow], chance: f64) -> Markup {
-    let ends = rows.iter().flat_map(|row| [row.auc.value, row.auc.interval.high]);
-    let scale = Scale::linear(ends.chain([0.0, chance]));
+    let scale = interval_scale(rows, chance);
     let at = |value: f64| percentage(scale.place(value));
     html! {
         table.intervals {
@@ -43,6 +42,11 @@ pub fn interval_rows(heading: &str, rows: &[IntervalRow], chance: f64) -> Markup
             } } td {} td.interval {} } }
         }
     }
+}
+
+pub(super) fn interval_scale(rows: &[IntervalRow], chance: f64) -> Scale {
+    let ends = rows.iter().flat_map(|row| [row.auc.value, row.auc.interval.high]);
+    Scale::linear(ends.chain([0.0, chance]))
 }
 
 /// A cell with a bar that fills `share` of it, and perhaps a dotted line at the share that chance gives.

@@ -5,8 +5,9 @@
 
 mod bars;
 mod scale;
+pub mod standalone;
 
-use maud::{Markup, html};
+use maud::{Markup, Render, html};
 
 pub use bars::{IntervalRow, bar, interval_rows};
 pub use scale::Scale;
@@ -46,11 +47,18 @@ impl Series {
     pub fn heights(&self) -> impl Iterator<Item = f64> {
         self.points.iter().map(|point| point.1).chain(self.band.iter().flat_map(|&(low, high)| [low, high]))
     }
+
+    /// The points along the band's lower edge, and back along its upper one.
+    fn band_outline(&self) -> impl Iterator<Item = (f64, f64)> {
+        let edges = || self.points.iter().zip(&self.band);
+        let lower = edges().map(|(point, band)| (point.0, band.0));
+        lower.chain(edges().rev().map(|(point, band)| (point.0, band.1)))
+    }
 }
 
 impl Chart<'_> {
     /// The chart with its title, its legend and a note on how to read it.
-    pub fn figure(&self, note: &str) -> Markup {
+    pub fn figure(&self, note: impl Render) -> Markup {
         html! {
             figure {
                 h3 { (self.title) }
@@ -91,13 +99,10 @@ impl Chart<'_> {
     }
 
     fn draw(&self, series: &Series) -> Markup {
-        let edges = || series.points.iter().zip(&series.band);
-        let lower = edges().map(|(point, band)| (point.0, band.0));
-        let upper = edges().rev().map(|(point, band)| (point.0, band.1));
         html! {
             g class=(series.style) {
                 svg viewBox="0 0 100 100" preserveAspectRatio="none" {
-                    @if !series.band.is_empty() { polygon.band points=(self.path(lower.chain(upper))) {} }
+                    @if !series.band.is_empty() { polygon.band points=(self.path(series.band_outline())) {} }
                     polyline.stroke points=(self.path(series.points.iter().copied())) {}
                 }
                 @if series.style.contains("dots") {

@@ -18,11 +18,6 @@ impl Scale {
         Self::round(values, MAX_TICKS, 0.001)
     }
 
-    /// The same in steps of at least a half, for a small chart of correlations.
-    pub fn sparse(values: impl IntoIterator<Item = f64>) -> Self {
-        Self::round(values, 5, 0.5)
-    }
-
     /// Shares from 0 to 1, as percentages.
     pub fn percent(values: impl IntoIterator<Item = f64>) -> Self {
         let mut scale = Self::round(values, MAX_TICKS, 0.01);
@@ -79,12 +74,6 @@ impl Scale {
         Self { high, ..Self::log_with(ticks.map(|&(seconds, label)| (seconds, label.into())).collect()) }
     }
 
-    /// Keeps only the ticks at the two ends.
-    pub fn ends_only(mut self) -> Self {
-        self.ticks.drain(1..self.ticks.len() - 1);
-        self
-    }
-
     /// Where a value lies, from 0 to 100. One outside the scale lies at its end.
     pub fn place(&self, value: f64) -> f64 {
         let [value, low, high] = [value.clamp(self.low, self.high), self.low, self.high]
@@ -136,7 +125,7 @@ mod tests {
     fn ticks_are_round_and_few() {
         assert_eq!(labels(Scale::linear([0.0, 0.43])), "0|0.1|0.2|0.3|0.4|0.5");
         assert_eq!(labels(Scale::linear([0.93, 1.0])), "0.92|0.94|0.96|0.98|1.00");
-        assert_eq!(labels(Scale::sparse([-0.7, 0.6])), "−1.0|−0.5|0|0.5|1.0");
+        assert_eq!(labels(Scale::linear([-0.7, 0.6])), "−1.0|−0.5|0|0.5|1.0");
         assert_eq!(labels(Scale::posts(&[1, 1500])), "1|500|1,000|1,500");
         assert_eq!(labels(Scale::log([0.02, 4e6])), "0.01|1|100|10k|1M");
         assert_eq!(labels(Scale::durations([100.0, 5000.0])), "1 min|10 min|1 hour");

@@ -1,61 +1,97 @@
 //! The backtest: forecasts made with only what was known at the time.
 
-use groundswell_core::length_in_words;
+use groundswell_core::{length_in_words, rfc3339};
 use groundswell_model::{Backtest, Skill};
 use groundswell_study::Estimate;
 use maud::{Markup, html};
 
-use super::{Section, by_sign, score_cells};
-use crate::chart::{Chart, IntervalRow, Scale, Series, interval_rows};
-use crate::numbers::{count, counted, date, duration, percent, score, signed, signed_range};
+use super::Section;
+use crate::caveats;
+use crate::chart::{Chart, IntervalRow, Scale, Series};
+use crate::export::Exports;
+use crate::numbers::{
+    COMPARISONS, by_sign, count, counted, date, duration, percent, range, score, signed, signed_range,
+};
+use crate::table::Table;
+use crate::verdict::beats_luck;
 
-const COMPARISONS: [&str; 3] = ["ahead of", "within noise of", "behind"];
-
-pub fn finding(backtest: &Backtest) -> Markup {
-    html! {
-        "Trained only on the past, the forecaster scores " b { (score(backtest.forecaster.auc)) }
-        ", where guessing scores " (score(backtest.chance)) ". It is "
-        (by_sign(backtest.gain_over_paper, COMPARISONS)) " the paper’s forest (" (score(backtest.paper.auc))
-        ") and " (by_sign(backtest.gain_over_pace, COMPARISONS)) " a plain ranking by recent pace ("
-        (score(backtest.pace.auc)) ")."
-    }
-}
-
-pub fn section(backtest: &Backtest) -> Section {
-    let methods = [
+/// Each ranking's name, colour and skill.
+pub fn rankings(backtest: &Backtest) -> [(&'static str, &'static str, &Skill); 3] {
+    [
         ("Forecaster", "red", &backtest.forecaster),
         ("Recent pace", "blue", &backtest.pace),
         ("Paper’s forest", "teal", &backtest.paper),
-    ];
-    let rows = methods.map(|(name, style, skill)| IntervalRow {
-        name,
-        style,
-        auc: Estimate { value: skill.auc, interval: skill.interval },
-    });
+    ]
+}
+
+pub fn finding(backtest: &Backtest) -> Markup {
+    let Backtest { forecaster, pace, paper, .. } = backtest;
+    html! {
+        "To take off is to reach " (counted(backtest.viral_at, "post")) " within "
+        (length_in_words(backtest.horizon_micros)) ". "
+        @if let Some(why) = caveats::too_few_take_offs(backtest) {
+            "Forward in time, " (why) ". Give more posts, or get more hashtags with a lower "
+            span.option { "--predict-at" } " and " span.option { "--viral-at" } "."
+        } @else {
+            "Of " (counted(backtest.rows, "hashtag")) " that were forecast from the past alone, "
+            (count(backtest.positives)) " did. The forecaster’s AUC is " b { (score(forecaster.auc)) }
+            ", where guessing scores " (score(backtest.chance)) " and luck can reach " (score(backtest.luck.high))
+            ". That is " (by_sign(backtest.gain_over_pace, COMPARISONS)) " a plain ranking by recent pace ("
+            (score(pace.auc)) "), and " (by_sign(backtest.gain_over_paper, COMPARISONS)) " the paper’s forest ("
+            (score(paper.auc)) ")" @if !beats_luck(paper, backtest) { ", which does no better than luck might" } "."
+        }
+    }
+}
+
+pub fn figure(backtest: &Backtest, exports: &mut Exports) -> Markup {
+    let row = |name, style, value, interval| IntervalRow { name, style, auc: Estimate { value, interval } };
+    let random = row("Random", "grey", backtest.chance, backtest.luck);
+    let others = rankings(backtest).map(|(name, style, skill)| row(name, style, skill.auc, skill.interval));
+    let rows = Vec::from_iter([random].into_iter().chain(others));
+    let note = "Each model learned only from outcomes known at the time, so this is the test to trust. Bars are 95% \
+                intervals, and Random’s is what luck gives a random ranking.";
+    exports.intervals("backtest", ["Forward in time", "Ranking"], &rows, backtest.chance, note)
+}
+
+pub fn section(backtest: &Backtest, exports: &mut Exports) -> Section {
     let gain = |other: &Skill| signed(backtest.forecaster.auc - other.auc);
     let body = html! {
         p {
-            "This is the test to trust before acting on a forecast. At "
-            (counted(backtest.steps.len(), "moment")) " in the data, each model learned from the outcomes "
+            "At " (counted(backtest.steps.len(), "moment")) " in the data, each model learned from the outcomes "
             "known by then, and ranked the hashtags that next reached " (counted(backtest.predict_at, "post"))
-            ". Of those " (count(backtest.rows)) ", " (count(backtest.positives)) " took off: they reached "
-            (counted(backtest.viral_at, "post")) " within " (length_in_words(backtest.horizon_micros)) "."
+            ". AUC is the mean over those steps. The forecaster’s differs from that of recent pace by "
+            (gain(&backtest.pace)) " (paired 95% interval " (signed_range(backtest.gain_over_pace))
+            ") and from that of the paper’s forest by " (gain(&backtest.paper)) " ("
+            (signed_range(backtest.gain_over_paper)) ")."
         }
-        figure {
-            (interval_rows("Ranking", &rows, backtest.chance))
-            figcaption {
-                "The mean over the steps; the dotted line is chance. The forecaster differs from recent pace "
-                "by " (gain(&backtest.pace)) " (paired 95% interval " (signed_range(backtest.gain_over_pace))
-                ") and from the paper’s forest by " (gain(&backtest.paper)) " ("
-                (signed_range(backtest.gain_over_paper)) ")."
-            }
-        }
-        div.pair { (calibration(backtest)) div { (alerts(backtest, &methods)) (steps(backtest)) } }
+        (skills(backtest, exports))
+        div.pair { (calibration(backtest, exports)) (steps(backtest, exports)) }
     };
     Section { id: "backtest", topic: "Backtest", title: "Would the forecasts have come true?", body }
 }
 
-fn calibration(backtest: &Backtest) -> Markup {
+fn skills(backtest: &Backtest, exports: &mut Exports) -> Markup {
+    let rows = rankings(backtest).map(|(name, _, skill)| (name, skill));
+    let table = Table::of("backtest", "Skill forward in time", rows)
+        .text("ranking", "Ranking", |row| row.0)
+        .score("auc", "AUC", |row| row.1.auc)
+        .interval("auc", range, |row| Some(row.1.interval))
+        .score("chance", "Chance", |_| backtest.chance)
+        .number("precision_at_top", &format!("Top {} right", backtest.top), percent, |row| {
+            row.1.precision_at_top
+        })
+        .number("warning_seconds", "Warning", duration, |row| {
+            row.1.lead.as_ref().map(|lead| lead.median_seconds)
+        });
+    let note = format!(
+        "Warning is the median time to post {}, for the hashtags in each step’s top {} that took off.",
+        count(backtest.viral_at),
+        backtest.top
+    );
+    exports.table(&table.finish(), note)
+}
+
+fn calibration(backtest: &Backtest, exports: &mut Exports) -> Markup {
     let points = || backtest.calibration.iter().map(|bin| (bin.forecast, bin.observed));
     let scale = Scale::percent(points().flat_map(|(forecast, observed)| [forecast, observed]).chain([0.0]));
     let chart = Chart {
@@ -69,54 +105,22 @@ fn calibration(backtest: &Backtest) -> Markup {
         x: scale.clone(),
         y: scale,
     };
-    chart.figure(
-        "Each dot is a group of hashtags with like forecasts. Above the diagonal, they were too cautious.",
-    )
+    let note = html! {
+        "Each dot is a group of hashtags with like forecasts. Above the diagonal, they were too cautious. "
+        (caveats::calibration(backtest).unwrap_or_default())
+    };
+    exports.chart("calibration", &chart, note)
 }
 
-fn alerts(backtest: &Backtest, methods: &[(&str, &str, &Skill)]) -> Markup {
-    html! {
-        figure {
-            h3 { "Alerts on each step’s top " (backtest.top) }
-            table {
-                thead { tr { th { "Ranking" } th { "Took off" } th { "Warning" } } }
-                @for (name, _, skill) in methods {
-                    tr {
-                        th scope="row" { (name) }
-                        td { (percent(skill.precision_at_top)) }
-                        td {
-                            @if let Some(lead) = &skill.lead {
-                                (duration(lead.median_seconds))
-                                small { (duration(lead.low_seconds)) " to " (duration(lead.high_seconds)) }
-                            } @else { "none" }
-                        }
-                    }
-                }
-            }
-            figcaption {
-                "Warning is the time from a true alert to post " (count(backtest.viral_at))
-                ": the median, and the middle half."
-            }
-        }
-    }
-}
-
-fn steps(backtest: &Backtest) -> Markup {
-    html! {
-        figure {
-            h3 { "AUC at each step" }
-            table {
-                thead { tr {
-                    th { "Trained on" } th { "Took off" } th { "Forecaster" } th { "Pace" } th { "Paper" }
-                } }
-                @for step in &backtest.steps {
-                    tr {
-                        th scope="row" { (date(step.cut_micros)) }
-                        td { (count(step.positives)) "/" (count(step.rows)) }
-                        (score_cells(&[step.forecaster_auc, step.pace_auc, step.paper_auc]))
-                    }
-                }
-            }
-        }
-    }
+fn steps(backtest: &Backtest, exports: &mut Exports) -> Markup {
+    let table = Table::of("backtest-steps", "AUC at each step", &backtest.steps)
+        .text("trained_at", "", |step| rfc3339(step.cut_micros))
+        .text("", "Trained on", |step| date(step.cut_micros))
+        .count("hashtags", "", |step| step.rows)
+        .count("took_off", "", |step| step.positives)
+        .text("", "Took off", |step| format!("{}/{}", count(step.positives), count(step.rows)))
+        .score("forecaster", "Forecaster", |step| step.forecaster_auc)
+        .score("pace", "Pace", |step| step.pace_auc)
+        .score("paper", "Paper", |step| step.paper_auc);
+    exports.table(&table.finish(), "")
 }

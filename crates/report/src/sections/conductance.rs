@@ -1,15 +1,17 @@
 //! Conductance against post number.
 
-use groundswell_study::{ConductanceCurves, HashtagCurve, Quartiles};
+use groundswell_study::{ConductanceCurves, HashtagCurve, Quartiles, Study};
 use maud::html;
 
 use super::Section;
+use crate::caveats;
 use crate::chart::{Chart, Scale, Series};
+use crate::export::Exports;
 use crate::numbers::{count, counted, score};
 
 const COLOURS: [&str; 6] = ["red", "blue", "teal", "amber", "violet", "grey"];
 
-pub fn section(curves: &ConductanceCurves) -> Section {
+pub fn section(study: &Study, curves: &ConductanceCurves, exports: &mut Exports) -> Section {
     let posts = || curves.posts.iter().map(|&post| f64::from(post));
     let spread = |name: &str, style: &str, quartiles: &[Quartiles]| Series {
         band: quartiles.iter().map(|quartiles| (quartiles.lower, quartiles.upper)).collect(),
@@ -40,11 +42,13 @@ pub fn section(curves: &ConductanceCurves) -> Section {
                 "After " (counted(*posts, "post")) ", the median is " b { (score(viral.median)) }
                 " for viral hashtags and " b { (score(others.median)) } " for the others."
             }
+            @if caveats::sparse_graph(study).is_some() { " This graph covers too few adopters to read much into that." }
         }
         div.pair {
-            (chart("Viral hashtags beside the others", classes)
-                .figure("Lines are medians; bands hold the middle half of the hashtags."))
-            (chart("The largest hashtags studied", largest).figure("In brackets, each one’s final number of posts."))
+            (exports.chart("conductance", &chart("Viral hashtags beside the others", classes),
+                "Lines are medians; bands hold the middle half of the hashtags."))
+            (exports.chart("conductance-largest", &chart("The largest hashtags studied", largest),
+                "In brackets, each one’s final number of posts."))
         }
     };
     Section {

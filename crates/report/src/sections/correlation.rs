@@ -1,5 +1,4 @@
-//! Each feature's correlation with final size: a panel for each group, and in it a small chart for each
-//! feature, since ten lines with intervals on one chart cannot be read.
+//! Each feature's correlation with final size: a chart of each group's strongest, and a table of all.
 
 use groundswell_features::Group;
 use groundswell_study::{Correlation, Correlations};
@@ -7,75 +6,79 @@ use maud::{Markup, html};
 
 use super::{Section, group_style};
 use crate::chart::{Chart, Scale, Series};
-use crate::glossary::{group_words, meaning};
+use crate::export::Exports;
+use crate::glossary::meaning;
 use crate::numbers::{count, counted, listed, signed};
+use crate::table::Table;
 
-pub fn section(correlations: &Correlations) -> Section {
-    let estimates = correlations.features.values().flat_map(|feature| feature.spearman.iter().flatten());
-    let y =
-        Scale::sparse(estimates.flat_map(|estimate| [estimate.interval.low, estimate.interval.high, 0.0]));
+type Feature<'a> = (&'a String, &'a Correlation);
+
+pub fn section(correlations: &Correlations, exports: &mut Exports) -> Section {
     let last = correlations.thresholds.last().copied().unwrap_or_default();
-    let at_last = correlations
-        .features
-        .iter()
-        .filter_map(|(column, feature)| Some((column, (*feature.spearman.last()?)?.value)));
-    let strongest = at_last.max_by(|left, right| left.1.abs().total_cmp(&right.1.abs()));
+    let (varying, constant): (Vec<Feature>, Vec<Feature>) =
+        correlations.features.iter().partition(|(_, feature)| feature.spearman.iter().any(Option::is_some));
+    let constant = Vec::from_iter(constant.iter().map(|(column, _)| meaning(column).to_lowercase()));
     let body = html! {
         p {
-            @if let Some((column, value)) = strongest {
+            @if let Some(((column, _), value)) = strongest(varying.iter().copied()) {
                 "After " (counted(last, "post")) ", the feature that tracks final size most closely is "
                 b { (meaning(column).to_lowercase()) } " (" (signed(value)) "). "
             }
-            "Each chart shows a feature’s Spearman correlation with final size (up) as more posts are seen "
-            "(across), with its 95% interval. All are over the " (count(correlations.rows)) " hashtags that "
-            "reached " (counted(last, "post")) "."
+            "The figures are Spearman correlations over the " (count(correlations.rows)) " hashtags that reached "
+            (counted(last, "post")) "."
         }
-        @for group in Group::ALL { (panel(correlations, group, &y)) }
+        @if !varying.is_empty() {
+            (chart(&varying, &correlations.thresholds, exports))
+            (exports.table(&table(&varying, &correlations.thresholds), "The CSV has the 95% intervals too."))
+        }
+        @if !constant.is_empty() { p.note { "The same for every hashtag: " (listed(&constant)) "." } }
     };
     Section { id: "correlation", topic: "Correlation", title: "Which features track final size?", body }
 }
 
-fn panel(correlations: &Correlations, group: Group, y: &Scale) -> Markup {
-    let features = correlations.features.iter().filter(|(_, feature)| feature.group == group.letter());
-    let (varying, constant): (Vec<_>, Vec<_>) =
-        features.partition(|(_, feature)| feature.spearman.iter().any(Option::is_some));
-    let constant: Vec<String> = constant.iter().map(|(column, _)| meaning(column).to_lowercase()).collect();
-    html! {
-        @if !varying.is_empty() || !constant.is_empty() {
-            figure {
-                h3 { (group_words(groundswell_dataset::FeatureGroup::Paper(group)).0) " (" (group.letter()) ")" }
-                div.multiples {
-                    @for (column, feature) in varying {
-                        div {
-                            p { (meaning(column)) }
-                            (small_chart(column, feature, &correlations.thresholds, y))
-                        }
-                    }
-                }
-                @if !constant.is_empty() {
-                    figcaption { "The same for every hashtag: " (listed(&constant)) "." }
-                }
-            }
-        }
-    }
+/// The feature whose correlation at the last threshold is furthest from zero, and that correlation.
+fn strongest<'a>(features: impl Iterator<Item = Feature<'a>>) -> Option<(Feature<'a>, f64)> {
+    let at_last = features.filter_map(|feature| Some((feature, (*feature.1.spearman.last()?)?.value)));
+    at_last.max_by(|left, right| left.1.abs().total_cmp(&right.1.abs()))
 }
 
-fn small_chart(column: &str, feature: &Correlation, thresholds: &[u32], y: &Scale) -> Markup {
-    let known = || {
-        thresholds.iter().zip(&feature.spearman).filter_map(|(&posts, &estimate)| Some((posts, estimate?)))
+fn chart(features: &[Feature], thresholds: &[u32], exports: &mut Exports) -> Markup {
+    let of_group = |group: Group| {
+        let members = features.iter().copied().filter(|(_, feature)| feature.group == group.letter());
+        let ((column, feature), _) = strongest(members)?;
+        let known =
+            || thresholds.iter().zip(&feature.spearman).filter_map(|(&posts, &it)| Some((posts, it?)));
+        let points = known().map(|(posts, estimate)| (posts.into(), estimate.value));
+        let name = format!("{}: {}", feature.group, meaning(column));
+        Some(Series {
+            band: known().map(|(_, estimate)| (estimate.interval.low, estimate.interval.high)).collect(),
+            ..Series::new(&name, &format!("{} dots", group_style(feature.group)), points)
+        })
     };
-    let points = known().map(|(posts, estimate)| (posts.into(), estimate.value));
-    let series = Series {
-        band: known().map(|(_, estimate)| (estimate.interval.low, estimate.interval.high)).collect(),
-        ..Series::new("", &format!("{} dots", group_style(feature.group)), points)
-    };
+    let series = Vec::from_iter(Group::ALL.into_iter().filter_map(of_group));
     let chart = Chart {
-        title: &meaning(column),
-        x_title: "posts seen",
-        y_title: "correlation with final size",
-        x: Scale::posts(thresholds).ends_only(),
-        y: y.clone(),
-        series: vec![series],
+        title: "The strongest feature of each group",
+        x_title: "Posts seen",
+        y_title: "Correlation with final size",
+        x: Scale::posts(thresholds),
+        y: Scale::linear(series.iter().flat_map(Series::heights).chain([0.0])),
+        series,
     };
-    chart.plot()
+    exports.chart("correlation", &chart, "Bands are 95% intervals.")
+}
+
+fn table(features: &[Feature], thresholds: &[u32]) -> Table {
+    let mut table = Table::of("correlation", "Correlation with final size, by the posts seen", features)
+        .text("feature", "", |(column, _)| column.as_str())
+        .text("group", "", |(_, feature)| feature.group)
+        .text("", "Feature", |(column, _)| meaning(column));
+    for (place, &posts) in thresholds.iter().enumerate() {
+        let at = |feature: &Feature| feature.1.spearman[place];
+        let key = format!("spearman_{posts}");
+        table = table
+            .number(&key, &count(posts), signed, |feature| at(feature).map(|it| it.value))
+            .number(&format!("{key}_low"), "", signed, |feature| at(feature).map(|it| it.interval.low))
+            .number(&format!("{key}_high"), "", signed, |feature| at(feature).map(|it| it.interval.high));
+    }
+    table.finish()
 }

@@ -8,11 +8,13 @@ use maud::{Markup, html};
 
 use super::{Section, first_posts};
 use crate::chart::{Chart, Scale, Series, bar};
+use crate::export::Exports;
 use crate::numbers::{count, counted, date, duration, listed, percent};
+use crate::table::Table;
 
 const MAX_LISTED: usize = 10;
 
-pub fn section(study: &Study, profile: &DataProfile) -> Section {
+pub fn section(study: &Study, profile: &DataProfile, exports: &mut Exports) -> Section {
     let summary = study.summary.as_ref();
     let top_hashtags = summary.map(|summary| &summary.hashtags.top).filter(|top| !top.is_empty());
     let (title, hashtags) = match top_hashtags {
@@ -20,20 +22,20 @@ pub fn section(study: &Study, profile: &DataProfile) -> Section {
         None => ("Largest hashtags", &profile.largest),
     };
     let body = html! {
-        @if let Some(summary) = summary { (counts(study, summary)) }
+        @if let Some(summary) = summary { (counts(study, summary, exports)) }
         div.pair {
-            (time_to_threshold(study, profile))
-            @if let Some(chart) = summary.and_then(|summary| followers(&summary.graph.follower_bins)) { (chart) }
-            (top(title, ["Hashtag", "Posts"], "blue", hashtags))
+            (time_to_threshold(study, profile, exports))
+            @if let Some(chart) = summary.and_then(|summary| followers(&summary.graph.follower_bins, exports)) { (chart) }
+            (top("largest-hashtags", [title, "Hashtag", "Posts"], "blue", hashtags, exports))
             @if let Some(summary) = summary.filter(|summary| !summary.geography.top.is_empty()) {
-                (top("Largest geographies", ["Geography", "Users"], "violet", &summary.geography.top))
+                (top("largest-geographies", ["Largest geographies", "Geography", "Users"], "violet", &summary.geography.top, exports))
             }
         }
     };
     Section { id: "data", topic: "Data", title: "What is in the data?", body }
 }
 
-fn counts(study: &Study, summary: &Summary) -> Markup {
+fn counts(study: &Study, summary: &Summary, exports: &mut Exports) -> Markup {
     let Summary { settings, graph, posts, hashtags, geography, .. } = summary;
     let origin = summary.graph_origin;
     let graph_tiles = [
@@ -46,7 +48,12 @@ fn counts(study: &Study, summary: &Summary) -> Markup {
         (study.rows as u64, "studied"),
         (study.viral as u64, "viral"),
     ];
-    let tiles = graph_tiles.into_iter().filter(|_| origin != GraphOrigin::None).chain(tiles);
+    let tiles = Vec::from_iter(graph_tiles.into_iter().filter(|_| origin != GraphOrigin::None).chain(tiles));
+    let table = Table::of("data", "The data", tiles.clone()).text("counted", "Counted", |tile| tile.1).count(
+        "number",
+        "Number",
+        |tile| tile.0 as usize,
+    );
     let hashtags_left_out = [
         (hashtags.too_small, &*format!("with fewer than {}", counted(settings.predict_at, "post"))),
         (hashtags.persistent.len() as u64, "already in use when the data begins"),
@@ -83,6 +90,7 @@ fn counts(study: &Study, summary: &Summary) -> Markup {
                 "Users without a geography took the commonest among their neighbours, a rule that is right "
                 "for " (percent(accuracy)) " of users whose geography is known."
             }
+            (exports.table_links(&table.finish()))
         }
     }
 }
@@ -93,7 +101,7 @@ fn those_that_occur(opening: &str, counts: &[(u64, String)]) -> String {
     if occurring.is_empty() { String::new() } else { format!("{opening}: {}. ", listed(&occurring)) }
 }
 
-fn time_to_threshold(study: &Study, profile: &DataProfile) -> Markup {
+fn time_to_threshold(study: &Study, profile: &DataProfile, exports: &mut Exports) -> Markup {
     let classes = [
         ("Viral", "red bold", &profile.viral_seconds_to_threshold),
         ("Others", "blue bold", &profile.other_seconds_to_threshold),
@@ -115,10 +123,14 @@ fn time_to_threshold(study: &Study, profile: &DataProfile) -> Markup {
         y: Scale::percent([0.0, 1.0]),
         series,
     };
-    chart.figure("The further left a curve lies, the faster those hashtags began.")
+    exports.chart(
+        "time-to-threshold",
+        &chart,
+        "The further left a curve lies, the faster those hashtags began.",
+    )
 }
 
-fn followers(bins: &[FollowerBin]) -> Option<Markup> {
+fn followers(bins: &[FollowerBin], exports: &mut Exports) -> Option<Markup> {
     let point = |bin: &FollowerBin| {
         let (from, to) = (bin.from as f64, bin.to as f64);
         ((from * to).sqrt(), bin.users as f64 / (to - from + 1.0))
@@ -138,24 +150,21 @@ fn followers(bins: &[FollowerBin]) -> Option<Markup> {
     };
     let not_shown = [(unfollowed, format!("{} with no followers", counted(unfollowed, "user")))];
     let note = "Each dot is the mean over a range of follower counts. ".to_owned();
-    Some(chart.figure(&(note + &those_that_occur("Not shown", &not_shown))))
+    Some(exports.chart("followers", &chart, note + &those_that_occur("Not shown", &not_shown)))
 }
 
-fn top(title: &str, [noun, unit]: [&str; 2], style: &str, entries: &[Counted]) -> Markup {
+fn top(
+    name: &'static str,
+    [title, noun, unit]: [&str; 3],
+    style: &str,
+    entries: &[Counted],
+    exports: &mut Exports,
+) -> Markup {
+    let entries = &entries[..entries.len().min(MAX_LISTED)];
     let most = entries.iter().map(|entry| entry.count).max().unwrap_or(1).max(1) as f64;
-    html! {
-        figure {
-            h3 { (title) }
-            table.bars {
-                thead { tr { th { (noun) } th.graphic {} th { (unit) } } }
-                @for entry in entries.iter().take(MAX_LISTED) {
-                    tr {
-                        th.name scope="row" { bdi { (entry.name) } }
-                        (bar(style, entry.count as f64 / most, None))
-                        td { (count(entry.count)) }
-                    }
-                }
-            }
-        }
-    }
+    let bars = Vec::from_iter(entries.iter().map(|entry| bar(style, entry.count as f64 / most, None)));
+    let table = Table::of(name, title, entries)
+        .text(&noun.to_lowercase(), noun, |entry| entry.name.as_str())
+        .count(&unit.to_lowercase(), unit, |entry| entry.count as usize);
+    exports.table_with_bars(&table.finish(), &bars, "")
 }

@@ -6,8 +6,11 @@ use maud::{Markup, html};
 
 use super::{Section, group_style};
 use crate::chart::bar;
+use crate::chart::standalone::{self, Bar};
+use crate::export::Exports;
 use crate::glossary::{group_words, meaning};
-use crate::numbers::{percent, score};
+use crate::numbers::{percent, score, signed};
+use crate::table::Table;
 
 /// A weaker rank correlation with the label gives no direction worth naming.
 const CLEAR_DIRECTION: f64 = 0.1;
@@ -30,7 +33,7 @@ pub fn finding(gain: &InformationGain) -> Markup {
     }
 }
 
-pub fn section(gain: &InformationGain) -> Section {
+pub fn section(gain: &InformationGain, exports: &mut Exports) -> Section {
     let body = html! {
         p {
             "Whether a hashtag goes viral holds " (score(gain.label_bits)) " bits of uncertainty here. "
@@ -41,6 +44,7 @@ pub fn section(gain: &InformationGain) -> Section {
         p.note {
             "Each feature’s values are sorted into " (gain.bins) " bins of about equal size, without looking "
             "at the label. Equal values always share a bin, so a feature with many ties has fewer."
+            (files(gain, exports))
         }
     };
     Section {
@@ -48,6 +52,25 @@ pub fn section(gain: &InformationGain) -> Section {
         topic: "Single features",
         title: "Which single features tell the most?",
         body,
+    }
+}
+
+fn files(gain: &InformationGain, exports: &mut Exports) -> Markup {
+    const TITLE: &str = "Information gain of each feature";
+    let bars = Vec::from_iter(gain.features.iter().map(|(column, feature)| Bar {
+        name: format!("{} ({})", meaning(column), feature.group),
+        style: group_style(feature.group),
+        value: feature.bits,
+    }));
+    let table = Table::of("information-gain", TITLE, &gain.features)
+        .text("feature", "", |(column, _)| column.as_str())
+        .text("", "Feature", |(column, _)| meaning(column))
+        .text("group", "Group", |(_, feature)| feature.group)
+        .score("bits", "Bits", |(_, feature)| feature.bits)
+        .number("direction", "Correlation", signed, |(_, feature)| feature.direction);
+    html! {
+        (exports.svg_link("information-gain", standalone::bars(TITLE, "Bits", &bars, Some(gain.chance_bits))))
+        (exports.table_links(&table.finish()))
     }
 }
 

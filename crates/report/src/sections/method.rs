@@ -22,7 +22,15 @@ pub fn section(study: &Study) -> Section {
                     "keep all. "
                 }
             }
-            "Intervals of AUC come from resampling the hashtags, and leave out the luck of training. "
+            @if protocol.repeats > 1 {
+                "That is done " (protocol.repeats) " times, on new folds each time"
+                @if protocol.repeat_trees < protocol.trees { " and with " (protocol.repeat_trees) " trees after the first" }
+                ", and each figure is the mean. Intervals of AUC include the luck of the folds and the forests, and "
+                "that of which hashtags are in the data. "
+            } @else {
+                "Intervals of AUC come from resampling the hashtags. To include the luck of the folds, give "
+                span.option { "--repeats" } ". "
+            }
             "Every figure here is also in " code { "metrics.json" } "."
         }
         p {

@@ -14,24 +14,26 @@ mod thresholds;
 
 use groundswell_study::Study;
 
-pub use answer::answer;
-pub use section::{Section, card, score_cells};
+use crate::export::Exports;
 
-use crate::numbers::by_sign;
+pub use answer::answer;
+pub use backtest::rankings;
+pub use method::section as method;
+pub use section::{Section, card};
+
 use section::{first_posts, group_style, reason, set_style};
 
 /// The sections whose parts were run, in reading order.
-pub fn all(study: &Study) -> Vec<Section> {
+pub fn all(study: &Study, exports: &mut Exports) -> Vec<Section> {
     let sections = [
-        study.backtest.as_ref().map(backtest::section),
-        study.data.as_ref().map(|profile| data::section(study, profile)),
-        feature_sets::section(study),
-        study.information_gain.as_ref().map(information::section),
-        study.correlation.as_ref().map(correlation::section),
-        study.thresholds.as_ref().map(thresholds::section),
-        study.conductance.as_ref().map(conductance::section),
-        study.beyond_speed.as_ref().map(|findings| beyond_speed::section(study, findings)),
-        Some(method::section(study)),
+        study.backtest.as_ref().map(|backtest| backtest::section(backtest, exports)),
+        feature_sets::section(study, exports),
+        study.beyond_speed.as_ref().map(|findings| beyond_speed::section(study, findings, exports)),
+        study.conductance.as_ref().map(|curves| conductance::section(study, curves, exports)),
+        study.information_gain.as_ref().map(|gain| information::section(gain, exports)),
+        study.correlation.as_ref().map(|correlations| correlation::section(correlations, exports)),
+        study.thresholds.as_ref().map(|sweep| thresholds::section(sweep, exports)),
+        study.data.as_ref().map(|profile| data::section(study, profile, exports)),
     ];
     sections.into_iter().flatten().collect()
 }

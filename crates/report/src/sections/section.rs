@@ -3,11 +3,11 @@
 use groundswell_study::{Skipped, Study};
 use maud::{Markup, html};
 
-use crate::numbers::{counted, score};
+use crate::numbers::counted;
 
 pub struct Section {
     pub id: &'static str,
-    /// A word or two for the table of contents.
+    /// A word or two for its place among the others.
     pub topic: &'static str,
     /// The question that the section answers.
     pub title: &'static str,
@@ -30,21 +30,20 @@ pub(super) fn reason(skipped: &Skipped) -> Markup {
     }
 }
 
-pub fn score_cells(scores: &[f64]) -> Markup {
-    html! { @for &value in scores { td { (score(value)) } } }
-}
-
-/// The colour of a feature set tells whether it has N and C, and dashes that it has G.
+/// The colour of a feature set tells whether it has N and C, and dashes that it has G. Groups K and U have
+/// colours of their own, dashed in the larger set.
 pub(super) fn set_style(name: &str) -> String {
     let colour = match (name.contains('N'), name.contains('C')) {
         _ if !name.split('+').any(|group| group == "E") => "grey",
-        _ if name.contains(['K', 'U']) => "violet",
+        _ if name.contains('K') => "violet",
+        _ if name.contains('U') => "ink",
         (false, false) => "blue",
         (true, false) => "teal",
         (false, true) => "amber",
         (true, true) => "red",
     };
-    format!("{colour}{}", if name.contains('G') { " dashed" } else { "" })
+    let is_dashed = if name.contains(['K', 'U']) { name.contains('C') } else { name.contains('G') };
+    format!("{colour}{}", if is_dashed { " dashed" } else { "" })
 }
 
 pub(super) fn group_style(letter: char) -> &'static str {
@@ -52,7 +51,7 @@ pub(super) fn group_style(letter: char) -> &'static str {
         'E' => "blue",
         'N' => "teal",
         'G' | 'K' => "violet",
-        'U' => "red",
+        'U' => "ink",
         _ => "amber",
     }
 }

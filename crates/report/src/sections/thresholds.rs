@@ -5,9 +5,11 @@ use maud::html;
 
 use super::{Section, set_style};
 use crate::chart::{Chart, Scale, Series};
+use crate::export::Exports;
 use crate::numbers::{count, counted, score, share};
+use crate::table::Table;
 
-pub fn section(sweep: &Thresholds) -> Section {
+pub fn section(sweep: &Thresholds, exports: &mut Exports) -> Section {
     let posts = || sweep.thresholds.iter().map(|&posts| f64::from(posts));
     let chance = share(sweep.viral, sweep.rows);
     let mut series = vec![Series::new(RANDOM, "grey dotted", posts().map(|posts| (posts, chance)))];
@@ -23,6 +25,12 @@ pub fn section(sweep: &Thresholds) -> Section {
         series,
     };
     let all_features = sweep.auc.last().map_or(&[][..], |(_, auc)| auc);
+    let note = format!(
+        "These forests have {} and are tested on {} random folds, and the hashtags may be fewer than in the table of \
+         feature sets. So the figures can differ from that table’s, and small steps may be luck.",
+        counted(sweep.trees, "tree"),
+        sweep.folds
+    );
     let body = html! {
         @if let ([first, .., last], [early, .., late]) = (&sweep.thresholds[..], all_features) {
             p {
@@ -33,11 +41,17 @@ pub fn section(sweep: &Thresholds) -> Section {
                 "changes."
             }
         }
-        (chart.figure(&format!(
-            "These forests have {}, and the hashtags may be fewer than in the table of feature sets, \
-             so the figures can differ.",
-            counted(sweep.trees, "tree")
-        )))
+        div.pair { (exports.chart("thresholds", &chart, note)) (exports.table(&table(sweep), "")) }
     };
     Section { id: "thresholds", topic: "Waiting", title: "What does waiting for more posts buy?", body }
+}
+
+fn table(sweep: &Thresholds) -> Table {
+    let mut table =
+        Table::of("thresholds", "AUC by the posts seen", &sweep.auc)
+            .text("features", "Features", |row| row.0.as_str());
+    for (place, &posts) in sweep.thresholds.iter().enumerate() {
+        table = table.score(&format!("auc_{posts}"), &count(posts), |row| row.1[place]);
+    }
+    table.finish()
 }

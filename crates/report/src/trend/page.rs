@@ -1,16 +1,23 @@
 //! A trend model's backtest on the page.
 
-use groundswell_core::length_in_words;
-use groundswell_model::{TrendBacktest, TrendTraining};
+use groundswell_core::{length_in_words, rfc3339};
+use groundswell_model::{ForecastBand, TrendBacktest, TrendTraining};
 use maud::{Markup, html};
 
 use super::rankings::{FEW_TAKE_OFFS, NO_BACKTEST, default_alerts, graph_effect, rankings, take_offs};
+use crate::caveats;
+use crate::chart::standalone::{self, Bar};
 use crate::chart::{Chart, Scale, Series, bar};
-use crate::numbers::{count, counted, date, duration, percent, score, share};
-use crate::sections::{Section, card, score_cells};
+use crate::export::Exports;
+use crate::numbers::{count, counted, date, duration, percent, score};
+use crate::sections::{Section, card};
+use crate::table::Table;
 
 /// A band with fewer moments than this is left off the calibration chart.
 const FEWEST_IN_A_BAND: usize = 20;
+
+/// A hashtag's moments overlap, so about this many of them count as one independent forecast.
+const MOMENTS_IN_A_CASE: f64 = 4.0;
 
 /// The top of a page that has no study.
 pub fn answer(training: &TrendTraining) -> Markup {
@@ -19,6 +26,7 @@ pub fn answer(training: &TrendTraining) -> Markup {
         h1 { "Can the posts so far tell which hashtags will take off next?" }
         @if let Some(backtest) = &training.backtest { p.verdict { (verdict(backtest)) } }
         p.lead { (terms(training)) }
+        p.note { "Skill is the area under the curve of precision and recall. A perfect ranking scores 1." }
         @if let Some(backtest) = &training.backtest {
             div.findings {
                 (card("#trend-skill", "Skill", finding(training)))
@@ -31,35 +39,41 @@ pub fn answer(training: &TrendTraining) -> Markup {
 
 /// The skill in a sentence.
 pub fn finding(training: &TrendTraining) -> Markup {
-    let Some(TrendBacktest { skill, .. }) = &training.backtest else { return html! { (NO_BACKTEST) } };
+    let Some(backtest @ TrendBacktest { skill, .. }) = &training.backtest else {
+        return html! { (NO_BACKTEST) };
+    };
     html! {
         "Trained only on the past, the trend model scores " b { (score(skill.model)) } " at picking early take-offs. "
         "The best ranking by pace scores " (score(skill.best_pace())) ", Mastodon’s rule " (score(skill.mastodon))
-        " and guessing " (score(skill.chance)) ". " (graph_effect(skill).unwrap_or_default())
+        " and guessing " (score(skill.chance)) ". "
+        @if take_offs(backtest) < FEW_TAKE_OFFS {
+            "With only " (counted(take_offs(backtest), "take-off")) ", the data cannot tell which is better."
+        } @else { (graph_effect(skill).unwrap_or_default()) }
+        (failed_calibration(backtest))
     }
 }
 
 /// The sections, if there is a backtest.
-pub fn sections(training: &TrendTraining) -> Vec<Section> {
+pub fn sections(training: &TrendTraining, exports: &mut Exports) -> Vec<Section> {
     let Some(backtest) = &training.backtest else { return Vec::new() };
     vec![
         Section {
             id: "trend-skill",
             topic: "Trends",
             title: "Does the trend model see take-offs coming?",
-            body: skill(training, backtest),
+            body: skill(training, backtest, exports),
         },
         Section {
             id: "trend-alerts",
-            topic: "Alerts",
+            topic: "Trend alerts",
             title: "How early were the alerts, and how many were false?",
-            body: alerts(backtest),
+            body: alerts(backtest, exports),
         },
         Section {
             id: "trend-calibration",
-            topic: "Calibration",
-            title: "Do its numbers mean what they say?",
-            body: calibration(backtest),
+            topic: "Trend odds",
+            title: "Do the trend model’s numbers mean what they say?",
+            body: calibration(backtest, exports),
         },
     ]
 }
@@ -82,9 +96,7 @@ fn terms(training: &TrendTraining) -> Markup {
     }
 }
 
-fn skill(training: &TrendTraining, backtest: &TrendBacktest) -> Markup {
-    let rankings = rankings(&backtest.skill);
-    let best = rankings.iter().map(|ranking| ranking.2).fold(f64::MIN_POSITIVE, f64::max);
+fn skill(training: &TrendTraining, backtest: &TrendBacktest, exports: &mut Exports) -> Markup {
     html! {
         p {
             (terms(training)) " The posts give " (counted(training.moments, "moment")) ", one for each active hashtag "
@@ -92,36 +104,39 @@ fn skill(training: &TrendTraining, backtest: &TrendBacktest) -> Markup {
             (count(training.early_take_offs)) " of those took off."
             @if training.share_of_hashtags < 1.0 { " These are from a random " (percent(training.share_of_hashtags)) " of the hashtags." }
         }
-        div.pair {
-            figure {
-                h3 { "Skill" }
-                table.bars {
-                    thead { tr { th { "Ranking" } th.graphic {} th { "Skill" } } }
-                    @for (name, style, skill) in rankings {
-                        tr { th scope="row" { (name) } (bar(style, skill / best, None)) td { (score(skill)) } }
-                    }
-                }
-                figcaption {
-                    "The area under the precision-recall curve of the early moments, as the mean over the steps. "
-                    (graph_effect(&backtest.skill).unwrap_or_default())
-                }
-            }
-            figure {
-                h3 { "At each step" }
-                table {
-                    thead { tr { th { "Trained on" } th { "Took off" } th { "Model" } th { "Best pace" } } }
-                    @for step in &backtest.steps {
-                        tr {
-                            th scope="row" { (date(step.cut_micros)) }
-                            td { (count(step.early_take_offs)) "/" (count(step.early)) }
-                            (score_cells(&[step.skill.model, step.skill.best_pace()]))
-                        }
-                    }
-                }
-                figcaption { "At each step a model learned from the outcomes known by then, and forecast the moments up to the next." }
-            }
-        }
+        div.pair { (skills(backtest, exports)) (steps(backtest, exports)) }
     }
+}
+
+fn skills(backtest: &TrendBacktest, exports: &mut Exports) -> Markup {
+    const TITLE: &str = "Skill at picking early take-offs";
+    let rankings = rankings(&backtest.skill);
+    let best = rankings.iter().map(|ranking| ranking.2).fold(f64::MIN_POSITIVE, f64::max);
+    let cells = Vec::from_iter(rankings.iter().map(|&(_, style, skill)| bar(style, skill / best, None)));
+    let bars =
+        Vec::from_iter(rankings.iter().map(|&(name, style, value)| Bar { name: name.into(), style, value }));
+    let note = html! {
+        "The area under the precision-recall curve of the early moments, as the mean over the steps. "
+        (graph_effect(&backtest.skill).unwrap_or_default())
+        (exports.svg_link("trend-skill", standalone::bars(TITLE, "Area under the precision-recall curve", &bars, None)))
+    };
+    let table = Table::of("trend-skill", TITLE, rankings)
+        .text("ranking", "Ranking", |ranking| ranking.0)
+        .score("skill", "Skill", |ranking| ranking.2);
+    exports.table_with_bars(&table.finish(), &cells, note)
+}
+
+fn steps(backtest: &TrendBacktest, exports: &mut Exports) -> Markup {
+    let table = Table::of("trend-steps", "Skill at each step", &backtest.steps)
+        .text("trained_at", "", |step| rfc3339(step.cut_micros))
+        .text("", "Trained on", |step| date(step.cut_micros))
+        .count("early_moments", "", |step| step.early)
+        .count("took_off", "", |step| step.early_take_offs)
+        .text("", "Took off", |step| format!("{}/{}", count(step.early_take_offs), count(step.early)))
+        .score("model", "Model", |step| step.skill.model)
+        .score("best_pace", "Best pace", |step| step.skill.best_pace());
+    let note = "At each step a model learned from the outcomes known by then, and forecast the moments up to the next.";
+    exports.table(&table.finish(), note)
 }
 
 fn alerts_finding(backtest: &TrendBacktest) -> Markup {
@@ -134,33 +149,21 @@ fn alerts_finding(backtest: &TrendBacktest) -> Markup {
     }
 }
 
-fn alerts(backtest: &TrendBacktest) -> Markup {
-    html! {
-        p { (alerts_finding(backtest)) }
-        figure {
-            table {
-                thead { tr { th { "Threshold" } th { "Alerts" } th { "False" } th { "True and early" } th { "Warning" } } }
-                @for record in &backtest.alerts {
-                    tr {
-                        th scope="row" { (percent(record.alert_at)) }
-                        td { (count(record.alerts)) }
-                        td { (count(record.false_alerts)) small { (percent(share(record.false_alerts, record.alerts))) } }
-                        td { (count(record.early)) }
-                        td {
-                            @if let Some([low, median, high]) = record.lead_seconds.map(|leads| leads.map(warning)) {
-                                (median) @if low != high { small { (low) " to " (high) } }
-                            } @else { "-" }
-                        }
-                    }
-                }
-            }
-            figcaption {
-                "One alert for each surge, judged every H/8; " code { "watch" } " also judges a hashtag as it grows, and so "
-                "alerts sooner. An alert is false if the next horizon fell short of the target. Warning is the time from a true "
-                "alert until the hashtag’s recent authors reached the target, rounded up to H/8: the median, and the middle half."
-            }
-        }
-    }
+fn alerts(backtest: &TrendBacktest, exports: &mut Exports) -> Markup {
+    let table = Table::of("trend-alerts", "Alerts at each threshold", &backtest.alerts)
+        .number("alert_at", "Threshold", percent, |record| record.alert_at)
+        .count("alerts", "Alerts", |record| record.alerts)
+        .count("false_alerts", "False", |record| record.false_alerts)
+        .count("true_and_early", "True and early", |record| record.early)
+        .number("warning_seconds", "Warning", warning, |record| {
+            record.lead_seconds.map(|[_, median, _]| median)
+        });
+    let note = html! {
+        "One alert for each surge, judged every H/8; " code { "watch" } " also judges a hashtag as it grows, and so "
+        "alerts sooner. An alert is false if the next horizon fell short of the target. Warning is the median time from "
+        "a true alert until the hashtag’s recent authors reached the target, rounded up to H/8."
+    };
+    html! { p { (alerts_finding(backtest)) } (exports.table(&table.finish(), note)) }
 }
 
 fn warning(seconds: f64) -> String {
@@ -174,7 +177,7 @@ fn sizes_finding(backtest: &TrendBacktest) -> Markup {
     }
 }
 
-fn calibration(backtest: &TrendBacktest) -> Markup {
+fn calibration(backtest: &TrendBacktest, exports: &mut Exports) -> Markup {
     let bands = backtest.calibration.iter().filter(|band| band.moments >= FEWEST_IN_A_BAND);
     let chart = Chart {
         title: "Calibration",
@@ -187,27 +190,36 @@ fn calibration(backtest: &TrendBacktest) -> Markup {
         x: Scale::percent([0.0, 1.0]),
         y: Scale::percent([0.0, 1.0]),
     };
+    let note = html! {
+        "Each dot is a band of probability. Above the diagonal, the forecasts were too cautious."
+        (failed_calibration(backtest))
+    };
+    let in_percent = |share: f64| (1e3 * share).round() / 10.0;
+    let table = Table::of("trend-calibration", "Calibration by band", &backtest.calibration)
+        .text("", "Probability", |band| format!("{}–{}%", in_percent(band.from), in_percent(band.to)))
+        .score("from", "", |band| band.from)
+        .score("to", "", |band| band.to)
+        .count("moments", "Moments", |band| band.moments)
+        .number("forecast", "Forecast", percent, |band| band.forecast)
+        .number("observed", "Took off", percent, |band| band.observed);
     html! {
         p {
             "Expected posts are judged by the mean of |ln(1 + expected) − ln(1 + outcome)|. " (sizes_finding(backtest))
             " Expecting the pace over H/4 to hold gives an error of " (score(backtest.error.pace)) "."
         }
         div.pair {
-            (chart.figure("Each dot is a band of probability. Above the diagonal, the forecasts were too cautious."))
-            figure {
-                h3 { "By band" }
-                table {
-                    thead { tr { th { "Probability" } th { "Moments" } th { "Forecast" } th { "Took off" } } }
-                    @for band in &backtest.calibration {
-                        tr {
-                            th scope="row" { (format!("{}–{}%", (1e3 * band.from).round() / 10.0, (1e3 * band.to).round() / 10.0)) }
-                            td { (count(band.moments)) }
-                            td { (percent(band.forecast)) }
-                            td { (percent(band.observed)) }
-                        }
-                    }
-                }
-            }
+            (exports.chart("trend-calibration", &chart, note))
+            (exports.table(&table.finish(), ""))
         }
     }
+}
+
+/// Says so if the probabilities were far from what came true.
+fn failed_calibration(backtest: &TrendBacktest) -> Markup {
+    let bands = backtest.calibration.iter().map(|band| ForecastBand {
+        cases: band.moments as f64 / MOMENTS_IN_A_CASE,
+        forecast: band.forecast,
+        observed: band.observed,
+    });
+    html! { @if let Some(how) = caveats::failed_calibration(bands) { " " b { "Calibration failed." } " " (how) } }
 }

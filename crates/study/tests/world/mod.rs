@@ -15,7 +15,7 @@ const SWEEP: [u32; 3] = [10, 40, 200];
 
 /// Few trees and folds, for speed.
 pub fn quick() -> Options {
-    Options { folds: Some(4), trees: Some(30), ..Options::default() }
+    Options { folds: Some(4), trees: Some(30), repeats: Some(1), ..Options::default() }
 }
 
 /// Adds a column, as a user or `--communities` would.

@@ -79,7 +79,7 @@ fn a_local_run_that_fails_blames_no_worker() {
     sandbox.write("posts.csv", "time,user,hashtags\n1740787200,1,a\nnoon,2,b\n");
     // It takes a call that is under way as the command ends.
     for _ in 0..50 {
-        let ran = sandbox.run("extract --follows follows.csv --posts posts.csv --workers 16 --out out");
+        let ran = sandbox.run("extract --follows follows.csv --posts posts.csv --workers 64 --out out");
         ran.assert_failed(2, &["noon"]);
         assert!(!ran.stderr.contains("embedded"), "{}", ran.stderr);
     }

@@ -24,7 +24,7 @@ use crate::graph_name::{NameRecord, check_spelling};
 pub(crate) struct StoredGraph {
     pub(crate) manifest: Manifest,
     pub(crate) folder: PathBuf,
-    graph: OnceLock<Graph>,
+    graph: OnceLock<Arc<Graph>>,
 }
 
 impl StoredGraph {
@@ -33,12 +33,12 @@ impl StoredGraph {
     }
 
     /// The graph with its users, which are read on the first call.
-    pub(crate) fn graph(&self) -> Result<&Graph> {
+    pub(crate) fn graph(&self) -> Result<&Arc<Graph>> {
         if let Some(graph) = self.graph.get() {
             return Ok(graph);
         }
         let graph = Graph::open(&self.folder, self.manifest.clone())?;
-        Ok(self.graph.get_or_init(|| graph))
+        Ok(self.graph.get_or_init(|| graph.into()))
     }
 }
 
@@ -51,14 +51,16 @@ pub(crate) struct GraphCatalog {
     names: BTreeMap<String, (NameRecord, Arc<StoredGraph>)>,
     graphs: BTreeMap<String, Weak<StoredGraph>>,
     in_use: watch::Sender<Vec<Weak<StoredGraph>>>,
+    /// Changes whenever a name moves to another version.
+    switches: watch::Sender<()>,
 }
 
 impl GraphCatalog {
     pub(crate) fn open(config: &Config, store: Store) -> Result<Self> {
         let folder = config.graph_folder().join("graphs");
         fs::create_dir_all(&folder).at(&folder)?;
-        let (names, graphs, in_use) = Default::default();
-        let mut catalog = Self { store: store.clone(), folder, names, graphs, in_use };
+        let (names, graphs, in_use, switches) = Default::default();
+        let mut catalog = Self { store: store.clone(), folder, names, graphs, in_use, switches };
         for manifest in store.range("graph/", "graph0") {
             let manifest: Manifest =
                 serde_json::from_slice(&manifest?).map_err(|error| store.failure(error))?;
@@ -87,6 +89,11 @@ impl GraphCatalog {
         self.in_use.subscribe()
     }
 
+    /// Tells whenever any name has moved to another version.
+    pub(crate) fn switches(&mut self) -> watch::Receiver<()> {
+        self.switches.subscribe()
+    }
+
     /// A folder to load a graph in, on the disk where it will stay.
     pub(crate) fn loading_folder(&mut self) -> Result<TempDir> {
         TempDir::with_prefix_in("loading-", &self.folder).at(&self.folder)
@@ -100,7 +107,7 @@ impl GraphCatalog {
         let manifest = serde_json::to_vec(&graph.manifest).map_err(|error| self.store.failure(error))?;
         self.store.write([(format!("graph/{fingerprint}"), Some(manifest))])?;
         let stored = self.lease(&fingerprint)?;
-        stored.graph.get_or_init(|| graph);
+        stored.graph.get_or_init(|| graph.into());
         Ok(stored)
     }
 
@@ -174,6 +181,7 @@ impl GraphCatalog {
         let value = serde_json::to_vec(&record).map_err(|error| self.store.failure(error))?;
         self.store.write([(format!("name/{}", record.name), Some(value))])?;
         self.names.insert(record.name.clone(), (record, stored));
+        self.switches.send_replace(());
         Ok(())
     }
 

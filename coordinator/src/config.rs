@@ -15,7 +15,7 @@ pub struct Config {
     pub mode: Mode,
     /// The buckets that jobs may name.
     pub buckets: Buckets,
-    /// Bytes of follows and posts that the running jobs hold between them. The rest spills to disk.
+    /// Bytes that jobs, watches and boards hold between them. A job's follows and posts spill to disk past its share.
     pub memory: usize,
     /// How many workers hold each shard.
     pub replicas: usize,
@@ -112,9 +112,5 @@ impl Config {
             Mode::Embedded { graph_folder: Some(graph_folder) } => graph_folder,
             _ => &self.data,
         }
-    }
-
-    pub(crate) fn memory_for_a_job(&self) -> usize {
-        self.memory / self.running_jobs
     }
 }

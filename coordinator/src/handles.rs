@@ -1,5 +1,6 @@
 //! The handles that the API and the running jobs share.
 
+use groundswell_core::{Error, Result};
 use groundswell_rpc::Actor;
 use tokio_util::sync::CancellationToken;
 
@@ -9,6 +10,7 @@ use crate::catalog::GraphCatalog;
 use crate::cluster::Roster;
 use crate::inputs::Inputs;
 use crate::jobs::Jobs;
+use crate::memory::MemoryBudget;
 
 pub(crate) struct Core {
     pub(crate) config: Config,
@@ -16,7 +18,16 @@ pub(crate) struct Core {
     pub(crate) roster: Roster,
     pub(crate) inputs: Inputs,
     pub(crate) jobs: Jobs,
+    pub(crate) memory: MemoryBudget,
     pub(crate) boards: Boards,
     /// Cancelled when no more jobs may start.
     pub(crate) draining: CancellationToken,
+}
+
+impl Core {
+    /// Fails once no more work may start.
+    pub(crate) fn check_not_draining(&self) -> Result<()> {
+        let draining = || Error::Unavailable("the coordinator is shutting down; try again shortly".into());
+        if self.draining.is_cancelled() { Err(draining()) } else { Ok(()) }
+    }
 }

@@ -20,6 +20,7 @@ mod http;
 mod inputs;
 mod jobs;
 mod json;
+mod memory;
 mod spec;
 mod stages;
 
@@ -42,6 +43,7 @@ use cluster::Roster;
 use handles::Core;
 use inputs::Inputs;
 use jobs::Jobs;
+use memory::MemoryBudget;
 
 /// A coordinator that has read its journal and taken up its unfinished jobs.
 pub struct Coordinator(Arc<Core>);
@@ -49,13 +51,14 @@ pub struct Coordinator(Arc<Core>);
 impl Coordinator {
     /// Opens the stores, starts looking after the workers, and resumes what the journal holds.
     pub async fn open(config: Config, workers: Workers) -> Result<Self> {
-        let opening = config.clone();
+        let (opening, memory) = (config.clone(), MemoryBudget::new(&config));
+        let for_jobs = memory.clone();
         let (identity, catalog, inputs, jobs) = blocking(move || {
             let (catalog_store, journal) = disk::open_stores(&opening)?;
             let identity = cluster::identity(&opening, &journal)?;
             let mut catalog = GraphCatalog::open(&opening, catalog_store)?;
             let inputs = Inputs::open(&opening)?;
-            let jobs = Jobs::open(&opening, journal, inputs.uploads.clone(), &mut catalog)?;
+            let jobs = Jobs::open(&opening, journal, inputs.uploads.clone(), for_jobs, &mut catalog)?;
             catalog.sweep();
             Ok((identity, catalog, inputs, jobs))
         })
@@ -69,6 +72,7 @@ impl Coordinator {
             roster,
             inputs,
             jobs,
+            memory,
             boards: Boards::default(),
             draining,
         });

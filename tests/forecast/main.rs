@@ -6,9 +6,13 @@
 mod common;
 mod dates;
 mod leak;
+mod memory;
 mod predict;
+mod retries;
 mod trends;
+mod versions;
 mod watch;
+mod watching;
 
 use std::collections::BTreeMap;
 

@@ -1,55 +1,10 @@
 //! `groundswell watch`.
 
-use std::fs::File;
-use std::io::Write;
-use std::process::{Child, Stdio};
-
 use serde_json::{Value, json};
 
-use crate::common::{Cluster, GRAPH, Sandbox, eventually, signal, until};
+use crate::common::{Cluster, GRAPH, Sandbox, signal, until};
+use crate::watching::Watching;
 use crate::{DAY, MODEL, Posts, alerts, all_at_once, forecasts, time, trained};
-
-/// A watch whose standard input stays open. It is killed when dropped.
-struct Watching<'a> {
-    sandbox: &'a Sandbox,
-    process: Child,
-}
-
-impl<'a> Watching<'a> {
-    fn start(sandbox: &'a Sandbox, arguments: &str) -> Self {
-        Self::start_with(sandbox, &format!("{MODEL} {arguments}"))
-    }
-
-    fn start_with(sandbox: &'a Sandbox, arguments: &str) -> Self {
-        let [out, err] = ["alerts", "notes"].map(|name| File::create(sandbox.path(name)).unwrap());
-        let mut command = sandbox.command(&format!("watch --posts - {arguments}"));
-        let process = command.stdin(Stdio::piped()).stdout(out).stderr(err).spawn().unwrap();
-        Self { sandbox, process }
-    }
-
-    fn send(&mut self, text: &str) {
-        self.process.stdin.as_mut().unwrap().write_all(text.as_bytes()).unwrap();
-    }
-
-    fn until_alert(&self, hashtag: &str) {
-        until("an alert", || self.sandbox.read("alerts").contains(&format!("\"{hashtag}\"")));
-    }
-
-    /// Waits for it to end with a status, and returns its alerts.
-    #[track_caller]
-    fn ended(mut self, status: Option<i32>) -> Vec<Value> {
-        let ended = eventually("the watch to end", || self.process.try_wait().unwrap());
-        assert_eq!(ended.code(), status, "{}", self.sandbox.read("notes"));
-        alerts(&self.sandbox.read("alerts"))
-    }
-}
-
-impl Drop for Watching<'_> {
-    fn drop(&mut self) {
-        self.process.kill().ok();
-        self.process.wait().ok();
-    }
-}
 
 fn watch(sandbox: &Sandbox, arguments: &str) -> Vec<Value> {
     alerts(&sandbox.ok(&format!("watch {GRAPH} {MODEL} {arguments}")))

@@ -1,7 +1,7 @@
 //! A board as a cluster's job.
 
 use crate::common::{Cluster, GRAPH, POSTS, Sandbox, eventually, until};
-use crate::fixture::{Http, SETTINGS, days};
+use crate::fixture::{Answer, Http, SETTINGS, days};
 
 #[test]
 fn a_board_takes_no_turn_resumes_is_replaced_and_is_cancelled() {
@@ -17,11 +17,6 @@ fn a_board_takes_no_turn_resumes_is_replaced_and_is_cancelled() {
     assert!(started.contains(&id), "{started}");
     cluster.ok(&format!("extract {POSTS} {GRAPH} --out extracted --token client"));
 
-    let call = |cluster: &Cluster, method, path: &str, body: &str| {
-        let url = cluster.coordinator.events("serving the page").pop().unwrap()["url"].take();
-        let http = Http(url.as_str().unwrap().split('/').nth(2).unwrap().into());
-        http.call(method, &format!("/v1/boards/news{path}"), &["Authorization: Bearer client"], body)
-    };
     let posts = |cluster: &Cluster| {
         let answer =
             eventually("the board", || Some(call(cluster, "GET", "", "")).filter(|it| it.status != 503));
@@ -46,4 +41,41 @@ fn a_board_takes_no_turn_resumes_is_replaced_and_is_cancelled() {
         until("the job to go", || cluster.run(&format!("delete {job} --token admin")).status == Some(0));
     }
     assert!(sandbox.list("coordinator/boards").is_empty());
+}
+
+#[test]
+fn a_board_moves_to_each_version_of_its_graph_and_resumes_with_it() {
+    let sandbox = Sandbox::new();
+    sandbox.write("first.csv", "follower,followee\nu1,u2\n");
+    sandbox.write("more.csv", "follower,followee\nu3,u2\nu2,u1\n");
+    let mut cluster = Cluster::start(&sandbox, 1, "--http 127.0.0.1:0");
+    cluster.ok("graph load sky --follows first.csv");
+    let old_shards = cluster.workers[0].shards();
+    cluster.ok(&format!("serve --source push --name news {SETTINGS} --graph sky"));
+    let until_graph = |cluster: &Cluster, version: u64, edges: u64| {
+        until("the version", || {
+            let graph = &cluster.status()["boards"][0]["graph"];
+            graph["version"] == version && graph["edges"] == edges
+        });
+    };
+    until_graph(&cluster, 1, 1);
+    call(&cluster, "POST", "/posts", &days(1)[0]).json();
+    cluster.ok("graph update sky --follows more.csv");
+    until_graph(&cluster, 2, 3);
+    until("the old shards to go", || cluster.workers[0].shards().iter().all(|it| !old_shards.contains(it)));
+    cluster.ok("graph rollback sky");
+    until_graph(&cluster, 1, 1);
+
+    cluster.ok("graph update sky --follows more.csv");
+    until_graph(&cluster, 2, 3);
+    cluster.ok("graph delete sky");
+    cluster.coordinator.restart();
+    until_graph(&cluster, 0, 3);
+    assert!(call(&cluster, "GET", "/trends", "").json()["hashtags"].as_array().unwrap().len() > 3);
+}
+
+fn call(cluster: &Cluster, method: &str, path: &str, body: &str) -> Answer {
+    let url = cluster.coordinator.events("serving the page").pop().unwrap()["url"].take();
+    let http = Http(url.as_str().unwrap().split('/').nth(2).unwrap().into());
+    http.call(method, &format!("/v1/boards/news{path}"), &["Authorization: Bearer client"], body)
 }

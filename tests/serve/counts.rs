@@ -211,3 +211,19 @@ fn at_its_memory_limit_it_forgets_the_quietest_hashtags_and_says_so() {
     drop(board);
     assert_eq!(state(&Board::start(&sandbox, &flags)), (posts, remembered, forgotten));
 }
+
+#[test]
+fn history_is_counted_once_and_raises_no_alert() {
+    let (sandbox, days) = (with_model(), days(40));
+    sandbox.write("history.csv", joined(&days[..39]));
+    let flags = format!("{FIXED_MODEL} --history history.csv");
+    let board = Board::start(&sandbox, &flags);
+    assert!(!board.trends_after(&days[38]).is_empty() && board.alerts().is_empty());
+    drop(board);
+    let board = Board::start(&sandbox, &flags);
+    board.post("/posts", &days[39]);
+    let columns = ["posts", "usual_posts", "target", "probability"];
+    assert_like_predict(&sandbox, &board.trends_after(&days[39]), "--model model/model.gsm", &columns);
+    assert_eq!(board.count("posts"), joined(&days).lines().count() as u64 - 1);
+    assert!(!board.alerts().is_empty());
+}

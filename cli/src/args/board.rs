@@ -36,6 +36,9 @@ pub(crate) struct BoardArgs {
     /// Never replace that model by a retrained one
     #[arg(long, requires = "model", help_heading = "Input")]
     keep_model: bool,
+    /// Do not keep a follower graph from a Jetstream's follow events
+    #[arg(long, help_heading = "Input")]
+    ignore_follows: bool,
     #[command(flatten)]
     trend: TrendArgs,
     /// Hold posts back for this much of their own time, to put them in order [default: 0; 30s for Mastodon]
@@ -101,6 +104,7 @@ impl BoardArgs {
             webhook_secret: secret(&self.webhook_secret, &self.webhook_secret_file)?.unwrap_or_default(),
             memory_bytes: self.memory.map(|bytes| bytes as u64),
             keep_model: self.keep_model,
+            ignore_follows: self.ignore_follows,
         })
     }
 }

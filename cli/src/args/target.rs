@@ -58,7 +58,8 @@ pub(crate) struct TargetArgs {
     #[arg(long, value_name = "DIR", help_heading = "Without a cluster")]
     pub(crate) data: Option<PathBuf>,
 
-    /// How much of the follows or posts to hold in memory; the rest spills to the temporary folder
+    /// How much of the follows or posts to hold in memory; the rest spills to the temporary folder. Past it, `watch`
+    /// forgets the quietest hashtags
     #[arg(long, env = "GROUNDSWELL_MEMORY", value_name = "SIZE", default_value = "2GiB", value_parser = values::memory)]
     #[arg(help_heading = "Without a cluster")]
     pub(crate) memory: usize,

@@ -5,7 +5,7 @@ use std::time::Instant;
 use groundswell_bucket::Address;
 use groundswell_coordinator::planned_results;
 use groundswell_proto::v1::job_spec::Kind;
-use groundswell_proto::v1::{Job, JobSpec, JobState, SubmitJobRequest, WatchJobRequest};
+use groundswell_proto::v1::{Job, JobSpec, JobState, SubmitJobRequest, SubmitJobResponse, WatchJobRequest};
 use tonic::Status;
 
 use super::{Client, Destination, with_target};
@@ -36,7 +36,9 @@ pub(crate) async fn submit(
             spec: Some(JobSpec { kind: Some(kind) }),
         };
         let submitted = client.call(async || client.jobs().submit_job(request.clone()).await).await?;
-        let id = submitted.into_inner().job.unwrap_or_default().id;
+        let SubmitJobResponse { job, has_other_state } = submitted.into_inner();
+        let id = job.unwrap_or_default().id;
+        client.has_newer_state.set(has_other_state);
         if args.detach {
             print(&format!("{id}\n"));
             return Ok(());

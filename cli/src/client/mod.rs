@@ -52,6 +52,8 @@ pub(crate) struct Client {
     local_inputs: RefCell<Vec<PathBuf>>,
     /// The folder of `--state`.
     state: OnceCell<Arc<StateFolder>>,
+    /// Whether that has moved on since the job began, which a retry may find.
+    has_newer_state: Cell<bool>,
     /// What the next signal cancels, if it is not to end the command at once.
     on_signal: Cell<Option<CancellationToken>>,
 }
@@ -92,6 +94,7 @@ impl Client {
             has_read_stdin,
             local_inputs,
             state,
+            has_newer_state: Cell::default(),
             on_signal,
         }
     }

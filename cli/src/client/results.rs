@@ -7,12 +7,12 @@ use std::path::Path;
 use groundswell_coordinator::status_of;
 use groundswell_core::IoContext;
 use groundswell_proto::STATE_FILE;
-use groundswell_proto::v1::{FetchResultsRequest, Job, JobState};
+use groundswell_proto::v1::{DiscardStateRequest, FetchResultsRequest, Job, JobState};
 use tempfile::TempDir;
 use tonic::Status;
 
 use super::{Client, Destination};
-use crate::{Failure, Outcome};
+use crate::{Failure, Outcome, note};
 
 impl Client {
     /// A job whose results went to a bucket still owes `--state` its checkpoint.
@@ -51,7 +51,27 @@ impl Client {
         })
         .await?;
         let written = destination.take(&staging, &results)?;
-        self.state.get().map_or(Ok(()), |state| state.take(&staging.path().join(STATE_FILE)))?;
+        self.take_state(job, staging.path()).await?;
         Ok(written)
+    }
+
+    /// Stores the state that was fetched into a folder, after which the coordinator need not keep it.
+    async fn take_state(&self, job: &Job, fetched: &Path) -> Outcome {
+        let Some(state) = self.state.get() else { return Ok(()) };
+        if self.has_newer_state.get() {
+            note("this repeats an earlier run, so the state stays as it is");
+            return Ok(());
+        }
+        if !job.files.iter().any(|name| name == STATE_FILE) {
+            return Err(Failure::wrong_call(format!(
+                "job {} gave its state to an earlier run, and --state does not have it; choose another --request-id",
+                job.id
+            )));
+        }
+        state.take(&fetched.join(STATE_FILE))?;
+        let discard = async || self.jobs().discard_state(DiscardStateRequest { id: job.id.clone() }).await;
+        // The run has succeeded whatever comes of this, and the copy expires with its job.
+        self.call(discard).await.ok();
+        Ok(())
     }
 }

@@ -74,7 +74,7 @@ pub(crate) struct Coordinator {
 #[derive(Args)]
 #[command(next_help_heading = "Limits")]
 struct Limits {
-    /// How much of the follows and posts the running jobs hold between them; the rest spills to disk
+    /// The memory that jobs, watches and boards share. Past its part a job spills to disk, and the others forget
     #[arg(long, env = "GROUNDSWELL_MEMORY", value_name = "SIZE", default_value = "2GiB", value_parser = values::memory)]
     memory: usize,
 

@@ -107,7 +107,12 @@ impl Graph {
             Self::Update { name, follows, users, read, submit: args } => {
                 submit(&args, None, async |client| {
                     let changes = Some(graph_files(client, &follows, &users).await?);
-                    Ok(Kind::UpdateGraph(UpdateGraphSpec { name, changes, read: read.options() }))
+                    Ok(Kind::UpdateGraph(UpdateGraphSpec {
+                        known_users_only: false,
+                        name,
+                        changes,
+                        read: read.options(),
+                    }))
                 })
                 .await
             }

@@ -80,6 +80,7 @@ async fn serve(
         return Err(Error::BadInput("the first message of a watch is its start".into()));
     };
     watch::check(&start)?;
+    let reservation = core.memory.reserve_for_watch()?;
     // A watch names the same files and graph as a job that predicts.
     let mut files = Kind::Predict(PredictSpec { forecast: start.forecast.take(), ..PredictSpec::default() });
     let graph = match graph_source(&files).cloned() {
@@ -107,7 +108,8 @@ async fn serve(
                 core,
                 job_id: id,
                 progress,
-                graph,
+                graph: None,
+                memory: 0,
                 scratch,
                 out,
                 results,
@@ -123,7 +125,14 @@ async fn serve(
             };
             let was_stopped = || stopped.is_cancelled();
             context.on_own_threads(|| {
-                watch::run(context.clone(), &start, Box::new(posts), was_stopped, &send_event)
+                watch::run(
+                    Context { graph, ..context.clone() },
+                    reservation,
+                    &start,
+                    Box::new(posts),
+                    was_stopped,
+                    &send_event,
+                )
             })
         })
     };

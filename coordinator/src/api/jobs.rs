@@ -35,11 +35,7 @@ impl JobService for Api {
         let kind = spec
             .and_then(|spec| spec.kind)
             .ok_or_else(|| Status::invalid_argument("the spec has no kind"))?;
-        reply(
-            admit(&self.0, request_id, kind, publish_to)
-                .await
-                .map(|job| SubmitJobResponse { job: Some(job) }),
-        )
+        reply(admit(&self.0, request_id, kind, publish_to).await)
     }
 
     async fn get_job(&self, request: Request<GetJobRequest>) -> Reply<GetJobResponse> {
@@ -114,6 +110,10 @@ impl JobService for Api {
             );
         }
         Ok(Response::new(stream::iter(files).flatten().map_err(status_of).boxed()))
+    }
+
+    async fn discard_state(&self, request: Request<DiscardStateRequest>) -> Reply<DiscardStateResponse> {
+        reply(self.0.jobs.discard_state(request.into_inner().id).await.map(|()| DiscardStateResponse {}))
     }
 
     async fn delete_job(&self, request: Request<DeleteJobRequest>) -> Reply<DeleteJobResponse> {

@@ -136,3 +136,28 @@ fn path_of(folder: &Path, segment: u64) -> PathBuf {
 fn ids_of(alerts: &Kept) -> HashSet<String> {
     alerts.iter().flat_map(|it| &it.alert).map(|alert| alert.id.clone()).collect()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_oldest_alerts_go_and_the_rest_keep_their_numbers_across_a_restart() {
+        let folder = tempfile::tempdir().unwrap();
+        let alerts = |numbers: std::ops::RangeInclusive<u64>| {
+            numbers.map(|it| Alert { id: it.to_string(), ..Alert::default() })
+        };
+        let mut log = AlertLog::open(folder.path()).unwrap();
+        log.append(alerts(1..=SEGMENT)).unwrap();
+        log.append(alerts(SEGMENT..=3 * SEGMENT + 5)).unwrap();
+        let kept = log.reader().before(u64::MAX, usize::MAX);
+        assert!(kept.iter().map(|it| it.number).eq((2 * SEGMENT + 1..=3 * SEGMENT + 5).rev()));
+        assert!(kept.iter().all(|it| it.alert.as_ref().unwrap().id == it.number.to_string()));
+        assert_eq!(names_in(folder.path()).unwrap().len(), 2);
+
+        let mut log = AlertLog::open(folder.path()).unwrap();
+        assert!(log.reader().before(u64::MAX, usize::MAX) == kept);
+        log.append(alerts(3 * SEGMENT..=3 * SEGMENT + 6)).unwrap();
+        assert_eq!(log.reader().latest(), 3 * SEGMENT + 6);
+    }
+}

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use groundswell_core::{Error, Micros, Progress, Result};
-use groundswell_model::Live;
+use groundswell_model::{Live, MOST_BYTES_OF_A_POST};
 use groundswell_proto::v1::{self, BoardCounts, BoardNotice, BoardSettings, WebhookStatus};
 use groundswell_rpc::micros::{of_timestamp, to_duration, to_timestamp};
 use tokio::sync::{mpsc, oneshot, watch};
@@ -12,15 +12,17 @@ use tokio::sync::{mpsc, oneshot, watch};
 use super::alert_log::AlertLog;
 use super::counts::Counts;
 use super::entry::{Change, Entry, Origin, clock};
+use super::graph_updates::GraphUpdates;
 use super::preview::Preview;
 use super::request::Request;
 use super::settings::Settings;
-use super::state::Notice;
+use super::state::{Notice, NoticeKind};
 use super::store::{Folder, Log};
 use super::training::Training;
 use super::view::{Rankings, View};
 use super::{gauges, queries};
 use crate::stages::watch::message;
+use crate::stages::{Forecasting, Move, NamedGraph};
 
 /// With nothing to do it wakes this often, to see whether it is stale, has a new model or is to stop.
 const WAKE_EVERY: Duration = Duration::from_millis(100);
@@ -33,8 +35,7 @@ const LONGEST_UNRANKED: Duration = Duration::from_secs(30);
 const LONGEST_REPLAY: Duration = Duration::from_millis(1500);
 const LARGEST_LOG: u64 = 64 << 20;
 const OLDEST_LOG: Duration = Duration::from_secs(900);
-/// A post adds about this much to the counts at most. They are measured when they may have grown by one part in 20.
-const POST_BYTES: usize = 600;
+/// The counts are measured when they may have grown by one part in this many.
 const MEASURE_ONE_IN: usize = 20;
 const MEASURE_EVERY: Duration = Duration::from_secs(10);
 /// Changes that are waiting share one sync, up to so many.
@@ -61,6 +62,8 @@ pub(super) struct Board<'a> {
     rankings: Arc<Rankings>,
     preview: Option<Preview<'a>>,
     training: Training,
+    named_graph: Option<NamedGraph>,
+    graph_updates: Option<GraphUpdates>,
     source_state: String,
     started_at: Micros,
     /// Since when the counts have been ahead of the ranking, and when the time spent on ranking is paid off.
@@ -79,7 +82,11 @@ type Reply = oneshot::Sender<Result<bool>>;
 impl<'a> Board<'a> {
     pub fn new(parts: Parts<'a>, has_saved_settings: bool) -> Result<Self> {
         let now = Instant::now();
+        let (name, context) = (parts.settings.graph_name(), parts.counts.forecasting.context);
+        let updated = name.as_ref().filter(|_| parts.settings.applies_follows);
         let mut board = Self {
+            graph_updates: updated.map(|name| GraphUpdates::open(&parts.folder.path, name)).transpose()?,
+            named_graph: name.map(|name| NamedGraph::follow(context, &name)),
             view: watch::Sender::default(),
             rankings: Arc::default(),
             preview: None,
@@ -97,6 +104,7 @@ impl<'a> Board<'a> {
             parts,
         };
         board.limit_memory()?;
+        board.keep_graph_current()?;
         board.rank()?;
         board.publish();
         Ok(board)
@@ -131,6 +139,9 @@ impl<'a> Board<'a> {
                     entries.extend((is_new == Ok(true)).then(|| Entry::new(change)));
                     replies.extend(reply.map(|reply| (reply, is_new)));
                 }
+                Request::Follows(events) => {
+                    self.graph_updates.iter_mut().try_for_each(|it| it.log.append(&events))?
+                }
                 Request::SourceState(state) => self.source_state = state,
                 Request::Hashtag(name, reply) => {
                     _ = reply.send(queries::hashtag(
@@ -148,12 +159,12 @@ impl<'a> Board<'a> {
         }
         entries.extend(self.training.take_finished().map(|update| Entry::new(Change::Model(update.into()))));
         let hides = entries.iter().any(|entry| matches!(entry.change, Change::Hidden { .. }));
-        if let Err(error) = self.commit(entries) {
+        if let Err(error) = self.keep_graph_current().and_then(|()| self.commit(entries)) {
             replies.into_iter().for_each(|(reply, _)| _ = reply.send(Err(error.clone())));
             return Err(error);
         }
-        let may_have_grown =
-            self.unmeasured_posts * POST_BYTES > self.parts.settings.counts_bytes() / MEASURE_ONE_IN;
+        let may_have_grown = self.unmeasured_posts * MOST_BYTES_OF_A_POST
+            > self.parts.settings.counts_bytes() / MEASURE_ONE_IN;
         if may_have_grown || self.unmeasured_posts > 0 && self.measured_at.elapsed() > MEASURE_EVERY {
             self.limit_memory()?;
         }
@@ -208,13 +219,46 @@ impl<'a> Board<'a> {
         alerts.append(counts.alerts.drain(..).map(message))
     }
 
+    /// A move to another version starts a new log, so that each log is replayed with the one graph that it had.
+    fn keep_graph_current(&mut self) -> Result<()> {
+        let Parts { settings, folder, counts: Counts { forecasting, state, .. }, log, replay_time, .. } =
+            &mut self.parts;
+        let mut warnings = Vec::new();
+        if let Some(named) = self.named_graph.as_mut().filter(|_| forecasting.live.feed.intake.can_be_saved())
+        {
+            let save = |Forecasting { context, live, .. }: &Forecasting, stored: &Arc<_>| {
+                (*log, *replay_time) =
+                    (folder.write_checkpoint(log.next_number(), state, live)?, Duration::ZERO);
+                context
+                    .runtime
+                    .block_on(context.core.jobs.set_graph(context.job_id.clone(), Arc::clone(stored)))
+            };
+            match named.catch_up(forecasting, save)? {
+                Some(Move::Made(text)) => {
+                    tracing::info!("{text}");
+                    self.unranked_since.get_or_insert_with(Instant::now);
+                }
+                Some(Move::Refused(text)) => warnings.push(text),
+                None => {}
+            }
+        }
+        if let Some(updates) = &mut self.graph_updates {
+            warnings.extend(updates.step(forecasting, settings)?);
+        }
+        for text in warnings {
+            tracing::warn!("{text}");
+            state.add_notice(Notice { time: clock(), kind: NoticeKind::Graph, text });
+        }
+        Ok(())
+    }
+
     fn limit_memory(&mut self) -> Result<()> {
         let limit = self.parts.settings.counts_bytes();
-        self.memory_bytes = self.parts.counts.bytes();
+        self.memory_bytes = self.parts.counts.forecasting.live.bytes();
         if self.memory_bytes > limit {
             self.preview = None;
             self.commit(vec![Entry::new(Change::Forget { limit: limit as u64 })])?;
-            self.memory_bytes = self.parts.counts.bytes();
+            self.memory_bytes = self.parts.counts.forecasting.live.bytes();
         }
         (self.measured_at, self.unmeasured_posts) = (Instant::now(), 0);
         Ok(())
@@ -315,6 +359,7 @@ impl<'a> Board<'a> {
             notices: state.notices.iter().map(notice).collect(),
             memory_bytes: self.memory_bytes as u64,
             memory_limit_bytes: settings.counts_bytes() as u64,
+            graph: NamedGraph::describe(self.named_graph.as_ref(), forecasting),
             disk_bytes: folder.bytes(),
             webhooks: webhooks.iter().map(|status| status.borrow().clone()).collect(),
         }

@@ -8,11 +8,6 @@ use super::entry::{Change, Entry, HiddenItem, Origin};
 use super::state::{BoardState, Notice, NoticeKind, Totals};
 use crate::stages::Forecasting;
 
-/// A post that waits, in a queue that may be half full, and in the preview of the ranking.
-const WAITING_POST_BYTES: usize = 4 * size_of::<StreamPost>();
-/// Forgetting leaves the counts at this percentage of their limit, so that it is not needed again at once.
-const PERCENT_KEPT: usize = 80;
-
 pub(super) struct Counts<'a> {
     pub forecasting: Forecasting<'a>,
     pub state: BoardState,
@@ -54,11 +49,6 @@ impl Counts<'_> {
         Ok(())
     }
 
-    /// An estimate of the memory that it takes. It looks at every hashtag.
-    pub fn bytes(&self) -> usize {
-        self.forecasting.live.bytes() + self.waiting_bytes()
-    }
-
     /// Whether a hashtag, with its `#`, is hidden.
     pub fn hides(&self, hashtag: &str) -> bool {
         self.state.hidden_hashtags.contains(&hashtag[1..])
@@ -95,22 +85,20 @@ impl Counts<'_> {
     fn count_ready(&mut self) -> Result<()> {
         let mut alerts = Vec::new();
         self.forecasting.live.advance(Some(&mut alerts))?;
-        alerts.retain(|alert| !self.hides(&alert.hashtag));
-        self.forecasting.live.record_alerts(&alerts);
-        self.alerts.append(&mut alerts);
+        self.take_alerts(alerts);
         Ok(())
     }
 
+    fn take_alerts(&mut self, mut alerts: Vec<Prediction>) {
+        alerts.retain(|alert| !self.hides(&alert.hashtag));
+        self.forecasting.live.record_alerts(&alerts);
+        self.alerts.append(&mut alerts);
+    }
+
     fn forget(&mut self, limit: usize, time: Micros) -> Result<()> {
-        if self.waiting_bytes() > limit / 2 {
-            self.forecasting.live.feed.intake.flush();
-            if self.forecasting.live.tracker().is_none() {
-                self.forecasting.live.finish(None)?;
-            }
-            self.count_ready()?;
-        }
-        let kept = (limit / 100 * PERCENT_KEPT).saturating_sub(self.waiting_bytes());
-        let forgotten = self.forecasting.live.forget_down_to(kept);
+        let mut alerts = Vec::new();
+        let forgotten = self.forecasting.live.shrink_to(limit, &mut alerts)?;
+        self.take_alerts(alerts);
         if forgotten > 0 {
             self.state.totals.forgotten += forgotten as u64;
             let text = format!(
@@ -122,9 +110,5 @@ impl Counts<'_> {
             self.state.add_notice(Notice { time, kind: NoticeKind::Memory, text });
         }
         Ok(())
-    }
-
-    fn waiting_bytes(&self) -> usize {
-        self.forecasting.live.feed.intake.waiting() * WAITING_POST_BYTES
     }
 }

@@ -26,7 +26,10 @@ impl Preview<'_> {
             Some(preview) => preview,
             None => {
                 let options = LiveOptions { purpose: Purpose::Ranking, is_served: false, ..options };
-                let exclude = |new: &mut Feed| new.excluded_hashtags.clone_from(&feed.excluded_hashtags);
+                let exclude = |new: &mut Feed| {
+                    new.excluded_hashtags.clone_from(&feed.excluded_hashtags);
+                    Ok(())
+                };
                 let live = Live::new(None, None, options, progress, exclude)?;
                 Self { live, started_from: waiting.len(), counted: 0 }
             }

@@ -44,7 +44,8 @@ impl Drop for StopOnDrop {
 
 /// Refuses a wrong spec, and one that could not carry on from the board that it would replace.
 pub(crate) fn check(core: &Core, spec: &BoardSpec) -> Result<()> {
-    let wanted = Settings::parse(spec, &core.config)?.live.settings;
+    let wanted = Settings::parse(spec, &core.memory)?.live.settings;
+    core.memory.check_board(&spec.name, spec.memory_bytes)?;
     parse_secret(&spec.webhook_secret)?;
     let Some(running) = core.boards.get(&spec.name).and_then(|board| board.describe().settings) else {
         return Ok(());
@@ -55,7 +56,7 @@ pub(crate) fn check(core: &Core, spec: &BoardSpec) -> Result<()> {
 }
 
 pub(crate) fn run(context: &Context, spec: &BoardSpec) -> Result<Infallible> {
-    let settings = Settings::parse(spec, &context.core.config)?;
+    let settings = Settings::parse(spec, &context.core.memory)?;
     let _entered = tracing::info_span!("board", board = settings.name).entered();
     let folder = Folder::lock(context.core.config.boards_folder().join(&settings.name))?;
     loop {
@@ -158,11 +159,13 @@ fn recover<'a>(
         )));
     }
     let options = LiveOptions { settings: wanted, ..settings.live };
-    let mut forecasting = Forecasting::resume(context, &settings.forecast, None, options, checkpoint)?;
+    // The log is replayed with the version of the graph that it was written with.
+    let graph = context.runtime.block_on(context.core.jobs.graph_of(context.job_id.clone()));
+    let mut forecasting = Forecasting::resume(context, graph, &settings.forecast, None, options, checkpoint)?;
     forecasting.live.restore_served(served);
     if is_new && !settings.forecast.posts.is_empty() {
         let history = forecasting.read(&settings.forecast.posts)?;
-        forecasting.choose_settings(&history);
+        forecasting.choose_settings(&history)?;
         forecasting.play(&history, |live| live.advance(None))?;
     }
     let mut has_saved_settings = forecasting.live.tracker().is_some();

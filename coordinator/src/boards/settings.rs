@@ -6,11 +6,11 @@ use groundswell_proto::v1::{BoardSpec, ForecastSpec};
 use groundswell_source::Source;
 use url::Url;
 
-use crate::Config;
+use crate::memory::{MIB, MemoryBudget};
+use crate::stages::NamedGraph;
 use crate::stages::forecast_options::{micros, parse};
 
 pub(crate) const LARGEST_PUSH: usize = 64 * MIB;
-const MIB: usize = 1 << 20;
 const PUSH: &str = "push";
 const STALE_AFTER: Micros = 300 * SECOND;
 const LONGEST_NAME: usize = 63;
@@ -19,6 +19,8 @@ const MAX_WEBHOOKS: usize = 16;
 const FIXED_BYTES: usize = 128 * MIB;
 /// The hashtags of the Bluesky posts that reposts may name.
 const ORIGINALS_BYTES: usize = 256 * MIB;
+/// What a user of a graph takes while that is being updated.
+const GRAPH_USER_BYTES: usize = 150;
 const LEAST_FOR_COUNTS: usize = 32 * MIB;
 
 pub(super) struct Settings {
@@ -32,12 +34,14 @@ pub(super) struct Settings {
     pub stale_after: Micros,
     pub webhooks: Vec<Url>,
     pub keeps_model: bool,
+    /// Whether its source's follow events go into its graph.
+    pub applies_follows: bool,
     /// The memory that grows with the posts.
     free_bytes: usize,
 }
 
 impl Settings {
-    pub fn parse(spec: &BoardSpec, config: &Config) -> Result<Self> {
+    pub fn parse(spec: &BoardSpec, budget: &MemoryBudget) -> Result<Self> {
         let refuse = |rule: &str| Err(Error::BadInput(rule.into()));
         let is_plain = |byte: u8| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-' | b'_');
         if !(1..=LONGEST_NAME).contains(&spec.name.len()) || !spec.name.bytes().all(is_plain) {
@@ -45,6 +49,9 @@ impl Settings {
         }
         let token = Some(spec.source_token.trim()).filter(|token| !token.is_empty());
         let source = (spec.source != PUSH).then(|| Source::parse(&spec.source, token)).transpose()?;
+        let is_jetstream = source.as_ref().is_some_and(Source::is_jetstream);
+        let applies_follows = is_jetstream && !spec.ignore_follows;
+        let source = source.map(|source| if applies_follows { source.with_follows() } else { source });
 
         let mut forecast = spec.forecast.clone().unwrap_or_default();
         forecast.read.get_or_insert_default().skip_bad_rows = true;
@@ -78,9 +85,8 @@ impl Settings {
             return refuse(&format!("a board has {MAX_WEBHOOKS} webhooks at most"));
         }
 
-        let is_jetstream = spec.source == "bluesky" || spec.source.starts_with("ws");
         let fixed = FIXED_BYTES + if is_jetstream { ORIGINALS_BYTES } else { 0 };
-        let memory = spec.memory_bytes.map_or(config.memory_for_a_job(), |bytes| bytes as usize);
+        let memory = budget.of_board(spec.memory_bytes);
         if memory < fixed + LEAST_FOR_COUNTS {
             return refuse(&format!(
                 "this board needs a --memory of {}MiB or more",
@@ -94,6 +100,7 @@ impl Settings {
                 .unwrap_or(0),
             stale_after: micros(spec.stale_after, "--stale-after", SECOND)?.unwrap_or(STALE_AFTER),
             keeps_model: spec.keep_model,
+            applies_follows,
             free_bytes: memory - fixed,
             source,
             forecast,
@@ -108,10 +115,21 @@ impl Settings {
         self.source.as_ref().map_or(PUSH.into(), Source::to_string)
     }
 
-    /// What the counts may take. The rest is for tables that are growing, pushes, reading a
-    /// checkpoint, and what the allocator keeps.
+    /// The name of the graph whose versions it moves to.
+    pub fn graph_name(&self) -> Option<String> {
+        let its_own = || self.applies_follows.then(|| format!("board-{}", self.name));
+        NamedGraph::name_in(&self.forecast).map(String::from).or_else(its_own)
+    }
+
+    /// What the counts may take. As much again is for its own graph or for pushes, and the rest for tables that are
+    /// growing, reading a checkpoint, and what the allocator keeps.
     pub fn counts_bytes(&self) -> usize {
-        self.free_bytes / 4
+        self.free_bytes / 3
+    }
+
+    /// How many users its own graph may grow to. One that it was given by name is the operator's to size.
+    pub fn most_graph_users(&self) -> Option<u64> {
+        NamedGraph::name_in(&self.forecast).is_none().then(|| (self.counts_bytes() / GRAPH_USER_BYTES) as u64)
     }
 
     pub fn largest_push(&self) -> usize {

@@ -28,6 +28,7 @@ fn request_for(event: Event) -> Request {
             Change::Posts { posts, skipped: tally.bad_rows, origin: Origin::Source { cursor } },
             None,
         ),
+        Event::Follows(events) => Request::Follows(events),
         Event::Gap { from, to } => Request::Change(Change::Gap { from, to }, None),
         Event::Connected { host } => {
             tracing::info!(host, "connected to the source");

@@ -51,13 +51,13 @@ pub(super) struct Notice {
 pub(super) enum NoticeKind {
     Gap,
     Memory,
+    Graph,
 }
 
 impl BoardState {
     pub fn add_notice(&mut self, notice: Notice) {
-        // A board at its limit forgets again and again, which must not push the gaps out.
-        self.notices
-            .retain(|earlier| earlier.kind != NoticeKind::Memory || notice.kind != NoticeKind::Memory);
+        // The other kinds can come again and again, which must not push the gaps out.
+        self.notices.retain(|earlier| earlier.kind != notice.kind || notice.kind == NoticeKind::Gap);
         self.notices.push_front(notice);
         self.notices.truncate(NOTICES_KEPT);
     }

@@ -7,7 +7,7 @@ use groundswell_proto::journal::JobRecord;
 use groundswell_proto::v1::graph_choice::Source;
 use groundswell_proto::v1::input::Location;
 use groundswell_proto::v1::job_spec::Kind;
-use groundswell_proto::v1::{Job, JobSpec};
+use groundswell_proto::v1::{Input, Job, JobSpec, PredictSpec, SubmitJobResponse};
 use prost::Message;
 
 use crate::inputs::Uploads;
@@ -21,18 +21,18 @@ pub(crate) async fn admit(
     request_id: String,
     kind: Kind,
     publish_to: String,
-) -> Result<Job> {
+) -> Result<SubmitJobResponse> {
     if request_id.len() > MAX_REQUEST_ID_BYTES {
         return Err(Error::BadInput(format!("a request id has {MAX_REQUEST_ID_BYTES} bytes at most")));
     }
-    let digest = digest(&kind, &publish_to);
-    if let Some(job) = core.jobs.journal.repeat_of(&request_id, &digest)? {
+    let (digest, state_digest) = digests(&kind, &publish_to);
+    let answer =
+        |job, has_other_state| SubmitJobResponse { job: Some(core.jobs.with_progress(job)), has_other_state };
+    if let Some(earlier) = core.jobs.journal.repeat_of(&request_id, &digest)? {
         core.jobs.release_uploads(spec::uploads(&kind)).await;
-        return Ok(core.jobs.with_progress(job));
+        return Ok(answer(earlier.job.unwrap_or_default(), earlier.state_digest != state_digest));
     }
-    if core.draining.is_cancelled() {
-        return Err(Error::Unavailable("the coordinator is shutting down; try again shortly".into()));
-    }
+    core.check_not_draining()?;
 
     let board = if let Kind::Serve(spec) = &kind { spec.name.clone() } else { String::new() };
     if matches!(kind, Kind::Serve(_)) && !publish_to.is_empty() {
@@ -72,22 +72,32 @@ pub(crate) async fn admit(
         job: Some(Job { request_id, kind: name.into(), stages, publish_to, board, ..Job::default() }),
         spec: Some(JobSpec { kind: Some(kind) }),
         request_digest: digest.into(),
+        state_digest: state_digest.into(),
         graph: graph.as_ref().map(|graph| graph.fingerprint().into()).unwrap_or_default(),
         starts: 0,
     };
     let job = core.jobs.queue.call(move |queue| queue.submit(record, graph)).await?;
-    Ok(core.jobs.with_progress(job))
+    Ok(answer(job, false))
 }
 
-/// A hash of a spec in which an upload stands for its contents, so that sending it again changes nothing.
-fn digest(kind: &Kind, publish_to: &str) -> Vec<u8> {
+/// Hashes of a spec and of its state, which is empty if it has none. An upload stands for its contents, so that sending
+/// it again changes nothing. The state is apart, since a run replaces the one that its retry would name.
+fn digests(kind: &Kind, publish_to: &str) -> (Vec<u8>, Vec<u8>) {
     let mut kind = kind.clone();
     for input in spec::inputs(&mut kind).into_iter().flatten() {
         if let Some(Location::UploadId(id)) = &mut input.location {
             *id = Uploads::contents_of(id).into();
         }
     }
-    blake3::hash(&[JobSpec { kind: Some(kind) }.encode_to_vec(), publish_to.into()].concat())
-        .as_bytes()
-        .to_vec()
+    let hash = |bytes: Vec<u8>| blake3::hash(&bytes).as_bytes().to_vec();
+    let state = match &mut kind {
+        Kind::Predict(PredictSpec { forecast: Some(spec), .. }) if spec.keep_state => spec.state.pop(),
+        _ => None,
+    };
+    // The name of a state is only its folder, which may be spelt in another way.
+    let state = state.map(|state| hash(Input { name: String::new(), ..state }.encode_to_vec()));
+    (
+        hash([JobSpec { kind: Some(kind) }.encode_to_vec(), publish_to.into()].concat()),
+        state.unwrap_or_default(),
+    )
 }

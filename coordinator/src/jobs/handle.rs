@@ -1,6 +1,7 @@
 //! How the rest of the coordinator reads and changes jobs.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use groundswell_core::{Error, Result, Unit};
 use groundswell_proto::v1::{Job, JobProgress, JobState};
@@ -11,9 +12,10 @@ use super::journal::Journal;
 use super::queue::Queue;
 use super::status::QueueStatus;
 use crate::Config;
-use crate::catalog::GraphCatalog;
+use crate::catalog::{GraphCatalog, StoredGraph};
 use crate::disk::Store;
 use crate::inputs::Uploads;
+use crate::memory::MemoryBudget;
 
 /// A handle to the queue and its journal.
 pub(crate) struct Jobs {
@@ -28,11 +30,12 @@ impl Jobs {
         config: &Config,
         store: Store,
         uploads: Uploads,
+        memory: MemoryBudget,
         catalog: &mut GraphCatalog,
     ) -> Result<Self> {
         let journal = Journal { store, folder: config.data.join("jobs") };
         let (sender, status) = watch::channel(QueueStatus::default());
-        let queue = Queue::open(config, journal.clone(), uploads, sender, catalog)?;
+        let queue = Queue::open(config, journal.clone(), uploads, memory, sender, catalog)?;
         Ok(Self { queue: Actor::spawn(queue), journal, status })
     }
 
@@ -54,6 +57,20 @@ impl Jobs {
 
     pub(crate) async fn delete(&self, id: String) -> Result<()> {
         self.queue.call(move |queue| queue.delete(&id)).await
+    }
+
+    pub(crate) async fn discard_state(&self, id: String) -> Result<()> {
+        self.queue.call(move |queue| queue.discard_state(&id)).await
+    }
+
+    /// The graph that an unfinished job has.
+    pub(crate) async fn graph_of(&self, id: String) -> Option<Arc<StoredGraph>> {
+        self.queue.call(move |queue| queue.graph_of(&id)).await
+    }
+
+    /// Gives an unfinished job another graph, which it then resumes with.
+    pub(crate) async fn set_graph(&self, id: String, graph: Arc<StoredGraph>) -> Result<()> {
+        self.queue.call(move |queue| queue.set_graph(&id, graph)).await
     }
 
     /// Removes those of some uploads that no job names.

@@ -23,7 +23,7 @@ impl Journal {
     }
 
     /// The job that was submitted with a request id, provided that it was for the same spec.
-    pub(super) fn repeat_of(&self, request_id: &str, digest: &[u8]) -> Result<Option<Job>> {
+    pub(super) fn repeat_of(&self, request_id: &str, digest: &[u8]) -> Result<Option<JobRecord>> {
         let Some(id) = self.store.get(&format!("request/{request_id}"))? else { return Ok(None) };
         let id = String::from_utf8_lossy(&id);
         let record = self.get(&id)?;
@@ -32,7 +32,7 @@ impl Journal {
                 "request id {request_id:?} belongs to job {id}, which has other arguments or inputs; choose another id"
             )));
         }
-        Ok(record.job)
+        Ok(Some(record))
     }
 
     /// The records before a job's, or all of them, oldest first.

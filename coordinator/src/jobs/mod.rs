@@ -14,3 +14,4 @@ mod status;
 pub(crate) use admit::admit;
 pub(crate) use handle::Jobs;
 pub(crate) use run::start_running;
+pub(crate) use status::QueueStatus;

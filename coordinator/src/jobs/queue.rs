@@ -7,7 +7,9 @@ use std::sync::Arc;
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use groundswell_core::{Error, IoContext, Progress, Result};
+use groundswell_proto::STATE_FILE;
 use groundswell_proto::journal::JobRecord;
+use groundswell_proto::v1::job_spec::Kind;
 use groundswell_proto::v1::{Job, JobFailure, JobState};
 use tokio::sync::watch;
 
@@ -15,11 +17,13 @@ use super::journal::Journal;
 use super::status::QueueStatus;
 use crate::catalog::{GraphCatalog, StoredGraph};
 use crate::inputs::Uploads;
+use crate::memory::{MemoryBudget, Reservation};
 use crate::{Config, Mode, code_of, disk, spec};
 
 pub(super) struct Queue {
     journal: Journal,
     uploads: Uploads,
+    memory: MemoryBudget,
     status: watch::Sender<QueueStatus>,
     /// What each unfinished job needs to be kept.
     claims: BTreeMap<String, Claim>,
@@ -42,7 +46,7 @@ struct Claim {
 /// A job that has left the queue to run.
 pub(super) struct StartedJob {
     pub(super) record: JobRecord,
-    pub(super) graph: Option<Arc<StoredGraph>>,
+    pub(super) memory: Reservation,
     pub(super) progress: Progress,
 }
 
@@ -51,6 +55,7 @@ impl Queue {
         config: &Config,
         journal: Journal,
         uploads: Uploads,
+        memory: MemoryBudget,
         status: watch::Sender<QueueStatus>,
         catalog: &mut GraphCatalog,
     ) -> Result<Self> {
@@ -59,6 +64,7 @@ impl Queue {
         let mut queue = Self {
             journal: journal.clone(),
             uploads,
+            memory,
             status,
             claims: BTreeMap::new(),
             last_id: 0,
@@ -99,8 +105,7 @@ impl Queue {
             return if boards.len() < MAX_BOARDS { Ok(None) } else { Err(full()) };
         };
         let running = self.journal.get(id)?;
-        let has_same_graph = record.graph.is_empty() || record.graph == running.graph;
-        if running.request_digest != record.request_digest || !has_same_graph {
+        if running.request_digest != record.request_digest {
             return Ok(None);
         }
         self.release_uploads(&uploads_of(record));
@@ -109,8 +114,8 @@ impl Queue {
 
     fn add(&mut self, mut record: JobRecord, graph: Option<Arc<StoredGraph>>) -> Result<Job> {
         let job = record.job.get_or_insert_default();
-        if let Some(job) = self.journal.repeat_of(&job.request_id, &record.request_digest)? {
-            return Ok(job);
+        if let Some(earlier) = self.journal.repeat_of(&job.request_id, &record.request_digest)? {
+            return Ok(earlier.job.unwrap_or_default());
         }
         if self.status.borrow().waiting.len() >= self.capacity {
             return Err(Error::Full(format!(
@@ -134,8 +139,11 @@ impl Queue {
         Ok(job)
     }
 
-    /// Starts the job that has waited longest, of those that may start.
+    /// Starts the job that has waited longest, of those that may start. Boards claim their memory first.
     pub(super) fn next(&mut self) -> Result<Option<StartedJob>> {
+        if self.status.borrow().has_board_to_start() {
+            return Ok(None);
+        }
         let ready =
             self.status.borrow().waiting.iter().find(|id| self.may_start(id)).map(ToString::to_string);
         ready.map(|id| self.start(id)).transpose()
@@ -147,7 +155,7 @@ impl Queue {
         id.map(|id| self.start(id)).transpose()
     }
 
-    /// Frees the place of a board that stopped with the coordinator, and leaves it in the journal to resume.
+    /// Frees the place of a job that stopped with the coordinator, and leaves it in the journal to resume.
     pub(super) fn suspend(&mut self, id: &str) {
         self.publish(|status| _ = status.running.remove(id));
     }
@@ -164,7 +172,28 @@ impl Queue {
             status.stop_waiting(&id);
             status.running.insert(id.clone(), progress.clone());
         });
-        Ok(StartedJob { record, graph: self.claims[&id].graph.clone(), progress })
+        let memory = match record.spec.as_ref().and_then(|spec| spec.kind.as_ref()) {
+            Some(Kind::Serve(board)) => self.memory.reserve_for_board(&board.name, board.memory_bytes),
+            _ => self.memory.reserve_for_job(),
+        };
+        Ok(StartedJob { record, memory, progress })
+    }
+
+    /// The graph that an unfinished job has.
+    pub(super) fn graph_of(&self, id: &str) -> Option<Arc<StoredGraph>> {
+        self.claims.get(id)?.graph.clone()
+    }
+
+    /// Gives an unfinished job a graph, which it then resumes with, and lets go of any that it had.
+    pub(super) fn set_graph(&mut self, id: &str, graph: Arc<StoredGraph>) -> Result<()> {
+        let mut record = self.unfinished(id)?.ok_or(Error::Cancelled)?;
+        self.claim_graph(id, &mut record, graph);
+        self.put(&record)
+    }
+
+    fn claim_graph(&mut self, id: &str, record: &mut JobRecord, graph: Arc<StoredGraph>) {
+        record.graph = graph.fingerprint().into();
+        self.claims.entry(id.into()).and_modify(|claim| claim.graph = Some(graph));
     }
 
     /// Records a stage whose files are in place.
@@ -176,9 +205,8 @@ impl Queue {
         files: Vec<String>,
     ) -> Result<()> {
         let mut record = self.unfinished(id)?.ok_or(Error::Cancelled)?;
-        if let Some((graph, claim)) = loaded.zip(self.claims.get_mut(id)) {
-            record.graph = graph.fingerprint().into();
-            claim.graph = Some(graph);
+        if let Some(graph) = loaded {
+            self.claim_graph(id, &mut record, graph);
         }
         record.starts = 1;
         let job = record.job.get_or_insert_default();
@@ -229,6 +257,21 @@ impl Queue {
         }
         self.journal.remove(&record)?;
         self.remove_unwanted_files(id);
+        Ok(())
+    }
+
+    /// Removes the state among the results of a job that has ended.
+    pub(super) fn discard_state(&mut self, id: &str) -> Result<()> {
+        let mut record = self.journal.get(id)?;
+        let job = record.job.get_or_insert_default();
+        if !job.has_ended() {
+            return Err(Error::NotReady(format!("job {id} has not ended yet")));
+        }
+        if job.files.extract_if(.., |name| name == STATE_FILE).count() > 0 {
+            self.put(&record)?;
+            let path = self.journal.results(id).join(STATE_FILE);
+            fs::remove_file(&path).at(path)?;
+        }
         Ok(())
     }
 

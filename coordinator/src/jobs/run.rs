@@ -11,6 +11,7 @@ use groundswell_rpc::supervise;
 use tracing::Instrument;
 
 use super::queue::{Queue, StartedJob};
+use super::status::QueueStatus;
 use crate::catalog::GraphCatalog;
 use crate::stages::{Context, Finished, Stage, publish};
 use crate::{Core, blocking, disk};
@@ -48,9 +49,7 @@ async fn run_jobs(core: Arc<Core>) {
 /// Each board gets a task of its own, so that it takes no runner from the jobs that end.
 async fn start_boards(core: Arc<Core>) {
     let mut status = core.jobs.status();
-    while status.wait_for(|status| !status.holds_boards && !status.unstarted_boards.is_empty()).await.is_ok()
-        && !core.draining.is_cancelled()
-    {
+    while status.wait_for(QueueStatus::has_board_to_start).await.is_ok() && !core.draining.is_cancelled() {
         match core.jobs.queue.call(Queue::next_board).await {
             Ok(Some(started)) => supervise("board", tokio::spawn(run_and_finish(core.clone(), started))),
             Ok(None) => {}
@@ -62,7 +61,8 @@ async fn start_boards(core: Arc<Core>) {
 async fn run_and_finish(core: Arc<Core>, started: StartedJob) {
     let Job { id, board, .. } = started.record.job.clone().unwrap_or_default();
     let outcome = run(&core, &id, started).instrument(tracing::info_span!("job", job = id)).await;
-    if !board.is_empty() && core.draining.is_cancelled() {
+    let was_waiting = outcome.is_err() && outcome == core.check_not_draining();
+    if core.draining.is_cancelled() && (was_waiting || !board.is_empty()) {
         return core.jobs.queue.call(move |queue| queue.suspend(&id)).await;
     }
     if let Err(error) = core.jobs.queue.call(move |queue| queue.finish(&id, outcome)).await {
@@ -74,7 +74,7 @@ async fn run_and_finish(core: Arc<Core>, started: StartedJob) {
 async fn run(
     core: &Arc<Core>,
     id: &str,
-    StartedJob { record, mut graph, progress }: StartedJob,
+    StartedJob { record, memory: reservation, progress }: StartedJob,
 ) -> Result<()> {
     if record.starts > MAX_STARTS {
         return Err(Error::Internal(format!(
@@ -86,15 +86,19 @@ async fn run(
     let kind =
         Arc::new(kind.ok_or_else(|| Error::Internal("this release does not know the job's kind".into()))?);
     let job = record.job.unwrap_or_default();
+    let memory = reservation.wait(&progress, || core.check_not_draining()).await?;
     // The journalled names count, since the release that planned the job may have had other stages.
     let remaining = job.stages.iter().skip(job.stages_done as usize).map(|name| Stage::named(name));
     for stage in remaining.collect::<Result<Vec<_>>>()? {
         let job_folder = core.jobs.journal.job_folder(id);
+        // A board moves on to newer versions of its graph, so nothing here may hold the first.
+        let graph = core.jobs.graph_of(id.into()).await.filter(|_| job.board.is_empty());
         let context = Context {
             core: core.clone(),
             job_id: id.into(),
             progress: progress.clone(),
-            graph: graph.clone(),
+            graph,
+            memory,
             scratch: job_folder.join("scratch"),
             out: job_folder.join("scratch/out"),
             results: core.jobs.journal.results(id),
@@ -106,7 +110,6 @@ async fn run(
         let (kind, id) = (kind.clone(), id.to_owned());
         let (finished, files) = blocking(move || run_stage(&context, stage, &kind)).await?;
         let Finished { output, graph: loaded } = finished;
-        graph = loaded.clone().or(graph);
         core.jobs.queue.call(move |queue| queue.finish_stage(&id, loaded, &output, files)).await?;
     }
     Ok(())

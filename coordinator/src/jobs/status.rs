@@ -23,6 +23,10 @@ pub(crate) struct QueueStatus {
 }
 
 impl QueueStatus {
+    pub(super) fn has_board_to_start(&self) -> bool {
+        !self.holds_boards && !self.unstarted_boards.is_empty()
+    }
+
     pub(super) fn stop_waiting(&mut self, id: &str) {
         self.waiting.retain(|waiting| **waiting != *id);
         self.unstarted_boards.retain(|waiting| waiting != id);

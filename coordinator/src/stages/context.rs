@@ -23,6 +23,8 @@ pub(crate) struct Context {
     pub(crate) progress: Progress,
     /// The job's graph, once it has one.
     pub(crate) graph: Option<Arc<StoredGraph>>,
+    /// The bytes of follows and posts that it may hold.
+    pub(crate) memory: usize,
     /// An empty folder, removed after the stage.
     pub(crate) scratch: PathBuf,
     /// Where to write the files that are results.

@@ -32,9 +32,9 @@ impl Inputs {
                 .require_some(&spec.posts)
         };
         if spec.graph.as_ref().is_some_and(|graph| graph.source.is_some()) {
-            let (users, mut scope) =
-                (&context.stored_graph()?.graph()?.users, Scope::of(context, &settings)?);
-            let posts = read_posts(&users.keys, scope.authors.take().map(|only| (users, only)))?;
+            let (graph, mut scope) = (context.stored_graph()?.graph()?, Scope::of(context, &settings)?);
+            let posts =
+                read_posts(&graph.users.keys, scope.authors.take().map(|only| (graph.clone(), only)))?;
             return Ok(Self { context: context.clone(), posts, lists, scope, origin: GraphOrigin::Follows });
         }
         let mut posts = read_posts(&[], None)?;

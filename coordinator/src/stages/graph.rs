@@ -67,7 +67,7 @@ pub(super) fn store(
     let load = Load {
         folder: folder.path(),
         options: &context.read_options(read)?,
-        memory: core.config.memory_for_a_job(),
+        memory: context.memory,
         workers,
         progress: &context.progress,
     };
@@ -87,6 +87,27 @@ pub(super) fn store(
         stored.folder.ancestors().take(3).try_for_each(disk::sync_path)?;
     }
     Ok((stored, summary))
+}
+
+/// Gives a name that no graph has to `first`, or else to a graph without follows.
+pub(crate) fn create_if_missing(
+    context: &Context,
+    name: &str,
+    first: Option<Arc<StoredGraph>>,
+    read: &Option<ReadOptions>,
+) -> Result<()> {
+    let (catalog, wanted) = (&context.core.catalog, name.to_owned());
+    if context.runtime.block_on(catalog.call(move |catalog| catalog.named(&wanted).is_ok())) {
+        return Ok(());
+    }
+    let empty =
+        |load: &Load| groundswell_graph::load_batches(load, |_| Ok(Default::default()), || Ok(Vec::new()));
+    let stored = first.map_or_else(|| store(context, read, empty).map(|(stored, _)| stored), Ok)?;
+    let (name, job) = (name.to_owned(), context.job_id.clone());
+    context.runtime.block_on(catalog.call(move |catalog| match catalog.named(&name) {
+        Ok(_) => Ok(()),
+        Err(_) => catalog.switch(&name, stored, &job, |_, _| String::new()).map(drop),
+    }))
 }
 
 /// Names the graph that the job has loaded.
@@ -129,7 +150,7 @@ pub(super) fn update(context: &Context, spec: &UpdateGraphSpec) -> Result<String
     let (stored, summary) = store(context, &spec.read, |load| {
         let changes = context.read("reading changes", &files.follows)?;
         let users = || context.read("reading users", &files.users);
-        groundswell_graph::update(load, base.graph()?, &base.folder, changes, users)
+        groundswell_graph::update(load, base.graph()?, &base.folder, changes, users, spec.known_users_only)
     })?;
     place(context, &stored)?;
 

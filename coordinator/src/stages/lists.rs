@@ -1,9 +1,10 @@
 //! The lists of hashtags and users that a job is to keep or leave out.
 
 use std::collections::HashSet;
+use std::sync::Arc;
 
 use groundswell_core::{Key, Result, UserSet};
-use groundswell_graph::Users;
+use groundswell_graph::Graph;
 use groundswell_input::IdCase;
 use groundswell_proto::v1::Input;
 
@@ -20,19 +21,19 @@ pub(super) fn read_hashtags(context: &Context, lists: &[Input]) -> Result<HashSe
 
 /// Whose posts count.
 #[derive(Default)]
-pub(crate) struct AuthorFilter<'a> {
+pub(crate) struct AuthorFilter {
     excluded: foldhash::HashSet<Key>,
     /// The only users of a graph who count, if not all do.
-    only: Option<(&'a Users, UserSet)>,
+    pub only: Option<(Arc<Graph>, UserSet)>,
 }
 
-impl<'a> AuthorFilter<'a> {
+impl AuthorFilter {
     /// Reads the lists of `--exclude-users`.
     pub fn read(
         context: &Context,
         excluded: &[Input],
         case: IdCase,
-        only: Option<(&'a Users, UserSet)>,
+        only: Option<(Arc<Graph>, UserSet)>,
     ) -> Result<Self> {
         let lists = context
             .read("reading lists of users", excluded)?
@@ -46,8 +47,9 @@ impl<'a> AuthorFilter<'a> {
     }
 
     pub fn keeps(&self, author: Key) -> bool {
-        let is_among =
-            |(users, only): &(&Users, UserSet)| users.find(author).is_some_and(|user| only.contains(user));
+        let is_among = |(graph, only): &(Arc<Graph>, UserSet)| {
+            graph.users.find(author).is_some_and(|user| only.contains(user))
+        };
         !self.excluded.contains(&author) && self.only.as_ref().is_none_or(is_among)
     }
 }

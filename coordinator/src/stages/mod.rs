@@ -26,7 +26,9 @@ mod words;
 use context::require;
 
 pub(crate) use context::Context;
+pub(crate) use graph::create_if_missing;
 pub(crate) use live::forecasting::Forecasting;
+pub(crate) use live::named_graph::{Move, NamedGraph};
 pub(crate) use live::stored::read_model;
 pub(crate) use live::{options as forecast_options, watch};
 pub use stage::planned_results;

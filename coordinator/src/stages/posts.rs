@@ -37,7 +37,7 @@ impl Posts {
     ) -> Result<Self> {
         let sources = context.read("reading posts", inputs)?;
         let encoder = Encoder::new(users);
-        let writer = LogWriter::new(&context.scratch, context.core.config.memory_for_a_job());
+        let writer = LogWriter::new(&context.scratch, context.memory);
         let tally = groundswell_input::read_posts(sources, options, &context.progress, &|batch| {
             let mut records = encoder.encode(batch);
             if !authors.keeps_all() {

@@ -140,6 +140,16 @@ impl Count {
         self.tracked.as_deref().is_some_and(is_idle) && self.posts > 0
     }
 
+    /// The time of a tracked hashtag's latest post.
+    pub fn last_post(&self) -> Option<Micros> {
+        self.tracked.as_ref().map(|tracked| tracked.last_post)
+    }
+
+    /// The memory that it points to.
+    pub fn heap_bytes(&self) -> usize {
+        self.tracked.as_ref().map_or(0, |it| size_of::<Tracked>() + it.first_posts.0.capacity())
+    }
+
     /// Starts fetching the memory that its next post will change.
     #[inline]
     pub(crate) fn prefetch(&self) {

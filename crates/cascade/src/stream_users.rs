@@ -1,8 +1,10 @@
 //! Joins the posts of a stream to a graph: who their users are in it, and where they are.
 
+use std::sync::Arc;
+
 use foldhash::HashMap;
 use groundswell_core::{Key, Micros, Names, UserId};
-use groundswell_graph::Users;
+use groundswell_graph::Graph;
 use groundswell_input::ClueKind;
 use serde::{Deserialize, Serialize};
 
@@ -11,6 +13,10 @@ use crate::count::FirstPosts;
 use crate::geography::GeographyResolver;
 use crate::post::PostUsers;
 use crate::record::CLUE_KINDS;
+
+/// What a user and a text take in all the tables that hold them.
+const USER_BYTES: usize = 140;
+const TEXT_BYTES: usize = 180;
 
 /// The latest clue of each kind that each user gave, in a form that outlives the graph. That form is part of
 /// every version of the format of a checkpoint.
@@ -33,8 +39,10 @@ impl Clues {
 }
 
 /// A graph's users and their geographies, by key.
-pub struct StreamUsers<'a> {
-    users: &'a Users,
+pub struct StreamUsers {
+    graph: Arc<Graph>,
+    /// What the resolver started from.
+    inferred: Vec<u32>,
     geographies: GeographyResolver,
     clues: Clues,
     /// The texts of `clues`, as the resolver takes them.
@@ -44,18 +52,25 @@ pub struct StreamUsers<'a> {
     outside_graph: HashMap<Key, UserId>,
 }
 
-impl<'a> StreamUsers<'a> {
-    /// Starts from the geographies of `users`, and from the clues of earlier posts.
-    pub fn new(users: &'a Users, geographies: GeographyResolver, clues: Clues) -> Self {
+impl StreamUsers {
+    /// Starts from the geographies of a graph's users, from any `inferred` ones, and from the clues of earlier posts.
+    pub fn new(graph: Arc<Graph>, inferred: Vec<u32>, clues: Clues) -> Self {
+        let geographies = GeographyResolver::new(&graph.users, inferred.clone());
         let mut names = Names::default();
         let text_numbers = clues.texts.iter().map(|text| (text.clone(), names.add(text))).collect();
         let mut earlier: Vec<_> = clues.of_users.iter().map(|(&user, &texts)| (texts, user)).collect();
         earlier.sort_unstable();
-        let mut stream_users =
-            Self { users, geographies, clues, names, text_numbers, outside_graph: HashMap::default() };
+        let mut stream_users = Self {
+            graph,
+            inferred,
+            geographies,
+            clues,
+            names,
+            text_numbers,
+            outside_graph: HashMap::default(),
+        };
         for (texts, user) in earlier {
-            let given = CLUE_KINDS.into_iter().zip(texts).filter_map(|(kind, text)| Some((kind, text?)));
-            given.for_each(|(kind, text)| stream_users.resolve_clue(user, kind, text));
+            given(texts).for_each(|(kind, text)| stream_users.resolve_clue(user, kind, text));
         }
         stream_users
     }
@@ -63,6 +78,36 @@ impl<'a> StreamUsers<'a> {
     /// The clues so far.
     pub fn clues(&self) -> &Clues {
         &self.clues
+    }
+
+    /// The same, for another graph to take over.
+    pub fn into_clues(self) -> Clues {
+        self.clues
+    }
+
+    /// The graph that they are looked up in.
+    pub fn graph(&self) -> &Graph {
+        &self.graph
+    }
+
+    /// An estimate of the memory that the clues take.
+    pub fn bytes(&self) -> usize {
+        let texts: usize = self.clues.texts.iter().map(|text| TEXT_BYTES + 3 * text.len()).sum();
+        self.clues.of_users.len() * USER_BYTES + texts
+    }
+
+    /// Forgets the clues of all but a share of the users: first those outside the graph, the earliest first. A user's
+    /// next post gives their clues again.
+    pub fn forget_clues(&mut self, share_kept: f64) {
+        let Clues { texts, of_users } = std::mem::take(&mut self.clues);
+        let rank = |user: &Key| (self.outside_graph.get(user).copied().unwrap_or(UserId::MAX), *user);
+        let mut users = Vec::from_iter(of_users);
+        users.sort_by_cached_key(|(user, _)| rank(user));
+        users.drain(..(users.len() as f64 * (1.0 - share_kept)) as usize);
+        *self = Self::new(self.graph.clone(), std::mem::take(&mut self.inferred), Clues::default());
+        for (user, clues) in users {
+            given(clues).for_each(|(kind, text)| self.learn(user, kind, texts[text as usize].clone()));
+        }
     }
 
     /// Takes in what a post tells of its author.
@@ -83,8 +128,8 @@ impl<'a> StreamUsers<'a> {
     ) -> CompleteCascade {
         let mut unknown = HashMap::default();
         let number = |user: Key| {
-            let next = self.users.count() + (self.outside_graph.len() + unknown.len()) as UserId;
-            let known = self.users.find(user).or_else(|| self.outside_graph.get(&user).copied());
+            let next = self.graph.users.count() + (self.outside_graph.len() + unknown.len()) as UserId;
+            let known = self.graph.users.find(user).or_else(|| self.outside_graph.get(&user).copied());
             known.unwrap_or_else(|| *unknown.entry(user).or_insert(next))
         };
         CompleteCascade::new(posts, number, &mut self.geographies)
@@ -96,8 +141,13 @@ impl<'a> StreamUsers<'a> {
     }
 
     fn resolve_clue(&mut self, user: Key, kind: ClueKind, text: u32) {
-        let next = self.users.count() + self.outside_graph.len() as UserId;
-        let number = self.users.find(user).unwrap_or_else(|| *self.outside_graph.entry(user).or_insert(next));
+        let next = self.graph.users.count() + self.outside_graph.len() as UserId;
+        let number =
+            self.graph.users.find(user).unwrap_or_else(|| *self.outside_graph.entry(user).or_insert(next));
         self.geographies.learn(number, kind, text, &self.names);
     }
+}
+
+fn given(texts: [Option<u32>; CLUE_KINDS.len()]) -> impl Iterator<Item = (ClueKind, u32)> {
+    CLUE_KINDS.into_iter().zip(texts).filter_map(|(kind, text)| Some((kind, text?)))
 }

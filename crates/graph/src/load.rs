@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use groundswell_core::{Error, Progress, Result, count};
+use groundswell_core::{Error, Key, Progress, Result, count};
 use groundswell_input::{FollowBatch, Options, Sink, Source, Tally, read_follows};
 
 use crate::base::Base;
@@ -50,27 +50,32 @@ pub fn load_batches(
 }
 
 /// Makes the graph that `base`, whose files are in `base_folder`, becomes through some changes. Its summary
-/// counts the rows of both.
+/// counts the rows of both. With `known_users_only`, it leaves out the follows of and by users whom `base` lacks.
 pub fn update(
     load: &Load,
     base: &Graph,
     base_folder: &Path,
     changes: Vec<Source>,
     users: impl FnOnce() -> Result<Vec<Source>>,
+    known_users_only: bool,
 ) -> Result<Graph> {
-    build(
-        load,
-        Some((base, base_folder)),
-        |sink| {
-            read_follows(
-                changes,
-                &Options { id_case: base.id_case, ..load.options.clone() },
-                load.progress,
-                sink,
-            )
-        },
-        users,
-    )
+    let options = Options { id_case: base.id_case, ..load.options.clone() };
+    let follows = |sink: Sink<'_, FollowBatch>| {
+        read_follows(changes, &options, load.progress, &|batch| match known_users_only {
+            true => sink(&among(&base.users, batch)),
+            false => sink(batch),
+        })
+    };
+    build(load, Some((base, base_folder)), follows, users)
+}
+
+/// The rows of a batch that name nobody but `users`.
+fn among(users: &Users, batch: &FollowBatch) -> FollowBatch {
+    let are_known = |named: [Option<Key>; 2]| named.into_iter().flatten().all(|it| users.find(it).is_some());
+    let edges = batch.followers.iter().copied().zip(batch.followees.iter().copied());
+    let (followers, followees) = edges.filter(|&(a, b)| are_known([Some(a), Some(b)])).unzip();
+    let changes = batch.changes.iter().filter(|it| are_known([Some(it.user), it.action.followee()]));
+    FollowBatch { position: batch.position, followers, followees, changes: changes.copied().collect() }
 }
 
 fn build(

@@ -73,7 +73,7 @@ fn an_update_that_spills_stores_the_same_files_as_a_load() {
     let (folder, options, progress) = (TempDir::new().unwrap(), &Options::default(), &Progress::default());
     let settings = Load { folder: folder.path(), options, memory: 100_000, workers: 1, progress };
     let changes = vec![Source::stream("changes".into(), Box::new(Cursor::new(rows)))];
-    let updated = update(&settings, &base, base_folder.path(), changes, || Ok(vec![])).unwrap();
+    let updated = update(&settings, &base, base_folder.path(), changes, || Ok(vec![]), false).unwrap();
     assert_eq!(updated.fingerprint(), loaded(&Vec::from_iter(expected), 1 << 30).0.fingerprint());
     assert_eq!(
         folder.path().read_dir().unwrap().count(),

@@ -25,6 +25,19 @@ pub(crate) struct Generations {
     older: HashMap<Key, Hashtags>,
 }
 
+impl RecentPosts {
+    /// About how much memory they take.
+    pub fn bytes(&self) -> usize {
+        let capacity = self.0.lock().map_or(0, |posts| posts.newer.capacity() + posts.older.capacity());
+        capacity * size_of::<(Key, Hashtags)>() / 7 * 8
+    }
+
+    /// Forgets the older generation before its time.
+    pub fn forget_older(&self) {
+        self.0.lock().iter_mut().for_each(|posts| posts.older = std::mem::take(&mut posts.newer));
+    }
+}
+
 impl Generations {
     pub fn remember(&mut self, posts: impl IntoIterator<Item = (Key, Hashtags)>) {
         if self.newer.len() >= REMEMBERED_POSTS {

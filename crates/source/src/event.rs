@@ -14,6 +14,9 @@ pub(crate) type Sink<'a> = &'a mut dyn FnMut(Event) -> Result<()>;
 pub enum Event {
     /// Records have arrived.
     Posts(Batch),
+    /// Jetstream's events that change the follower graph, each a line with its time. They come before the batch whose
+    /// cursor covers them.
+    Follows(Vec<(Micros, Vec<u8>)>),
     /// A connection is open.
     Connected {
         /// The server, without any secret of its address.

@@ -9,12 +9,13 @@ use std::convert::Infallible;
 use groundswell_core::{Error, Micros, Result, SECOND};
 use groundswell_input::{Format, Options};
 use jiff::Timestamp;
+use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 use url::Url;
 
 use crate::event::{Event, Sink, decode_cursor, encode_cursor};
 use crate::network::{Failure, Network, public_name};
-use crate::records::Records;
+use crate::records::{Records, as_line};
 use crate::retry::Client;
 use crate::socket::Socket;
 
@@ -26,6 +27,7 @@ pub(crate) const BLUESKY: &str = "\
     wss://jetstream2.us-east.bsky.network/subscribe,wss://jetstream2.us-west.bsky.network/subscribe";
 
 const COLLECTIONS: [&str; 2] = ["app.bsky.feed.post", "app.bsky.feed.repost"];
+const FOLLOWS: &str = "app.bsky.graph.follow";
 
 /// The least cursor that version 2 takes for a time. Both versions move it up to their oldest event.
 const EARLIEST_TIME: Micros = 1_000_000_000_000_000;
@@ -41,10 +43,12 @@ struct Cursor {
     seq: Option<u64>,
 }
 
-/// What the server wraps a record in. The first field is version 1's, and the others are version 2's.
+/// What the server wraps a record in. The first three fields are version 1's, and the others are version 2's.
 #[derive(Deserialize)]
 struct Envelope {
     time_us: Option<Micros>,
+    commit: Option<Commit>,
+    account: Option<IgnoredAny>,
     payload: Option<Payload>,
     error: Option<String>,
 }
@@ -53,12 +57,27 @@ struct Envelope {
 struct Payload {
     seq: Option<u64>,
     time: Option<String>,
+    collection: Option<String>,
+    account: Option<IgnoredAny>,
+}
+
+#[derive(Deserialize)]
+struct Commit {
+    collection: Option<String>,
 }
 
 impl Envelope {
     fn time(&self) -> Option<Micros> {
         let of_payload = || self.payload.as_ref()?.time.as_ref()?.parse().ok().map(Timestamp::as_microsecond);
         self.time_us.or_else(of_payload)
+    }
+
+    /// Whether it is a follow, an unfollow, or news of an account, which may have been deleted.
+    fn concerns_graph(&self) -> bool {
+        let is_follow = |collection: &Option<String>| collection.as_deref() == Some(FOLLOWS);
+        self.account.is_some()
+            || self.commit.as_ref().is_some_and(|commit| is_follow(&commit.collection))
+            || self.payload.as_ref().is_some_and(|it| is_follow(&it.collection) || it.account.is_some())
     }
 }
 
@@ -82,6 +101,7 @@ pub(crate) struct Jetstream<'a> {
     addresses: &'a [Url],
     network: &'a Network,
     options: &'a Options,
+    with_follows: bool,
     /// The index of the address in use.
     current: usize,
     /// Whether that address has been tried and gave nothing new.
@@ -95,11 +115,12 @@ impl<'a> Jetstream<'a> {
         cursor: &str,
         network: &'a Network,
         options: &'a Options,
+        with_follows: bool,
     ) -> Result<Self> {
         let cursor: Option<Cursor> = decode_cursor(cursor)?;
         let last_used = |address| cursor.as_ref().is_some_and(|it| it.host == public_name(address));
         let current = addresses.iter().position(last_used).unwrap_or(0);
-        Ok(Self { addresses, network, options, current, is_failing: false, cursor })
+        Ok(Self { addresses, network, options, with_follows, current, is_failing: false, cursor })
     }
 
     fn open(&self) -> Result<Socket<'a>, Failure> {
@@ -113,6 +134,7 @@ impl<'a> Jetstream<'a> {
                 .clear()
                 .extend_pairs(address.query_pairs().filter(|(name, _)| name != "cursor" && name != filter))
                 .extend_pairs(COLLECTIONS.map(|collection| (filter, collection)))
+                .extend_pairs(self.with_follows.then_some((filter, FOLLOWS)))
                 .append_pair("cursor", &cursor);
             Socket::open(self.network, &request, None)
         };
@@ -150,7 +172,7 @@ impl Client for Jetstream<'_> {
         sink(Event::Connected { host: host.clone() })?;
         let mut resumed_from = self.cursor.as_ref().map(|cursor| cursor.time);
         loop {
-            let (mut records, mut server_error) = (Records::default(), None);
+            let (mut records, mut follows, mut server_error) = (Records::default(), Vec::new(), None);
             for message in socket.next_batch()? {
                 let Ok(envelope) = serde_json::from_slice::<Envelope>(&message) else {
                     records.tally.bad_rows += 1;
@@ -165,9 +187,17 @@ impl Client for Jetstream<'_> {
                 {
                     sink(Event::Gap { from, to: time })?;
                 }
-                if self.advance(&host, time, envelope.payload.and_then(|payload| payload.seq)) {
+                if !self.advance(&host, time, envelope.payload.as_ref().and_then(|payload| payload.seq)) {
+                    continue;
+                }
+                if self.with_follows && envelope.concerns_graph() {
+                    follows.push((time, as_line(&message).collect()));
+                } else {
                     records.push(&message);
                 }
+            }
+            if !follows.is_empty() {
+                sink(Event::Follows(follows))?;
             }
             sink(Event::Posts(records.parse(Format::Bluesky, self.options, self.cursor())))?;
             if let Some(name) = server_error {

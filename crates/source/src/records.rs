@@ -17,10 +17,9 @@ pub(crate) struct Records {
 }
 
 impl Records {
-    /// Adds a JSON object. Its line breaks can only lie between its tokens.
+    /// Adds a JSON object.
     pub fn push(&mut self, record: &[u8]) {
-        self.lines.extend(record.iter().map(|&byte| if matches!(byte, b'\n' | b'\r') { b' ' } else { byte }));
-        self.lines.push(b'\n');
+        self.lines.extend(as_line(record));
     }
 
     pub fn parse(self, format: Format, options: &Options, cursor: String) -> Batch {
@@ -37,6 +36,11 @@ impl Records {
         }
         batch
     }
+}
+
+/// A JSON object on one line. Its own line breaks can only lie between its tokens.
+pub(crate) fn as_line(record: &[u8]) -> impl Iterator<Item = u8> {
+    record.iter().map(|&byte| if matches!(byte, b'\n' | b'\r') { b' ' } else { byte }).chain([b'\n'])
 }
 
 /// Adds all the posts of some lines to a batch, or none.

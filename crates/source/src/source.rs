@@ -23,6 +23,7 @@ pub struct Source {
     name: String,
     kind: Kind,
     timeout: Duration,
+    with_follows: bool,
 }
 
 #[derive(Clone)]
@@ -55,12 +56,22 @@ impl Source {
                 ));
             }
         };
-        Ok(Self { name, kind, timeout: TIMEOUT })
+        Ok(Self { name, kind, timeout: TIMEOUT, with_follows: false })
     }
 
     /// The same source, with another limit on how long a server may be silent before it is left.
     pub fn with_timeout(self, timeout: Duration) -> Self {
         Self { timeout, ..self }
+    }
+
+    /// The same source, which also gives the events that change the follower graph if it is a Jetstream.
+    pub fn with_follows(self) -> Self {
+        Self { with_follows: true, ..self }
+    }
+
+    /// Whether it is Bluesky's, or another Jetstream.
+    pub fn is_jetstream(&self) -> bool {
+        matches!(self.kind, Kind::Jetstream(_))
     }
 
     /// Whether its posts' times have nothing to do with the clock.
@@ -95,7 +106,11 @@ impl Source {
             Kind::Jetstream(addresses) => {
                 let recent_posts = Some(options.recent_posts.clone().unwrap_or_default());
                 let options = Options { recent_posts, ..Options::default() };
-                retry::follow(Jetstream::new(addresses, cursor, &network, &options)?, &network, sink)
+                retry::follow(
+                    Jetstream::new(addresses, cursor, &network, &options, self.with_follows)?,
+                    &network,
+                    sink,
+                )
             }
             Kind::Mastodon(server) => retry::follow(Mastodon::new(server, cursor, &network)?, &network, sink),
             Kind::Demo => demo::follow(cursor, &network, progress, sink),

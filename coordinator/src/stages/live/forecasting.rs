@@ -1,12 +1,17 @@
 //! A `Live`, joined to a job's files and to the shards of its graph.
 
-use groundswell_cascade::{CompleteCascade, GeographyResolver, LeftOut, StreamPost};
-use groundswell_core::{Error, Result, Unit};
+use std::cell::OnceCell;
+use std::sync::Arc;
+
+use groundswell_cascade::{CompleteCascade, LeftOut, StreamPost};
+use groundswell_core::{Error, Result, Unit, UserSet};
+use groundswell_graph::Graph;
 use groundswell_input::{IdCase, Options, Tally};
-use groundswell_model::{AnyModel, Checkpoint, Live, LiveOptions, PostCounts};
+use groundswell_model::{AnyModel, Checkpoint, Feed, Live, LiveOptions, PostCounts};
 use groundswell_proto::v1::{ForecastSpec, Input};
 
 use super::stored::read_state;
+use crate::catalog::StoredGraph;
 use crate::stages::lists::{AuthorFilter, read_hashtags};
 use crate::stages::posts::Posts;
 use crate::stages::replay::replay;
@@ -16,7 +21,10 @@ use crate::stages::{Context, words};
 pub(crate) struct Forecasting<'a> {
     pub context: &'a Context,
     pub live: Live<'a>,
-    pub authors: AuthorFilter<'a>,
+    /// The graph in use. That of `context` is not looked at, since it would be kept for as long as the job.
+    pub graph: Option<Arc<StoredGraph>>,
+    model: Option<&'a AnyModel>,
+    pub authors: AuthorFilter,
     pub options: Options,
     pub tally: Tally,
 }
@@ -28,54 +36,48 @@ impl<'a> Forecasting<'a> {
         model: Option<&'a AnyModel>,
         options: LiveOptions,
     ) -> Result<Self> {
-        Self::resume(context, spec, model, options, read_state(context, spec)?)
+        Self::resume(context, context.graph.clone(), spec, model, options, read_state(context, spec)?)
     }
 
-    /// Starts from a checkpoint in place of the spec's state.
+    /// Starts from a graph and a checkpoint in place of the job's.
     pub fn resume(
         context: &'a Context,
+        graph: Option<Arc<StoredGraph>>,
         spec: &ForecastSpec,
         model: Option<&'a AnyModel>,
         options: LiveOptions,
         checkpoint: Option<Checkpoint>,
     ) -> Result<Self> {
         let mut reading = context.read_options(&spec.read)?;
-        if context.graph.is_none()
-            && let Some(checkpoint) = &checkpoint
-        {
-            reading.id_case = checkpoint.id_case();
-        }
-        let id_case = reading.id_case;
-        let users =
-            context.graph.as_ref().map(|stored| stored.graph()).transpose()?.map(|graph| &graph.users);
-        let Scope { inferred, authors, counted, .. } = match model {
-            Some(AnyModel::Virality(model)) if users.is_some() => Scope::of(context, model.settings()?)?,
-            _ => Scope::default(),
-        };
-        let ask = move |cascades: &[CompleteCascade]| match cascades {
-            [] => Ok(Vec::new()),
-            _ => replay(
-                context,
-                counted.as_ref(),
-                |(), _, graph| graph,
-                |ask| cascades.iter().try_for_each(|it| ask((), it)),
-            ),
-        };
+        let of_graph = graph.as_ref().map(|stored| stored.graph().map(|graph| graph.id_case)).transpose()?;
+        let id_case = of_graph.or(checkpoint.as_ref().map(Checkpoint::id_case)).unwrap_or(reading.id_case);
+        reading.id_case = id_case;
         let excluded = read_hashtags(context, &spec.exclude_hashtags)?;
+        let mut authors = AuthorFilter::read(context, &spec.exclude_users, id_case, None)?;
         let live = Live::new(model, checkpoint, options, &context.progress, |feed| {
             feed.has_exact_ids = id_case == IdCase::Exact;
             feed.excluded_hashtags.extend(excluded.iter().map(|hashtag| hashtag.as_bytes().into()));
-            if let Some(users) = users {
-                feed.link(users, GeographyResolver::new(users, inferred), Box::new(ask));
+            if let Some(stored) = &graph {
+                authors.only = link(context, stored, model, feed)?;
             }
+            Ok(())
         })?;
         Ok(Self {
             options: Options { recent_posts: Some(live.feed.originals.clone()), ..reading },
-            authors: AuthorFilter::read(context, &spec.exclude_users, id_case, users.zip(authors))?,
+            authors,
             context,
             live,
+            graph,
+            model,
             tally: Tally::default(),
         })
+    }
+
+    /// Reads another graph from now on.
+    pub(super) fn move_to(&mut self, stored: Arc<StoredGraph>) -> Result<()> {
+        self.authors.only = link(self.context, &stored, self.model, &mut self.live.feed)?;
+        self.graph = Some(stored);
+        Ok(())
     }
 
     /// Reads some files, whose dates are judged beside those of the posts so far.
@@ -90,16 +92,16 @@ impl<'a> Forecasting<'a> {
     }
 
     /// Chooses any settings that are still open, and tells whether the choice is final.
-    pub fn choose_settings(&mut self, posts: &Posts) -> bool {
-        // Whatever fails here fails again when the posts are played, and is reported then.
-        self.live.choose_settings(&|visit| {
-            posts
-                .play_as_stream(self.context, "choosing settings", |window| {
-                    window.for_each(|post| visit(&post));
-                    Ok(())
-                })
-                .ok();
-        })
+    pub fn choose_settings(&mut self, posts: &Posts) -> Result<bool> {
+        let failure = OnceCell::new();
+        let is_final = self.live.choose_settings(&|visit| {
+            let played = posts.play_as_stream(self.context, "choosing settings", |window| {
+                window.for_each(|post| visit(&post));
+                Ok(())
+            });
+            played.unwrap_or_else(|error| _ = failure.set(error));
+        });
+        failure.into_inner().map_or(Ok(is_final), Err)
     }
 
     /// Hands the posts to the intake in time order, and calls `count` whenever some are ready.
@@ -150,4 +152,30 @@ impl<'a> Forecasting<'a> {
             .map(|(label, text)| words::line(label, &text))
             .collect()
     }
+}
+
+/// Joins a feed to a graph, of which a model may look at only a part. Returns the only authors who then count, if not
+/// all do.
+fn link(
+    context: &Context,
+    stored: &Arc<StoredGraph>,
+    model: Option<&AnyModel>,
+    feed: &mut Feed,
+) -> Result<Option<(Arc<Graph>, UserSet)>> {
+    let (graph, context) = (stored.graph()?, Context { graph: Some(stored.clone()), ..context.clone() });
+    let Scope { inferred, authors, counted, .. } = match model {
+        Some(AnyModel::Virality(model)) => Scope::of(&context, model.settings()?)?,
+        _ => Scope::default(),
+    };
+    let ask = move |cascades: &[CompleteCascade]| match cascades {
+        [] => Ok(Vec::new()),
+        _ => replay(
+            &context,
+            counted.as_ref(),
+            |(), _, graph| graph,
+            |ask| cascades.iter().try_for_each(|it| ask((), it)),
+        ),
+    };
+    feed.link(graph.clone(), inferred, Box::new(ask));
+    Ok(authors.map(|only| (graph.clone(), only)))
 }

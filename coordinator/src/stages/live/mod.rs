@@ -3,8 +3,10 @@
 
 mod checkpoints;
 pub(super) mod forecasting;
+pub(super) mod named_graph;
 pub(crate) mod options;
 pub(super) mod predict;
 pub(super) mod stored;
 pub(super) mod train;
 pub(crate) mod watch;
+mod watch_memory;

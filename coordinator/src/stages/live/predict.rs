@@ -31,7 +31,7 @@ struct History {
 
 pub(crate) fn check(spec: &PredictSpec) -> Result<()> {
     let forecast = spec.forecast.clone().unwrap_or_default();
-    options::micros(spec.every, "--every", SECOND)?;
+    step(spec.every)?;
     options::parse(&forecast, Purpose::Ranking).and(require(&forecast.posts, "posts"))
 }
 
@@ -43,14 +43,14 @@ pub(crate) fn run(context: &Context, PredictSpec { forecast, all, every }: &Pred
     let mut forecasting = Forecasting::open(context, &spec, model.as_ref(), live_options)?;
     let posts = forecasting.read(&spec.posts)?;
     let start_history = |step| History::start(&context.out, step, posts.span, is_trend);
-    let mut history = options::micros(*every, "--every", SECOND)?.map(start_history).transpose()?;
+    let mut history = step(*every)?.map(start_history).transpose()?;
     let mut count_ready = |live: &mut Live| match &mut history {
         Some(history) => history.count_ready(live),
         None => live.advance(None),
     };
 
     let state = context.out.join(STATE_FILE);
-    if !forecasting.choose_settings(&posts) && spec.keep_state {
+    if !forecasting.choose_settings(&posts)? && spec.keep_state {
         // The state keeps the posts uncounted, so that a later run can choose better settings from more of them.
         forecasting.play(&posts, |_| Ok(()))?;
         save(&mut forecasting.live, &state)?;
@@ -70,6 +70,10 @@ pub(crate) fn run(context: &Context, PredictSpec { forecast, all, every }: &Pred
     let ranked = line("Ranked", &live.describe_ranking(ranking.len()));
     let shown = table(&ranking[..ranking.len().min(SHOWN)], is_trend);
     Ok([forecasting.summary(), forecasting.description().concat(), ranked, shown].concat())
+}
+
+fn step(every: Option<prost_types::Duration>) -> Result<Option<Micros>> {
+    options::micros(every, "--every", SECOND)
 }
 
 impl History {
@@ -112,6 +116,8 @@ impl History {
 }
 
 fn save(live: &mut Live, path: &Path) -> Result<()> {
+    // The next run may bring a newer graph.
+    live.ask_graph_now()?;
     let (mut file, mut saving) = (File::create(path).at(path)?, live.begin_saving());
     while let Some(part) = live.save_more(&mut saving) {
         file.write_all(&part).at(path)?;

@@ -79,7 +79,7 @@ fn train(
     seed: u64,
 ) -> Result<Result<String, TooLittleHistory>> {
     let context = forecasting.context;
-    forecasting.choose_settings(posts);
+    forecasting.choose_settings(posts)?;
     forecasting.play(posts, |live| live.advance(None))?;
     forecasting.live.finish(None)?;
     forecasting.check_authors(false)?;

@@ -14,9 +14,12 @@ use groundswell_rpc::micros::to_timestamp;
 
 use super::checkpoints::{BETWEEN_CHECKPOINTS, Checkpoints};
 use super::forecasting::Forecasting;
+use super::named_graph::{Move, NamedGraph};
 use super::options;
-use super::stored::read_model;
-use crate::stages::{Context, graph};
+use super::stored::{read_model, read_state};
+use super::watch_memory::WatchMemory;
+use crate::memory::Reservation;
+use crate::stages::{Context, graph, words};
 
 /// Batches that may be parsed ahead. Each one is time that an alert waits when posts come too fast.
 const BATCHES_AHEAD: usize = 2;
@@ -32,6 +35,8 @@ enum Parsed {
 
 struct Watch<'a> {
     forecasting: Forecasting<'a>,
+    named_graph: Option<NamedGraph>,
+    memory: WatchMemory<'a>,
     lateness: Micros,
     /// The alerts that have yet to be sent.
     alerts: Vec<Prediction>,
@@ -47,13 +52,18 @@ pub(crate) fn check(start: &WatchStart) -> Result<()> {
     if start.alert_at.is_some_and(|it| !(0.0..=1.0).contains(&it)) {
         return Err(Error::BadInput("--alert-at is a probability, from 0 to 1".into()));
     }
-    options::micros(start.lateness, "--lateness", 0)?;
+    lateness(start)?;
     options::parse(&start.forecast.clone().unwrap_or_default(), Purpose::Alerts).map(drop)
+}
+
+fn lateness(start: &WatchStart) -> Result<Micros> {
+    Ok(options::micros(start.lateness, "--lateness", 0)?.unwrap_or(0))
 }
 
 /// Watches until `stream` ends or fails. `was_stopped` tells whether its failure was asked for.
 pub(crate) fn run(
     mut context: Context,
+    reservation: Reservation,
     start: &WatchStart,
     stream: Box<dyn Read + Send>,
     was_stopped: impl Fn() -> bool,
@@ -61,6 +71,12 @@ pub(crate) fn run(
 ) -> Result<()> {
     let spec = start.forecast.clone().unwrap_or_default();
     let model = read_model(&context, &spec)?;
+    let say = |text| send(Event::Note(text));
+    if reservation.granted().is_none() {
+        say("Waiting for memory that running jobs hold.\n".into())?;
+    }
+    let granted = reservation.wait(&context.progress, || context.core.check_not_draining());
+    context.memory = context.runtime.block_on(granted)?;
     if let Some(graph_choice::Source::Files(files)) =
         spec.graph.as_ref().and_then(|graph| graph.source.as_ref())
     {
@@ -68,21 +84,26 @@ pub(crate) fn run(
         context.graph = Some(graph::load_files(&context, files, &context.read_as_its_state(&spec)?)?);
     }
     let live_options = LiveOptions { alert_at: start.alert_at, ..options::parse(&spec, Purpose::Alerts)? };
-    let mut forecasting = Forecasting::open(&context, &spec, model.as_ref(), live_options)?;
+    let (graph, state) = (context.graph.take(), read_state(&context, &spec)?);
+    let mut forecasting = Forecasting::resume(&context, graph, &spec, model.as_ref(), live_options, state)?;
     forecasting.options.skip_bad_platform_records = true;
-    if context.graph.is_some() {
-        context.runtime.block_on(context.asker()?.wait_until_usable())?;
+    if let Some(stored) = forecasting.graph.clone() {
+        context.runtime.block_on(context.asker_of(stored).wait_until_usable())?;
     }
+    let users = forecasting.graph.as_ref().map_or(0, |stored| stored.manifest.summary.users);
+    let mut memory = WatchMemory::new(&context, reservation, users);
     let (mut alerts, mut silent_until) = (Vec::new(), None);
     if !spec.posts.is_empty() {
         // What an outage left in the state is not part of the history.
         forecasting.live.advance(Some(&mut alerts))?;
         let history = forecasting.read(&spec.posts)?;
-        silent_until = (!forecasting.choose_settings(&history)).then_some(history.span.1);
-        forecasting.play(&history, |live| live.advance(None))?;
+        silent_until = (!forecasting.choose_settings(&history)?).then_some(history.span.1);
+        forecasting.play(&history, |live| {
+            live.advance(None).and_then(|()| memory.make_room(live, &mut Vec::new(), say))
+        })?;
         forecasting.live.feed.intake.begin_input();
     }
-    send(Event::Note(format!("Watching {} for {}.\n", start.name, forecasting.live.question())))?;
+    say(format!("Watching {} for {}.\n", start.name, forecasting.live.question()))?;
 
     let (sender, parsed) = mpsc::sync_channel(BATCHES_AHEAD);
     let (source, options) = (Source::stream(start.name.clone(), stream), forecasting.options.clone());
@@ -97,7 +118,9 @@ pub(crate) fn run(
 
     let mut watch = Watch {
         forecasting,
-        lateness: options::micros(start.lateness, "--lateness", 0)?.unwrap_or(0),
+        named_graph: NamedGraph::name_in(&spec).map(|name| NamedGraph::follow(&context, name)),
+        memory,
+        lateness: lateness(start)?,
         alerts,
         silent_until,
         send,
@@ -119,7 +142,9 @@ impl Watch<'_> {
         loop {
             let is_saving = self.checkpoints.as_ref().is_some_and(Checkpoints::is_under_way);
             let patience = if is_saving { Duration::ZERO } else { BETWEEN_CHECKPOINTS / 4 };
-            match parsed.recv_timeout(patience) {
+            let received = parsed.recv_timeout(patience);
+            self.catch_up_with_graph()?;
+            match received {
                 Ok(Parsed::Batch(posts, tally)) => {
                     self.forecasting.tally += tally;
                     self.take(posts)?;
@@ -146,7 +171,18 @@ impl Watch<'_> {
             live.feed.intake.add_streamed(post, self.lateness);
         }
         let advanced = live.advance(Some(&mut self.alerts));
-        self.send_news().and(advanced)
+        self.send_news().and(advanced)?;
+        let say = |text| (self.send)(Event::Note(text));
+        self.memory.make_room(&mut self.forecasting.live, &mut self.alerts, say)?;
+        if self.alerts.is_empty() { Ok(()) } else { self.send_news() }
+    }
+
+    fn catch_up_with_graph(&mut self) -> Result<()> {
+        let Some(named) = &mut self.named_graph else { return Ok(()) };
+        match named.catch_up(&mut self.forecasting, |_, _| Ok(()))? {
+            Some(Move::Made(text) | Move::Refused(text)) => (self.send)(Event::Note(text + "\n")),
+            None => Ok(()),
+        }
     }
 
     /// Sends the alerts, and whatever has not been said before of the settings and the model.
@@ -177,7 +213,8 @@ impl Watch<'_> {
         if self.checkpoints.is_some() && !live.choose_settings(&|_| {}) {
             return Ok(());
         }
-        let finished = live.finish(Some(&mut self.alerts));
+        // The next run may bring a newer graph.
+        let finished = live.finish(Some(&mut self.alerts)).and_then(|()| live.ask_graph_now());
         self.send_news().and(finished)
     }
 
@@ -185,7 +222,12 @@ impl Watch<'_> {
         self.send_pieces(usize::MAX)?;
         self.checkpoints.iter_mut().for_each(|checkpoints| checkpoints.begin(&mut self.forecasting.live));
         self.send_pieces(usize::MAX)?;
-        (self.send)(Event::Note(self.forecasting.context.reading_notes() + &self.forecasting.summary()))
+        let mut summary = self.forecasting.context.reading_notes() + &self.forecasting.summary();
+        if self.memory.forgotten_hashtags > 0 {
+            let forgotten = words::count(self.memory.forgotten_hashtags);
+            summary += &words::line("Forgotten", &format!("{forgotten} hashtags, to stay within --memory"));
+        }
+        (self.send)(Event::Note(summary))
     }
 }
 

@@ -70,6 +70,12 @@ pub(super) trait Engine {
     /// How many hashtags are being counted.
     fn hashtags(&self) -> usize;
 
+    /// An estimate of the memory that the counts take.
+    fn bytes(&self) -> usize;
+
+    /// Forgets the quietest hashtags until the counts take about `limit`, and returns how many those were.
+    fn forget_down_to(&mut self, limit: usize) -> usize;
+
     /// The question that the probabilities answer.
     fn question(&self) -> String;
 

@@ -1,12 +1,12 @@
 //! The posts on their way to an engine, and the graph that their users are looked up in.
 
+use std::sync::Arc;
+
 use foldhash::HashSet;
-use groundswell_cascade::{
-    Clues, CompleteCascade, Counter, GeographyResolver, Intake, Novelty, Post, StreamPost, StreamUsers,
-};
+use groundswell_cascade::{Clues, CompleteCascade, Counter, Intake, Novelty, Post, StreamPost, StreamUsers};
 use groundswell_core::{Micros, Result, UserSet};
 use groundswell_features::AdopterGraph;
-use groundswell_graph::Users;
+use groundswell_graph::Graph;
 use groundswell_input::RecentPosts;
 use serde::Deserialize;
 
@@ -48,10 +48,9 @@ pub struct Feed<'a> {
 }
 
 pub(crate) struct LinkedGraph<'a> {
-    pub users: StreamUsers<'a>,
+    pub users: StreamUsers,
     pub ask: AskShards<'a>,
     pub has_geography: bool,
-    stored: &'a Users,
     in_follows: UserSet,
     has_known_author: bool,
 }
@@ -81,15 +80,17 @@ impl<'a> Feed<'a> {
         (self.has_exact_ids, &self.intake, &self.counter, clues, &self.originals)
     }
 
-    /// Looks users up in a graph from now on. `geographies` are those of `users`.
-    pub fn link(&mut self, users: &'a Users, geographies: GeographyResolver, ask: AskShards<'a>) {
+    /// Looks users up in a graph from now on, in place of any other. `inferred` has any geographies from its users' neighbours.
+    pub fn link(&mut self, graph: Arc<Graph>, inferred: Vec<u32>, ask: AskShards<'a>) {
+        let has_known_author = self.graph.as_ref().is_some_and(|earlier| earlier.has_known_author);
+        let clues =
+            self.graph.take().map_or_else(|| std::mem::take(&mut self.clues), |it| it.users.into_clues());
         self.graph = Some(LinkedGraph {
-            has_geography: !users.geography_names.is_empty() || !self.clues.is_empty(),
-            users: StreamUsers::new(users, geographies, std::mem::take(&mut self.clues)),
+            has_geography: !graph.users.geography_names.is_empty() || !clues.is_empty(),
+            in_follows: graph.users.in_follows(),
+            users: StreamUsers::new(graph, inferred, clues),
             ask,
-            stored: users,
-            in_follows: users.in_follows(),
-            has_known_author: false,
+            has_known_author,
         });
     }
 
@@ -131,8 +132,14 @@ impl<'a> Feed<'a> {
         self.counts.has_reposts |= post.users.original.is_some();
         self.counts.has_mentions |= !post.users.mentions.is_empty();
         if let Some(graph) = &mut self.graph {
-            let is_known =
-                || graph.stored.find(post.users.author).is_some_and(|it| graph.in_follows.contains(it));
+            let is_known = || {
+                graph
+                    .users
+                    .graph()
+                    .users
+                    .find(post.users.author)
+                    .is_some_and(|it| graph.in_follows.contains(it))
+            };
             graph.has_known_author = graph.has_known_author || is_known();
             for (kind, text) in post.clues.iter().filter(|_| self.keeps_clues) {
                 graph.has_geography = true;

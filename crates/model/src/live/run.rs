@@ -27,7 +27,7 @@ impl<'a> Live<'a> {
         checkpoint: Option<Checkpoint>,
         options: LiveOptions,
         progress: &Progress,
-        prepare: impl FnOnce(&mut Feed<'a>),
+        prepare: impl FnOnce(&mut Feed<'a>) -> Result<()>,
     ) -> Result<Self> {
         let (mut feed, mut name, mut virality, mut trend) = (Feed::default(), String::new(), None, None);
         if let Some(Checkpoint { name: file, contents: (state, counts) }) = checkpoint {
@@ -38,7 +38,7 @@ impl<'a> Live<'a> {
                 Counts::Trend(state) => trend = Some(state),
             }
         }
-        prepare(&mut feed);
+        prepare(&mut feed)?;
         let wrong_kind = |kind: &str, way_out: &str| {
             Error::BadInput(format!(
                 "{name} was counted for {kind}; {way_out}, or give this run a --state folder of its own"
@@ -76,6 +76,12 @@ impl<'a> Live<'a> {
     /// The same at the end of the posts.
     pub fn finish(&mut self, alerts: Option<&mut Vec<Prediction>>) -> Result<()> {
         self.engine.finish(&mut self.feed, alerts)
+    }
+
+    /// Gives the moments so far their inputs from the present graph, before another takes its place. Any other kind of
+    /// model has had its answers when [`Self::advance`] returns.
+    pub fn ask_graph_now(&mut self) -> Result<()> {
+        self.engine.counting_step(&mut self.feed).map_or(Ok(()), |mut step| step.ask_graph_now())
     }
 
     /// The forecasts as of a time that no counted post is after, likeliest first.

@@ -1,5 +1,5 @@
-//! What a board needs of a [`Live`] that a run with an end does not: to be read between any two posts, to have its
-//! models trained elsewhere, and to stay within a limit of memory.
+//! What a board needs of a [`Live`] that a run with an end does not: to be read between any two posts, and to have
+//! its models trained elsewhere.
 
 use std::io::{self, Write};
 
@@ -10,10 +10,7 @@ use super::engine::{CHECKPOINT, Counts};
 use super::prediction::Prediction;
 use super::run::Live;
 use super::trend_step::Counting;
-use crate::trend::{ModelUpdate, PastForecast, Retrainer, Served, Snapshot, TrendModel, WantedSettings};
-
-/// A snapshot with its name and inputs.
-const SNAPSHOT_BYTES: usize = size_of::<Snapshot>() + 32 + 6 * groundswell_features::TREND_FEATURES.len();
+use crate::trend::{ModelUpdate, PastForecast, Retrainer, Served, TrendModel, WantedSettings};
 
 impl Live<'_> {
     /// The counts of a trend forecast, once it has its settings.
@@ -83,30 +80,6 @@ impl Live<'_> {
         served.model_time = served.model_time.or(tracker.now().filter(|_| served.model.is_some()));
     }
 
-    /// An estimate of the memory that the counts take.
-    pub fn bytes(&self) -> usize {
-        let counted = self.engine.counting().map_or(0, |it| it.tracker.bytes() + bytes_beside_tracker(it));
-        counted + self.feed.counter.repeats.bytes()
-    }
-
-    /// Forgets the oldest ids of posts and the quietest hashtags and authors, until the counts take about `limit`.
-    /// Returns how many hashtags those were.
-    pub fn forget_down_to(&mut self, limit: usize) -> usize {
-        let repeats = &mut self.feed.counter.repeats;
-        if repeats.bytes() > limit / 4 {
-            repeats.forget_older();
-        }
-        let limit = limit.saturating_sub(repeats.bytes()).max(limit / 2);
-        let Some(counting) = self.counting_mut() else { return 0 };
-        let limit = limit.saturating_sub(bytes_beside_tracker(counting)).max(limit / 4);
-        let freed = counting.tracker.forget_quietest(limit);
-        let is_kept = |snapshot: &Snapshot| freed.binary_search(&snapshot.slot).is_err();
-        counting.pending.0.retain(is_kept);
-        counting.candidates.retain(is_kept);
-        counting.learner.served.iter_mut().for_each(|served| served.record.keep_only(&counting.tracker));
-        freed.len()
-    }
-
     /// Writes a trend forecast's checkpoint without holding it in memory.
     pub fn write_checkpoint(&self, out: impl Write) -> io::Result<()> {
         let contents = (self.feed.state(), Counts::<(), _>::Trend(self.engine.counting()));
@@ -126,9 +99,4 @@ impl WantedSettings {
         let groundswell_features::TrendSettings { horizon, predict_at, viral_at } = model.settings;
         Ok(Self { horizon: Some(horizon), predict_at: Some(predict_at), viral_at: Some(viral_at) })
     }
-}
-
-fn bytes_beside_tracker(Counting { pending, learner, .. }: &Counting) -> usize {
-    let record = learner.served.as_ref().map_or(0, |served| served.record.bytes());
-    (pending.0.len() + learner.sample.size()) * SNAPSHOT_BYTES + record
 }

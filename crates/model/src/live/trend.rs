@@ -156,6 +156,14 @@ impl Engine for TrendEngine<'_> {
         self.state.as_ref().map_or(0, |state| state.tracker.size())
     }
 
+    fn bytes(&self) -> usize {
+        self.state.as_ref().map_or(0, |state| state.bytes())
+    }
+
+    fn forget_down_to(&mut self, limit: usize) -> usize {
+        self.state.as_mut().map_or(0, |state| state.forget_down_to(limit))
+    }
+
     fn question(&self) -> String {
         match self.settings() {
             Some(TrendSettings { horizon, viral_at, .. }) => format!(

@@ -20,6 +20,8 @@ const LATEST: Micros = 3600 * SECOND;
 const PREFETCHED: usize = 64;
 /// This many snapshots are judged together at most.
 const JUDGED_TOGETHER: usize = 4_096;
+/// A snapshot with its name and inputs.
+const SNAPSHOT_BYTES: usize = size_of::<Snapshot>() + 32 + 6 * groundswell_features::TREND_FEATURES.len();
 
 /// All that a trend forecast remembers. Its serialised form is part of the format of a checkpoint.
 #[derive(Serialize, Deserialize)]
@@ -46,6 +48,28 @@ impl Counting {
         let is_sound =
             |snapshot: &Snapshot| TrendModel::can_read(snapshot) && self.tracker.has_slot(snapshot.slot);
         (self.learner.is_sound() && self.pending.0.iter().chain(&self.candidates).all(is_sound)).then_some(())
+    }
+
+    /// An estimate of the memory that it takes.
+    pub fn bytes(&self) -> usize {
+        self.tracker.bytes() + self.bytes_beside_tracker()
+    }
+
+    /// Forgets the quietest hashtags and authors until it takes about `limit`. Returns how many hashtags those were.
+    pub fn forget_down_to(&mut self, limit: usize) -> usize {
+        let limit = limit.saturating_sub(self.bytes_beside_tracker()).max(limit / 4);
+        let freed = self.tracker.forget_quietest(limit);
+        let is_kept = |snapshot: &Snapshot| freed.binary_search(&snapshot.slot).is_err();
+        self.pending.0.retain(is_kept);
+        self.candidates.retain(is_kept);
+        self.learner.served.iter_mut().for_each(|served| served.record.keep_only(&self.tracker));
+        freed.len()
+    }
+
+    fn bytes_beside_tracker(&self) -> usize {
+        let record = self.learner.served.as_ref().map_or(0, |served| served.record.bytes());
+        let unasked: usize = self.pending.0.iter().map(|it| size_of_val(&it.unasked[..])).sum();
+        (self.pending.0.len() + self.learner.sample.size()) * SNAPSHOT_BYTES + unasked + record
     }
 
     /// Some active hashtags at the present, in an order that owes nothing to their slots.
@@ -151,6 +175,12 @@ impl Step<'_, '_> {
             self.state.pending.0.extend(snapshots);
         }
         Ok(())
+    }
+
+    /// Gives every snapshot that has been taken its inputs from the graph.
+    pub fn ask_graph_now(&mut self) -> Result<()> {
+        let Counting { pending, candidates, .. } = &mut *self.state;
+        ask_graph(self.feed, pending.0.iter_mut().chain(candidates), self.settings.horizon)
     }
 
     pub fn judge_candidates(&mut self) -> Result<()> {

@@ -80,6 +80,17 @@ impl Default for Entry {
     }
 }
 
+impl Entry {
+    /// An estimate of its memory, with its name, in a table that may be half full.
+    fn bytes(&self, hashtag: &[u8]) -> usize {
+        let reached = self.reached.as_ref().map_or(0, |_| 2 * size_of::<Reached>());
+        2 * size_of::<(Box<[u8]>, Self, u32)>()
+            + hashtag.len().next_multiple_of(16)
+            + self.count.heap_bytes()
+            + reached
+    }
+}
+
 impl CountedFor {
     fn in_words(&self) -> String {
         match self.geographies.join(", ") {
@@ -244,6 +255,26 @@ impl Engine for ViralityEngine<'_> {
 
     fn hashtags(&self) -> usize {
         self.state.hashtags.size()
+    }
+
+    fn bytes(&self) -> usize {
+        self.state.hashtags.iter().map(|(hashtag, entry)| entry.bytes(hashtag)).sum()
+    }
+
+    /// Those that have been idle longest go, as if `--expire-after` were shorter.
+    fn forget_down_to(&mut self, limit: usize) -> usize {
+        let (hashtags, mut bytes) = (&mut self.state.hashtags, 0);
+        let rank = |entry: &Entry| (entry.count.last_post(), entry.count.posts());
+        let mut sizes = Vec::from_iter(hashtags.iter().map(|(name, it)| (rank(it), it.bytes(name))));
+        sizes.sort_unstable();
+        let first_over = sizes.iter().rev().find(|(_, size)| {
+            bytes += size;
+            bytes > limit
+        });
+        if let Some(&(last_forgotten, _)) = first_over {
+            hashtags.retain(|entry| rank(entry) > last_forgotten);
+        }
+        sizes.len() - hashtags.size()
     }
 
     fn question(&self) -> String {

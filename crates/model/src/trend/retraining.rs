@@ -63,7 +63,14 @@ impl Retrainer {
         }
         let fitted =
             TrendModel::fit(self.settings, &self.sample.first(learned), self.uses_graph, 0, progress)?;
-        let Some(model) = fitted else { return Ok(None) };
+        let Some(mut model) = fitted else { return Ok(None) };
+        // A graph that is partial, or still growing, can mislead.
+        if let Some(held_out) = cut.map(|cut| &moments[up_to(cut)..]).filter(|_| model.reads_graph()) {
+            let without_graph = TrendModel { with_graph: None, ..model.clone() };
+            if skill(&without_graph, held_out) > skill(&model, held_out) {
+                model = without_graph;
+            }
+        }
 
         let compared = self.current.as_ref().zip(cut);
         let skills =

@@ -67,6 +67,7 @@ impl Follower {
         while !is_done(&self) {
             let event = self.events.recv_timeout(Duration::from_secs(120));
             match event.unwrap_or_else(|_| panic!("nothing more came after {:?}", self.failures)) {
+                Event::Follows(_) => panic!("nobody asked for follows"),
                 Event::Posts(batch) => {
                     self.posts.extend(batch.posts);
                     self.skipped += batch.tally.bad_rows;

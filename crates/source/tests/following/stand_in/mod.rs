@@ -160,7 +160,11 @@ impl Connection {
             return self.respond(400, "", json!({"error": "CursorTooOld"}));
         }
         let notice = json!({"$type": "message", "payload": {"name": "OutdatedCursor"}});
-        self.stream(next.max(expired), notice, &|record| record.jetstream(is_version_2, offset))
+        let wants_follows = self.url.query_pairs().any(|(_, collection)| collection == record::FOLLOWS);
+        self.stream(next.max(expired), notice.clone(), &|record| match record.kind {
+            Kind::Follow(_) | Kind::Unfollow(_) if !wants_follows => notice.clone(),
+            _ => record.jetstream(is_version_2, offset),
+        })
     }
 
     fn timeline(&self) -> Option<()> {

@@ -3,6 +3,8 @@
 use jiff::Timestamp;
 use serde_json::{Value, json};
 
+pub const FOLLOWS: &str = "app.bsky.graph.follow";
+
 #[derive(Clone, Debug)]
 pub struct Record {
     /// Its place in the stream, from 1.
@@ -19,6 +21,10 @@ pub enum Kind {
     Post,
     /// Of the post with this author and number. Mastodon's public stream has none, and sends a post instead.
     Repost(String, u64),
+    /// Bluesky's alone: a follow of this user, the deletion of the follow with this number, and a deleted account.
+    Follow(String),
+    Unfollow(u64),
+    Deletion,
     /// It has a field of the wrong type.
     Malformed,
     /// Bluesky sends it long after it was written, and Mastodon's author is limited or suspended.
@@ -39,6 +45,8 @@ impl Record {
                 let uri = format!("at://did:plc:{author}/app.bsky.feed.post/{number}");
                 ("app.bsky.feed.repost", json!({"subject": {"uri": uri}}))
             }
+            Kind::Follow(followee) => (FOLLOWS, json!({"subject": format!("did:plc:{followee}")})),
+            Kind::Unfollow(_) => (FOLLOWS, json!({})),
             Kind::Malformed => ("app.bsky.feed.repost", json!({"subject": {"uri": 7}})),
             _ => ("app.bsky.feed.post", json!({"facets": Vec::from_iter(self.hashtags.iter().map(tag))})),
         };
@@ -47,10 +55,18 @@ impl Record {
         let mut commit = json!({
             "operation": "create", "collection": collection, "rkey": self.number.to_string(), "record": record,
         });
-        if !is_version_2 {
-            return json!({"did": did, "time_us": time, "kind": "commit", "commit": commit});
+        if let Kind::Unfollow(number) = self.kind {
+            commit = json!({"operation": "delete", "collection": collection, "rkey": number.to_string()});
         }
-        commit["$type"] = "network.bsky.jetstream.subscribeEvents#commit".into();
+        let kind = if self.kind == Kind::Deletion { "account" } else { "commit" };
+        if self.kind == Kind::Deletion {
+            let account = json!({"active": false, "did": did, "status": "deleted"});
+            commit = if is_version_2 { json!({"account": account}) } else { account };
+        }
+        if !is_version_2 {
+            return json!({"did": did, "time_us": time, "kind": kind, kind: commit});
+        }
+        commit["$type"] = format!("network.bsky.jetstream.subscribeEvents#{kind}").into();
         (commit["did"], commit["time"]) = (did.into(), rfc3339(time).into());
         commit["seq"] = (self.number as i64 + offset).into();
         json!({"$type": "message", "payload": commit})

@@ -1,79 +1,19 @@
 //! A board that follows failing servers and is killed again and again must end as if nothing had happened.
 
-#![allow(clippy::unwrap_used)]
-
-mod common;
-#[path = "../crates/source/tests/following/stand_in/mod.rs"]
-mod stand_in;
-
 use std::collections::{BTreeMap, HashMap, HashSet};
-use std::fs::File;
-use std::io::{BufRead, BufReader, Read, Write};
-use std::net::TcpStream;
-use std::process::{Child, Stdio};
 use std::time::Duration;
 
 use rand::rngs::StdRng;
 use rand::{RngExt, SeedableRng};
 use serde_json::Value;
 
-use common::{Sandbox, eventually};
-use stand_in::{Fault, Kind, Record, StandIn, TOKEN};
+use crate::common::Sandbox;
+use crate::stand_in::{Fault, Kind, Record, StandIn, TOKEN};
+use crate::{Serving, get, is_counted, trends_after};
 
 /// The model is fixed, so that the alerts do not depend on when a training ends.
 const MODEL: &str = "--model trained/model.gsm";
 const ALERT_AT: &str = "--alert-at 0.2";
-
-/// `serve`, which is killed as by `kill -9` when dropped.
-struct Serving(Child);
-
-impl Serving {
-    fn start(sandbox: &Sandbox, source: &str) -> Self {
-        let log = File::options().create(true).append(true).open(sandbox.path("log")).unwrap();
-        let flags = format!("{MODEL} {ALERT_AT} --keep-model --lateness 0s");
-        let mut command =
-            sandbox.command(&format!("serve --source {source} --data board --http 127.0.0.1:0 {flags}"));
-        if source.starts_with("http") {
-            command.env("GROUNDSWELL_SOURCE_TOKEN", TOKEN);
-        }
-        Self(command.stdout(Stdio::piped()).stderr(log).spawn().unwrap())
-    }
-
-    /// Waits until it answers, and returns where.
-    fn address(&mut self, sandbox: &Sandbox) -> String {
-        let mut line = String::new();
-        BufReader::new(self.0.stdout.as_mut().unwrap()).read_line(&mut line).unwrap();
-        line.split('/').nth(2).unwrap_or_else(|| panic!("{}", sandbox.read("log"))).into()
-    }
-}
-
-impl Drop for Serving {
-    fn drop(&mut self) {
-        self.0.kill().ok();
-        self.0.wait().ok();
-    }
-}
-
-fn get(address: &str, path: &str) -> Value {
-    let (mut stream, mut answer) = (TcpStream::connect(address).unwrap(), String::new());
-    write!(stream, "GET /v1/boards/main{path} HTTP/1.0\r\nhost: {address}\r\n\r\n").unwrap();
-    stream.read_to_string(&mut answer).unwrap();
-    serde_json::from_str(answer.split_once("\r\n\r\n").unwrap().1).unwrap()
-}
-
-fn is_counted(record: &&Record) -> bool {
-    !matches!(record.kind, Kind::Malformed | Kind::Uncounted)
-}
-
-/// The list, once the board has counted the last of some records.
-fn trends_after(records: &[Record], address: &str) -> Value {
-    let last = records.iter().rfind(is_counted).unwrap().time;
-    eventually("a post to be counted", || {
-        let trends = get(address, "/trends?limit=1000");
-        let as_of: jiff::Timestamp = trends["as_of"].as_str()?.parse().unwrap();
-        (as_of.as_microsecond() == last).then_some(trends)
-    })
-}
 
 /// The id of each alert, by its number.
 fn alert_ids(address: &str) -> BTreeMap<u64, String> {
@@ -114,9 +54,9 @@ fn survives_kills(kills: usize, source_of: fn(&StandIn) -> String, as_json: fn(&
     };
     server.state().faults = (0..2 * kills).map(fault).collect();
 
-    let mut alerts_seen = Vec::new();
+    let (flags, mut alerts_seen) = (format!("{MODEL} {ALERT_AT} --keep-model --lateness 0s"), Vec::new());
     for (kill, new) in records.chunks(records.len().div_ceil(kills)).enumerate() {
-        let mut serving = Serving::start(&sandbox, &source_of(&server));
+        let mut serving = Serving::start(&sandbox, &source_of(&server), &flags);
         // Every fifth kill may come while the board is still recovering.
         let address = (kill % 5 != 4).then(|| serving.address(&sandbox));
         let (before, during) = new.split_at(new.len() / 4);
@@ -130,7 +70,7 @@ fn survives_kills(kills: usize, source_of: fn(&StandIn) -> String, as_json: fn(&
     }
 
     server.state().faults.clear();
-    let mut serving = Serving::start(&sandbox, &source_of(&server));
+    let mut serving = Serving::start(&sandbox, &source_of(&server), &flags);
     let address = serving.address(&sandbox);
     let trends = trends_after(&records, &address);
     let board = get(&address, "")["board"].take();

@@ -1,0 +1,67 @@
+//! Watches, boards and jobs share one budget of memory.
+
+use crate::common::{Cluster, GRAPH, POSTS, Sandbox, until};
+use crate::watching::Watching;
+use crate::{METHOD, MODEL, trained};
+
+/// Posts whose authors, locations and hashtags are all new, but for one hashtag in every hundredth.
+fn ever_new(count: u32) -> String {
+    let row = |post| {
+        let hashtag = if post % 100 == 0 { "busy".into() } else { format!("once{post}") };
+        format!("{},u{post},{hashtag},Town {post}\n", 1_700_000_000 + post / 10)
+    };
+    "time,user,hashtags,user_location\n".to_owned() + &String::from_iter((0..count).map(row))
+}
+
+#[test]
+fn what_cannot_fit_is_refused_and_jobs_still_run() {
+    let sandbox = Sandbox::with_world();
+    let cluster = Cluster::start(&sandbox, 1, "--memory 256MiB");
+    let board = |name| format!("serve --source push --name {name} --memory 160MiB");
+    let watching = Watching::start_with(&sandbox, &cluster.to(METHOD));
+    watching.until_note("Watching");
+    cluster.ok(&board("first"));
+    let watch = format!("watch --posts posts.csv {METHOD}");
+    cluster.run(&watch).assert_failed(1, &["needs 32MiB", "0MiB is left of the 192MiB"]);
+    cluster.run(&board("second")).assert_failed(1, &["needs 160MiB", "--memory"]);
+    cluster.ok(&format!("{} --alert-at 0.9", board("first")));
+    cluster.ok(&format!("extract {POSTS} {GRAPH} --out out"));
+    drop(watching);
+    until("room for a watch", || cluster.run(&watch).status == Some(0));
+}
+
+#[test]
+fn a_watch_waits_for_the_memory_of_a_running_job() {
+    let sandbox = Sandbox::with_world();
+    let mut cluster = Cluster::start(&sandbox, 1, "--memory 64MiB --max-running 1");
+    cluster.ok(&format!("graph load world {GRAPH}"));
+    cluster.workers[0].kill();
+    let job = cluster.detach(&format!("extract {POSTS} --graph world"));
+    cluster.until_stuck(&job);
+    let watching = Watching::start_with(&sandbox, &cluster.to(METHOD));
+    watching.until_note("Waiting for memory");
+    assert!(!sandbox.read("notes").contains("Watching"));
+    cluster.ok(&format!("cancel {job}"));
+    watching.until_note("Watching");
+}
+
+#[test]
+fn a_watch_grows_while_it_can_and_then_forgets_and_says_so() {
+    let sandbox = trained();
+    sandbox.write("flood.csv", ever_new(60_000));
+    for model in [METHOD, &format!("{MODEL} {GRAPH}")] {
+        let state_after = |memory: &str| {
+            let cluster = Cluster::start(&sandbox, 1, &format!("--memory {memory}"));
+            let ran = cluster.run(&format!("watch --posts flood.csv {model} --state state"));
+            assert_eq!(ran.status, Some(0), "{}", ran.stderr);
+            let bytes = sandbox.path("state/state.gsc").metadata().unwrap().len();
+            std::fs::remove_dir_all(sandbox.path("state")).unwrap();
+            (bytes, ran.stderr, ran.stdout)
+        };
+        let ((whole, notes, alerts), (cut, warnings, same_alerts)) =
+            (state_after("1GiB"), state_after("43MiB"));
+        assert!(!notes.contains("forgets") && notes.contains("59,401 being counted"), "{notes}");
+        assert!(warnings.contains("forgets its quietest") && warnings.contains("Forgotten"), "{warnings}");
+        assert!(cut < whole / 4 * 3 && alerts == same_alerts, "{cut} {whole}");
+    }
+}

@@ -1,5 +1,7 @@
 //! String arenas: many short texts in one allocation.
 
+use std::ops::Range;
+
 use serde::{Deserialize, Serialize};
 
 /// Millions of short names, by number, in one allocation.
@@ -53,8 +55,12 @@ impl Texts {
     /// The UTF-8 bytes of the text at `index`.
     #[inline]
     pub fn get(&self, index: usize) -> &[u8] {
-        let start = index.checked_sub(1).map_or(0, |before| self.ends[before]);
-        &self.bytes[start as usize..self.ends[index] as usize]
+        &self.bytes[self.start(index)..self.ends[index] as usize]
+    }
+
+    #[inline(always)]
+    fn start(&self, index: usize) -> usize {
+        index.checked_sub(1).map_or(0, |before| self.ends[before] as usize)
     }
 
     /// The UTF-8 bytes of each text.
@@ -78,6 +84,39 @@ impl Texts {
     pub fn push_bytes(&mut self, text: &[u8]) {
         self.bytes.extend_from_slice(text);
         self.ends.push(self.bytes.len() as u32);
+    }
+
+    /// The same for the first `length` bytes of `source`, which is faster if they are few.
+    #[inline(always)]
+    pub fn push_prefix(&mut self, source: &[u8], length: usize) {
+        self.extend_bytes(source, length);
+        self.ends.push(self.bytes.len() as u32);
+    }
+
+    /// Adds the texts of `other` at `indices`.
+    #[inline(always)]
+    pub fn extend_from(&mut self, other: &Self, indices: Range<usize>) {
+        let (start, end) = (other.start(indices.start), other.start(indices.end));
+        let shift = self.bytes.len().wrapping_sub(start) as u32;
+        self.extend_bytes(&other.bytes[start..], end - start);
+        let count = self.ends.len() + indices.len();
+        match other.ends[indices.start..].first_chunk::<4>().filter(|_| indices.len() <= 4) {
+            Some(&ends) => self.ends.extend_from_slice(&ends.map(|end| end.wrapping_add(shift))),
+            None => self.ends.extend(other.ends[indices].iter().map(|end| end.wrapping_add(shift))),
+        }
+        self.ends.truncate(count);
+    }
+
+    /// A few bytes are copied as exactly 32, and the surplus is dropped, since a copy of varying length mispredicts a
+    /// branch.
+    #[inline(always)]
+    fn extend_bytes(&mut self, source: &[u8], length: usize) {
+        let total = self.bytes.len() + length;
+        match source.first_chunk::<32>().filter(|_| length <= 32) {
+            Some(chunk) => self.bytes.extend_from_slice(chunk),
+            None => self.bytes.extend_from_slice(&source[..length]),
+        }
+        self.bytes.truncate(total);
     }
 
     /// Keeps the first `count` texts.

@@ -235,7 +235,7 @@ impl Input {
         let mut first_row = parquet.rows_before(index);
         while let rows @ 1.. = group.next_block().map_err(refusal)? {
             self.restart(output, start, first_row);
-            parquet.push_block(&group, rows, output);
+            parquet.push_block(&mut group, rows, output);
             self.check_rows(output, |offset| format!("row {}", first_row + offset as u64 + 1))?;
             consumer(output)?;
             first_row += rows as u64;

@@ -7,9 +7,10 @@ use std::collections::HashMap;
 use std::ops::Range;
 
 use groundswell_core::{Key, Micros};
+use smallvec::SmallVec;
 
 use crate::joins::links::Links;
-use crate::scan::is_plain_word;
+use crate::scan::{is_plain_word, next_of};
 use crate::user_names::keep_first;
 use crate::values::{Parsed, case_folded, check_length, id, is_missing, list, normalise_hashtag, utf8};
 use crate::{
@@ -54,7 +55,6 @@ pub(crate) struct Output {
     pub spellings: Option<HashMap<Key, String>>,
     first_hashtag: usize,
     first_mention: usize,
-    lower_case: Vec<u8>,
 }
 
 impl Output {
@@ -149,9 +149,16 @@ impl Output {
     #[inline(always)]
     pub fn finish_post(&mut self, time: Micros, user: Key, id: Option<Key>, repost: Repost) {
         let hashtags = self.first_hashtag as u32..self.posts.hashtags.len() as u32;
-        let mentions = self.first_mention as u32..self.posts.mentions.len() as u32;
-        (self.first_hashtag, self.first_mention) = (hashtags.end as usize, mentions.end as usize);
+        self.first_hashtag = hashtags.end as usize;
+        let mentions = self.finish_mentions();
         self.posts.posts.push(Post { time, user, id, repost, hashtags, mentions });
+    }
+
+    /// The mentions that were pushed since the last call.
+    #[inline(always)]
+    pub fn finish_mentions(&mut self) -> Range<u32> {
+        let end = self.posts.mentions.len();
+        std::mem::replace(&mut self.first_mention, end) as u32..end as u32
     }
 
     /// Adds a hashtag, however it is spelt.
@@ -164,12 +171,9 @@ impl Output {
             return normalise_hashtag(utf8(text)?)
                 .map_or(Ok(()), |hashtag| self.push_normalised(hashtag.as_bytes()));
         }
-        let mut lower_case = std::mem::take(&mut self.lower_case);
-        lower_case.clear();
-        lower_case.extend(text.iter().map(u8::to_ascii_lowercase));
-        let pushed = self.push_normalised(&lower_case);
-        self.lower_case = lower_case;
-        pushed
+        let mut lower_case = SmallVec::<[u8; 64]>::from_slice(text);
+        lower_case.make_ascii_lowercase();
+        self.push_normalised(&lower_case)
     }
 
     #[inline(always)]
@@ -198,6 +202,14 @@ impl Output {
 
     #[inline(never)]
     fn push_longer_hashtag_list(&mut self, cell: &[u8]) -> Parsed<()> {
+        // Most are two plain words.
+        let (first, rest) = cell.split_at(next_of([b' '], cell, 0));
+        if let [_, second @ ..] = rest
+            && is_plain_word(first)
+            && is_plain_word(second)
+        {
+            return self.push_normalised(first).and_then(|()| self.push_normalised(second));
+        }
         list::for_each_item(cell, |item| match item {
             // Only a word that starts with # is split at the next, so that c# stays whole.
             [b'#', words @ ..] => {

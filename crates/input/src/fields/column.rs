@@ -2,7 +2,9 @@
 
 use std::fmt;
 use std::ops::BitOr;
+use std::sync::{LazyLock, OnceLock};
 
+use super::field::Field;
 use Column::*;
 
 /// What a file holds.
@@ -130,8 +132,8 @@ impl FromIterator<Column> for Columns {
 pub(crate) type Names = &'static [(Column, &'static str)];
 
 const TIME_NAMES: &str = "time created_at timestamp datetime time_us timestamp_ms created_utc posted_at created \
-    tweet_time post_time unix_time epoch ts date timestamp_utc unix_timestamp create_time created_time \
-    published_at publish_date date_posted tweet_date post_date";
+    tweet_time post_time unix_time epoch ts time_utc date timestamp_utc unix_timestamp create_time created_time \
+    published_at publish_date date_posted tweet_date post_date created_at_utc datetime_utc date_utc";
 
 // In these tables our own name comes first.
 const FOLLOWS: Names = &[
@@ -150,7 +152,7 @@ const FOLLOWS: Names = &[
 ];
 const POSTS: Names = &[
     (Time, TIME_NAMES),
-    (Date, "date day tweet_date post_date created_date"),
+    (Date, "date day tweet_date post_date created_date date_utc"),
     (UtcOffset, "utc_offset"),
     (
         User,
@@ -160,7 +162,8 @@ const POSTS: Names = &[
     ),
     (
         Handle,
-        "handle screen_name user_screen_name user_username author_username username user_handle author_handle",
+        "handle screen_name user_screen_name user_username author_username username user_handle author_handle \
+         from_user_name",
     ),
     (Hashtags, "hashtags hashtag tags tag entities.hashtags hashtags_text hashtags_tag hashtag_names"),
     (Text, "text full_text tweet_text tweet content body message raw_content caption post_text"),
@@ -205,16 +208,13 @@ const USERS: Names = &[
 ];
 
 /// Names for the two ends of an edge that do not say who follows whom.
-pub(crate) const ENDS: Names = &[
-    (
-        Follower,
-        "source source_id src from from_id from_node_id from_user user1 user_a node1 node_a id1 vertex1 u a",
-    ),
-    (
-        Followee,
-        "target target_id dst dest destination to to_id to_node_id to_user user2 user_b node2 node_b id2 vertex2 v b",
-    ),
-];
+pub(super) static ENDS: LazyLock<[(Column, Vec<Field>); 2]> = LazyLock::new(|| {
+    let first = "source source_id src from from_id from_node_id from_user user1 user_a node1 node_a id1 vertex1 u a \
+        person user user_id";
+    let second = "target target_id dst dest destination to to_id to_node_id to_user user2 user_b node2 node_b id2 \
+        vertex2 v b friend friend_id";
+    [(Follower, Field::all_named(first)), (Followee, Field::all_named(second))]
+});
 
 impl Kind {
     pub(crate) fn columns(self) -> Names {
@@ -226,16 +226,21 @@ impl Kind {
     }
 
     /// The usual names of one of its columns, ours first.
-    pub(crate) fn names_of(self, column: Column) -> impl Iterator<Item = &'static str> {
-        self.columns()
-            .iter()
-            .filter(move |(listed, _)| *listed == column)
-            .flat_map(|(_, names)| names.split(' '))
+    pub(crate) fn names_of(self, column: Column) -> &'static [Field] {
+        static NAMES: [OnceLock<[Vec<Field>; COLUMN_COUNT]>; 3] = [const { OnceLock::new() }; 3];
+        let parse = || {
+            let mut fields = [const { Vec::new() }; COLUMN_COUNT];
+            self.columns()
+                .iter()
+                .for_each(|&(column, names)| fields[column as usize] = Field::all_named(names));
+            fields
+        };
+        &NAMES[self as usize].get_or_init(parse)[column as usize]
     }
 
     /// What `--column` calls one of its columns.
     pub(crate) fn our_name(self, column: Column) -> &'static str {
-        self.names_of(column).next().unwrap_or_default()
+        self.names_of(column).first().map_or("", |ours| &ours.path[0])
     }
 }
 

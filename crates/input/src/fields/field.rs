@@ -22,30 +22,28 @@ impl Field {
         self.path.join(".")
     }
 
-    #[inline]
-    pub fn is_named(&self, name: &str) -> bool {
-        self.letters.len() <= name.len()
-            && !differ_at_once(&self.letters, name.as_bytes())
-            && letters(name).eq(self.letters.iter().copied())
+    /// The fields of names that are separated by spaces.
+    pub fn all_named(names: &str) -> Vec<Self> {
+        names.split_whitespace().map(Self::named).collect()
     }
 
-    /// Whether it is the field at a dotted path, or lies inside it.
-    pub fn is_under(&self, path: &str) -> bool {
-        let mut own = self.path.iter();
-        !differ_at_once(&self.letters, path.as_bytes())
-            && path.split('.').all(|key| own.next().is_some_and(|own| same_name(own, key)))
+    #[inline]
+    pub fn has_name_of(&self, other: &Self) -> bool {
+        self.letters == other.letters
+    }
+
+    /// Whether it is `outer`, or lies inside it.
+    #[inline]
+    pub fn is_under(&self, outer: &Self) -> bool {
+        self.letters.iter().zip(&outer.letters).all(|(own, letter)| own == letter)
+            && self.path.len() >= outer.path.len()
+            && self.path.iter().zip(&outer.path).all(|(own, key)| same_name(own, key))
     }
 }
 
 /// Compares without regard to case, spaces or punctuation, so that `User ID` is `user_id`.
 pub(crate) fn same_name(one: &str, other: &str) -> bool {
-    !differ_at_once(one.as_bytes(), other.as_bytes()) && letters(one).eq(letters(other))
-}
-
-/// Most names that are compared start with different letters.
-#[inline(always)]
-fn differ_at_once(one: &[u8], other: &[u8]) -> bool {
-    matches!((one, other), ([one @ b'a'..=b'z', ..], [other @ b'a'..=b'z', ..]) if one != other)
+    letters(one).eq(letters(other))
 }
 
 fn letters(name: &str) -> impl Iterator<Item = u8> {

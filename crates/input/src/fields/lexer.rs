@@ -123,18 +123,32 @@ impl<'a> Lexer<'a> {
             b'}',
             #[inline(always)]
             |json| {
-                if json.peek()? != b'"' {
-                    return Err("the JSON is malformed: a key is expected");
-                }
-                let (key, has_escapes) = json.raw_string()?;
-                if json.peek()? != b':' {
-                    return Err("the JSON is malformed: a colon is expected");
-                }
-                json.at += 1;
-                let decoded = has_escapes.then(|| unescaped(key));
-                each(json, decoded.as_deref().unwrap_or(key))
+                let key = json.key()?;
+                each(json, &key)
             },
         )
+    }
+
+    /// The key that starts here. It steps over the colon too.
+    #[inline(always)]
+    pub fn key(&mut self) -> Lexed<Cow<'a, [u8]>> {
+        if self.peek()? != b'"' {
+            return Err("the JSON is malformed: a key is expected");
+        }
+        let (key, has_escapes) = self.raw_string()?;
+        if self.peek()? != b':' {
+            return Err("the JSON is malformed: a colon is expected");
+        }
+        self.at += 1;
+        Ok(if has_escapes { unescaped(key).into() } else { key.into() })
+    }
+
+    /// Steps over `text`, if that comes next.
+    #[inline(always)]
+    pub fn accept(&mut self, text: &[u8]) -> bool {
+        let is_next = self.text[self.at..].starts_with(text);
+        self.at += if is_next { text.len() } else { 0 };
+        is_next
     }
 
     #[inline(always)]

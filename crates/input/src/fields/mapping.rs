@@ -1,12 +1,13 @@
 //! Which of a file's fields is read as which of our columns.
 
+use std::borrow::Borrow;
 use std::fmt;
 
 use super::column::Column::{self, *};
 use super::column::{Columns, ENDS, Kind};
 use super::field::{Field, same_name};
 use super::refusal::Refusal;
-use super::tools::{TOOLS, Tool, ranked};
+use super::tools::{Tool, identified_by, ranked};
 use crate::values::{Parsed, shown};
 use crate::{Format, Options};
 
@@ -57,9 +58,7 @@ impl Mapping {
                 asked_for.is_none_or(|asked| asked == format || kind != Kind::Posts && asked != Format::Json)
             }
         };
-        let has_all =
-            |paths: &str| paths.split(' ').all(|path| fields.iter().any(|field| field.is_under(path)));
-        let tool = TOOLS.iter().filter(is_allowed).find(|tool| tool.signature.split('|').any(has_all));
+        let tool = identified_by(&fields).find(is_allowed);
         Self::of_tool(kind, syntax, fields, tool, options)
     }
 
@@ -91,13 +90,14 @@ impl Mapping {
             is_unneeded || given_names(options, kind, column).any(str::is_empty)
         };
         let columns = || kind.columns().iter().map(|&(column, _)| column).filter(|&column| !is_off(column));
-        columns().for_each(|column| mapping.claim(column, given_names(options, kind, column)));
-        let given = mapping.columns();
+        let given = |column| given_names(options, kind, column).map(Field::named);
+        columns().for_each(|column| mapping.claim(column, given(column)));
+        let named = mapping.columns();
         // A tool's handle belongs to the tool's own user.
-        let is_replaced = |column| given.has(column) || column == Handle && given.has(User);
+        let is_replaced = |column| named.has(column) || column == Handle && named.has(User);
         for &(column, paths) in listed.iter().filter(|(column, _)| !is_off(*column) && !is_replaced(*column))
         {
-            ranked(paths).for_each(|(rank, path)| mapping.bind(column, rank, path));
+            ranked(paths).for_each(|(rank, path)| mapping.bind(column, rank, Field::named(path)));
         }
         let is_usual = |column: &Column| match tool {
             Some(tool) if tool.format == Format::Bluesky || kind == Kind::Follows => false,
@@ -113,7 +113,7 @@ impl Mapping {
             let late =
                 columns().filter(|&column| !mapping.has(column) && !matches!(column, Time | Date | User));
             for column in late.collect::<Vec<_>>() {
-                given_names(options, kind, column).for_each(|name| mapping.bind_late(column, 0, name));
+                given(column).for_each(|name| mapping.bind_late(column, 0, &name));
                 if tool.is_none() && is_usual(&column) && column != Handle {
                     (1..)
                         .zip(kind.names_of(column))
@@ -125,44 +125,45 @@ impl Mapping {
     }
 
     /// Gives `column`, if it has no field yet, the first free one with a name among `candidates`.
-    fn claim<'a>(&mut self, column: Column, mut candidates: impl Iterator<Item = &'a str>) {
+    fn claim(&mut self, column: Column, candidates: impl IntoIterator<Item = impl Borrow<Field>>) {
         let is_free = |path: &Vec<String>| self.bindings.iter().all(|binding| binding.path != *path);
         if !self.has(column)
-            && let Some(path) = candidates.find_map(|name| self.find(column, name).filter(is_free))
+            && let Some(path) =
+                candidates.into_iter().find_map(|name| self.find(column, name.borrow()).filter(is_free))
         {
             self.bindings.push(Binding { column, path, rank: 0, is_seen: true });
         }
     }
 
-    fn bind(&mut self, column: Column, rank: u16, name: &str) {
-        match self.find(column, name) {
+    fn bind(&mut self, column: Column, rank: u16, name: Field) {
+        match self.find(column, &name) {
             Some(path) => self.bindings.push(Binding { column, path, rank, is_seen: true }),
             None if self.syntax == Syntax::Json => {
-                let is_seen = self.fields.iter().any(|field| field.is_under(name));
-                self.bindings.push(Binding { column, path: Field::named(name).path, rank, is_seen });
+                let is_seen = self.fields.iter().any(|field| field.is_under(&name));
+                self.bindings.push(Binding { column, path: name.path, rank, is_seen });
             }
             None => {}
         }
     }
 
-    fn bind_late(&mut self, column: Column, rank: u16, name: &str) {
+    fn bind_late(&mut self, column: Column, rank: u16, name: &Field) {
         if self.find(column, name).is_none() {
-            self.bindings.push(Binding { column, path: Field::named(name).path, rank, is_seen: false });
+            self.bindings.push(Binding { column, path: name.path.clone(), rank, is_seen: false });
         }
     }
 
     /// The path that a name stands for, as the file spells it: a field, a list of objects, or a path into a cell.
-    fn find(&self, column: Column, name: &str) -> Option<Vec<String>> {
-        if let Some(field) = self.fields.iter().find(|field| field.is_named(name)) {
+    fn find(&self, column: Column, name: &Field) -> Option<Vec<String>> {
+        if let Some(field) = self.fields.iter().find(|field| field.has_name_of(name)) {
             return Some(field.path.clone());
         }
         let holding_items = |field: &Field| {
             let (last, list) = field.path.split_last().filter(|(_, list)| !list.is_empty())?;
-            (column.item_keys().any(|(key, _)| key == last) && same_name(&list.concat(), name))
+            (column.item_keys().any(|(key, _)| key == last) && same_name(&list.concat(), &name.path.concat()))
                 .then(|| list.to_vec())
         };
         let holding_json = |field: &Field| {
-            let mut keys = name.split('.');
+            let mut keys = name.path.iter();
             let mut path = Vec::new();
             for own in &field.path {
                 let key = keys.next()?;
@@ -172,12 +173,12 @@ impl Mapping {
                     condition.is_empty() || self.syntax == Syntax::Json || field.path.len() == 1;
                 path.push((same_name(own, key) && is_testable).then(|| format!("{own}{condition}"))?);
             }
-            path.extend(keys.map(str::to_owned));
+            path.extend(keys.cloned());
             Some(path)
         };
         let as_list =
             Columns::LISTS.has(column).then(|| self.fields.iter().find_map(holding_items)).flatten();
-        as_list.or_else(|| name.contains('.').then(|| self.fields.iter().find_map(holding_json))?)
+        as_list.or_else(|| (name.path.len() > 1).then(|| self.fields.iter().find_map(holding_json))?)
     }
 
     /// Beside a follower or a followee, a plural or `user` names the other end. Beside `user`, a plural is a list.
@@ -207,7 +208,7 @@ impl Mapping {
         }
         let mut edges = Self { needs_order: true, ..self.clone() };
         edges.unbind(&[Followers, Followees, User]);
-        ENDS.iter().for_each(|&(end, names)| edges.claim(end, names.split(' ')));
+        ENDS.iter().for_each(|(end, names)| edges.claim(*end, names));
         edges.claim(Direction, self.kind.names_of(Direction));
         if edges.is_complete() { edges } else { self }
     }
@@ -237,7 +238,11 @@ impl Mapping {
         };
         let is_needed =
             names_users || needs_handles(RepostOf, RepostOfHandle) || needs_handles(Mentions, MentionHandles);
-        if self.is_plain() || !is_needed && self.tool.is_none_or(|tool| tool.format == Format::Json) {
+        // JSON counts as plain even while it lacks such columns, and then its text names users by handle.
+        let has_references = self.has(Mentions) && (self.has(RepostOf) || self.has(IsRepost));
+        if self.is_plain() && (has_references || !self.has(Text))
+            || !is_needed && self.tool.is_none_or(|tool| tool.format == Format::Json)
+        {
             self.unbind(&[Handle]);
         }
     }
@@ -336,7 +341,8 @@ impl Mapping {
         );
         let only_posts_have = [Hashtags, Text, RepostOf, IsRepost, Mentions];
         if self.columns().has_any(&only_posts_have) || self.tool.is_some() {
-            return Refusal::Incomplete(message);
+            // The columns that it has show that it is of no other kind.
+            return Refusal::Other(message);
         }
         Refusal::MissingColumn(message)
     }

@@ -23,7 +23,7 @@ pub(crate) use field::{Field, same_name};
 pub(crate) use flat::FlatRow;
 pub(crate) use lexer::container_end;
 pub(crate) use mapping::{Mapping, Syntax, check_given_names};
-pub(crate) use plan::Plan;
+pub(crate) use plan::{Node, Plan};
 pub(crate) use record::Record;
 pub(crate) use refusal::Refusal;
 pub(crate) use row::{RecordRow, Row};

@@ -20,6 +20,8 @@ pub(crate) struct Node {
     /// Whether a child's key is an index in a list.
     pub has_indices: bool,
     pub role: Role,
+    /// The [`key_bit`] of each child, which rules out most other keys at once.
+    key_bits: u64,
     /// Whether a key that is no child's may be one spelt another way.
     matches_loosely: bool,
 }
@@ -50,7 +52,7 @@ impl Plan {
         let (seen, late): (Vec<_>, Vec<_>) = mapping.bindings.iter().partition(|binding| binding.is_seen);
         seen.iter().for_each(|binding| row.bind(&binding.path, binding.column, binding.rank));
         if mapping.syntax == Syntax::Table {
-            return Self::of_table(row, mapping);
+            return Self::of_table(&row, mapping);
         }
         if mapping.tool.is_none() {
             // The keys at the start of the file come first, so that only new ones are compared loosely.
@@ -80,8 +82,8 @@ impl Plan {
         Self { root, cells: Vec::new(), places: None }
     }
 
-    fn of_table(root: Node, mapping: &Mapping) -> Self {
-        let node_of = |path: &[String]| path.iter().try_fold(&root, |node, key| node.child(key.as_bytes()));
+    fn of_table(root: &Node, mapping: &Mapping) -> Self {
+        let node_of = |path: &[String]| path.iter().try_fold(root, |node, key| node.child(key.as_bytes()));
         let nodes = mapping.fields.iter().map(|field| node_of(&field.path));
         let cells: Vec<_> =
             nodes.enumerate().filter_map(|(place, node)| Some((place, node?.clone()))).collect();
@@ -97,12 +99,17 @@ impl Plan {
                 are_whole &= std::mem::replace(&mut places[column as usize], *place) == usize::MAX;
             }
         }
-        Self { root, cells, places: are_whole.then_some(places) }
+        Self { root: Node::default(), cells, places: are_whole.then_some(places) }
     }
 }
 
 fn is_inside(path: &[String], outer: &[String]) -> bool {
     path.iter().zip(outer).all(|(key, outer)| split_condition(key).0 == outer)
+}
+
+#[inline(always)]
+fn key_bit(key: &[u8]) -> u64 {
+    1 << ((key.len() * 5 + key.first().map_or(0, |&first| usize::from(first))) % 64)
 }
 
 /// `key[name=value]` as its key and its condition.
@@ -135,6 +142,7 @@ impl Node {
 
     fn child_or_new(&mut self, key: &str) -> &mut Self {
         let (key, condition) = split_condition(key);
+        self.key_bits |= key_bit(key.as_bytes());
         self.has_indices |= key.parse::<u8>().is_ok();
         let index = self.children.iter().position(|(own, _)| own == key).unwrap_or_else(|| {
             self.children.push((key.to_owned(), Self::default()));
@@ -149,13 +157,14 @@ impl Node {
 
     #[inline(always)]
     pub fn child(&self, key: &[u8]) -> Option<&Self> {
-        let is_key =
-            |own: &str| own.len() == key.len() && own.bytes().zip(key).all(|(one, other)| one == *other);
-        match self.children.iter().find(|(own, _)| is_key(own)) {
-            Some((_, child)) => Some(child),
-            None if self.matches_loosely => self.child_spelt_otherwise(key),
-            None => None,
+        if self.key_bits & key_bit(key) != 0 {
+            for (own, child) in &self.children {
+                if own.as_bytes() == key {
+                    return Some(child);
+                }
+            }
         }
+        if self.matches_loosely { self.child_spelt_otherwise(key) } else { None }
     }
 
     #[cold]

@@ -4,8 +4,6 @@
 pub(crate) enum Refusal {
     /// It lacks a column, so it may be of another kind.
     MissingColumn(String),
-    /// It lacks a column, but those that it has show that it is of this kind.
-    Incomplete(String),
     /// Its first rows can be read in two ways, and more of them may tell which.
     Ambiguous(String),
     Other(String),
@@ -13,10 +11,7 @@ pub(crate) enum Refusal {
 
 impl Refusal {
     pub fn into_message(self) -> String {
-        let (Self::MissingColumn(message)
-        | Self::Incomplete(message)
-        | Self::Ambiguous(message)
-        | Self::Other(message)) = self;
+        let (Self::MissingColumn(message) | Self::Ambiguous(message) | Self::Other(message)) = self;
         message
     }
 }

@@ -5,8 +5,11 @@
 //! `type` is `x`, and a number is an index in a list. A column without paths is not read, and one that the file
 //! lacks is looked for under its usual names.
 
+use std::sync::LazyLock;
+
 use super::column::Column::{self, *};
 use super::column::{Kind, Names};
+use super::field::Field;
 use crate::Format;
 
 #[derive(Debug)]
@@ -347,8 +350,15 @@ pub(crate) const TOOLS: &[Tool] = &[
     },
     Tool {
         name: "TCAT",
-        signature: "from_user_name from_user_id",
-        fields: &[(User, "from_user_id"), (Handle, "from_user_name"), (TimeZone, "from_user_timezone")],
+        signature: "from_user_name from_user_id|from_user_name from_user_timezone",
+        fields: &[(TimeZone, "from_user_timezone")],
+        ..POSTS
+    },
+    Tool {
+        name: "4CAT, X",
+        signature: "thread_id body author is_retweet",
+        // A retweet's `body` is whole, but its `hashtags` are those of the text that X cut short.
+        fields: &[(Time, "unix_timestamp"), (Handle, "author"), (Hashtags, "")],
         ..POSTS
     },
     Tool {
@@ -414,6 +424,17 @@ const INCLUDED_POST: Names = &[
     (OriginalHashtags, "note_tweet.entities.hashtags note_post.entities.hashtags entities.hashtags"),
     (OriginalText, "note_tweet.text note_post.text text"),
 ];
+
+/// The tools whose signatures a file's fields fit.
+pub(super) fn identified_by(fields: &[Field]) -> impl Iterator<Item = &'static Tool> {
+    static SIGNATURES: LazyLock<Vec<(&Tool, Vec<Field>)>> = LazyLock::new(|| {
+        let sets =
+            |tool: &'static Tool| tool.signature.split('|').map(move |set| (tool, Field::all_named(set)));
+        TOOLS.iter().flat_map(sets).collect()
+    });
+    let has = |wanted| fields.iter().any(|field| field.is_under(wanted));
+    SIGNATURES.iter().filter(move |(_, signature)| signature.iter().all(has)).map(|(tool, _)| *tool)
+}
 
 /// A column's paths, each with its rank.
 pub(crate) fn ranked(paths: &'static str) -> impl Iterator<Item = (u16, &'static str)> {

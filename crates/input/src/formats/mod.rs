@@ -40,6 +40,9 @@ impl Layout {
                     .into(),
             );
         }
+        if head.text.starts_with(b"{'") || head.text.starts_with(b"[{'") {
+            return Err("it holds Python dictionaries as print shows them; write them with json.dumps".into());
+        }
         if head.text.iter().take(16).filter(|&&byte| byte == 0).count() > 1 {
             return Err("it is binary, or UTF-16 without a byte-order mark; save it as UTF-8 text, or pass --encoding utf-16le"
                 .to_owned()

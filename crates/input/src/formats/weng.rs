@@ -45,6 +45,7 @@ impl Timeline {
         let (Some((_, hashtag)), Some((_, entry))) = (words.next(), words.next()) else { return Ok(None) };
         let parts: Vec<_> = entry.split(|&byte| byte == b',').collect();
         let is_timeline = !hashtag.contains(&b',')
+            && (scan::number(hashtag).is_none() || line.get(hashtag.len()) == Some(&b' '))
             && scan::number(parts[0]).is_some()
             && parts.iter().all(|part| !part.is_empty())
             && ![Kind::Follows, Kind::Posts]
@@ -132,16 +133,17 @@ impl Timeline {
 /// What stands before and after the first comma.
 #[inline(always)]
 fn halves(text: &[u8]) -> Option<(&[u8], &[u8])> {
-    memchr::memchr(b',', text).map(|comma| (&text[..comma], &text[comma + 1..]))
+    let comma = scan::next_of([b','], text, 0);
+    Some((&text[..comma], text.get(comma + 1..)?))
 }
 
 /// The words of a line from `start` on, each with its place.
 fn words(line: &[u8], start: usize) -> impl Iterator<Item = (usize, &[u8])> {
     let mut next = start;
-    let ends =
-        memchr::memchr2_iter(b' ', b'\t', &line[start..]).map(move |end| start + end).chain([line.len()]);
-    ends.filter_map(move |end| {
-        let start = std::mem::replace(&mut next, end + 1);
-        (end > start).then(|| (start, &line[start..end]))
-    })
+    let words = std::iter::from_fn(move || {
+        let start = Some(next).filter(|&start| start < line.len())?;
+        next = scan::next_of([b' ', b'\t'], line, start) + 1;
+        Some((start, &line[start..next - 1]))
+    });
+    words.filter(|(_, word)| !word.is_empty())
 }

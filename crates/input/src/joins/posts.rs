@@ -180,7 +180,7 @@ fn complete_reposts<'a>(
             let inherited = joined.split(|&byte| byte == AFTER_HASHTAG).filter(|hashtag| !hashtag.is_empty());
             inherited.for_each(|hashtag| hashtags.push_bytes(hashtag));
         } else {
-            post.hashtags.clone().for_each(|index| hashtags.push_bytes(batch.hashtags.get(index as usize)));
+            hashtags.extend_from(&batch.hashtags, post.hashtags.start as usize..post.hashtags.end as usize);
         }
         post.hashtags = first..hashtags.len() as u32;
     }

@@ -46,6 +46,10 @@ pub(crate) fn is_lower_ascii(text: &[u8]) -> bool {
         return text.iter().fold(true, |all, byte| all & (byte.is_ascii() & !byte.is_ascii_uppercase()));
     };
     let others = |&lane: &[u8; 16]| is_within(lane.into(), b'A', b'Z') | u8x16::from(lane);
+    // Most long ids are Bluesky's, which have 32 bytes.
+    if let (Some(first), ..=32) = (text.first_chunk(), text.len()) {
+        return (others(first) | others(last)).to_bitmask() == 0;
+    }
     text.as_chunks().0.iter().fold(others(last), |found, lane| found | others(lane)).to_bitmask() == 0
 }
 
@@ -118,8 +122,15 @@ pub(crate) fn is_plain_word(text: &[u8]) -> bool {
     // Four overlapping loads cover any of these lengths without a branch.
     let step = length / 8 * 4 - length / 16 * 4;
     let quarter = |start: usize| text[start..].first_chunk().map_or(0, |&bytes| u32::from_le_bytes(bytes));
-    let lane: u8x16 = cast([quarter(0), quarter(step), quarter(length - 4 - step), quarter(length - 4)]);
+    let lane: [u8; 16] = cast([quarter(0), quarter(step), quarter(length - 4 - step), quarter(length - 4)]);
+    plain_word_length(&lane) == 16
+}
+
+/// How many of the first bytes are such.
+#[inline(always)]
+pub(crate) fn plain_word_length(bytes: &[u8; 16]) -> usize {
+    let lane = u8x16::from(*bytes);
     let is_plain =
         is_within(lane, b'a', b'z') | is_within(lane, b'0', b'9') | lane.simd_eq(u8x16::splat(b'_'));
-    is_plain.to_bitmask() == 0xffff
+    is_plain.to_bitmask().trailing_ones() as usize
 }

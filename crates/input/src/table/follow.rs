@@ -1,12 +1,13 @@
 //! The follows of a row: one edge, a change, or a user's lists.
 
+use foldhash::HashSet;
 use groundswell_core::Key;
 
 use super::person::user;
-use crate::fields::{Column, Columns, Row};
+use crate::fields::{Column, Columns, Mapping, Refusal, Row};
 use crate::output::Output;
-use crate::values::{Parsed, case_folded, list, shown, utf8};
-use crate::{EdgeOrder, FollowAction, FollowChange, Timing};
+use crate::values::{Parsed, case_folded, id, is_missing, list, shown, utf8};
+use crate::{EdgeOrder, FollowAction, FollowChange, Options, Timing};
 
 pub(super) const NO_ORDER: &str = "the file does not say who follows whom, and a wrong guess would turn every \
     feature around; pass --edges follower-first if the row \"A B\" means that A follows B, --edges followee-first \
@@ -18,6 +19,44 @@ pub(super) fn is_undirected(direction: &[u8]) -> bool {
         utf8(direction).is_ok_and(|it| words.contains(&case_folded(it).trim_end_matches('.')))
     };
     !direction.eq_ignore_ascii_case(b"directed") && is_among(["undirected", "mutual"])
+}
+
+/// Fails if a column of users seems to hold counts of them. `first_values` gives a column's first values, each with
+/// whether it comes from a list. `numbers` are the columns that can hold nothing else.
+pub(super) fn check_not_counts<Values: Iterator<Item = (Vec<u8>, bool)>>(
+    mapping: &Mapping,
+    numbers: Columns,
+    options: &Options,
+    first_values: impl Fn(Column) -> Values,
+) -> Result<(), Refusal> {
+    use Column::*;
+    let is_count =
+        |(text, is_list): (Vec<u8>, bool)| !is_list && (is_missing(&text) || id::may_be_count(&text));
+    let pairs = [(Followers, User), (Followees, User), (Follower, Followee), (Followee, Follower)];
+    for (column, owner) in pairs.into_iter().filter(|&(column, _)| mapping.has(column)) {
+        // An edge list repeats its users.
+        let mut owners = HashSet::default();
+        let holds_counts = if owner == User {
+            first_values(column).all(is_count)
+                && (!mapping.ignored().is_empty() || first_values(User).all(|id| owners.insert(id)))
+        } else {
+            // The ends of an edge are named alike, so small numbers beside names are no ids. A header may come first.
+            options.columns.is_empty()
+                && !numbers.has(owner)
+                && first_values(owner).all(|id| id.0.iter().any(u8::is_ascii_alphabetic) && owners.insert(id))
+                && owners.len() > 2
+                && first_values(column).skip(1).all(is_count)
+        };
+        if holds_counts {
+            let name = shown(mapping.name_of(column).unwrap_or_default().as_bytes());
+            let ours = if matches!(column, Follower | Followers) { "follower" } else { "followee" };
+            return Err(Refusal::MissingColumn(format!(
+                "the column {name} seems to hold counts, which are no graph; give a file of who follows whom. If each \
+                 number really is one user's id, pass --column {ours}={name}"
+            )));
+        }
+    }
+    Ok(())
 }
 
 /// `order` tells which end of a directed edge is the follower, if that is known.

@@ -6,4 +6,4 @@ mod post;
 mod rules;
 mod time;
 
-pub(crate) use rules::Table;
+pub(crate) use rules::{Table, Types};

@@ -84,15 +84,16 @@ impl PostRules {
 
         let is_repost = repost != Repost::No;
         let has_original = is_repost && (row.is_given(OriginalHashtags) || row.is_given(OriginalText));
+        let original_text = text::readable(if has_original { row.text(OriginalText) } else { &[] });
         let (list, body) = match has_original {
-            true => (
-                row.is_given(OriginalHashtags).then_some(OriginalHashtags),
-                text::readable(row.text(OriginalText)),
-            ),
-            false => (stated.has(Hashtags).then_some(Hashtags), own_text),
+            true => (row.is_given(OriginalHashtags).then_some(OriginalHashtags), &*original_text),
+            false => (stated.has(Hashtags).then_some(Hashtags), &*own_text),
         };
-        let before_cut = text::before_cut(&body);
-        let (whole_words, cut_word) = before_cut.map_or((&*body, &[][..]), text::split_last_entity);
+        let before_cut = text::before_cut(body);
+        let (whole_words, cut_word) = match before_cut {
+            Some(text) => text::split_last_entity(text),
+            None => (body, &[][..]),
+        };
         let is_cut_repost = is_repost && !is_reposted && !has_original && before_cut.is_some();
         match list {
             Some(list) => self.push_hashtags(row, list, output)?,
@@ -102,7 +103,9 @@ impl PostRules {
             normalise_hashtag(utf8(cut_word)?).inspect(|cut| output.pop_hashtag(cut.as_bytes()));
         }
         match stated.has_any(&[Mentions, MentionHandles]) {
-            true if !is_repost || self.is_plain => push_mentions(row, output)?,
+            true if !is_repost || self.is_plain && stated.has_any(&[RepostOf, IsRepost]) => {
+                push_mentions(row, output)?
+            }
             false if !is_repost => text::for_each_mention(whole_words, |handle| {
                 output.push_mention_of(&[b"@", handle].concat())
             })?,
@@ -139,8 +142,8 @@ impl PostRules {
             return user_with_handle(row, RepostOf, RepostOfHandle, output).map(Repost::Of);
         }
         let has_original = || [OriginalId, OriginalHashtags, OriginalText].iter().any(|&it| row.is_given(it));
-        // Some exports write 0 for the id of no original.
-        let is_none = || row.text(OriginalId) == b"0" || row.number(OriginalId) == Some(0);
+        // Some exports write 0, -1 or False for the id of no original.
+        let is_none = || matches!(row.text(OriginalId), b"0" | b"-1" | b"False" | b"FALSE" | b"false");
         let is_marked = match is_stated {
             true if row.is_given(IsRepost) => is_true(row.text(IsRepost))?,
             true => has_original() && !is_none(),
@@ -214,6 +217,13 @@ fn push_mentions(row: &impl Row, output: &mut Output) -> Parsed<()> {
         #[inline(always)]
         |pair, is_item| match pair {
             [ids, []] if !is_item || ids.contains(&b' ') => output.push_mention_list(ids),
+            // A Parquet list of Mastodon's accounts, each of which needs its address.
+            [accounts, addresses] if !is_item && addresses.starts_with(b"http") => {
+                let words = |list| <[u8]>::split(list, |&byte| byte == b' ');
+                words(accounts).zip(words(addresses)).try_for_each(|pair| {
+                    of_pair(pair.into(), output).and_then(|user| output.push_mention(user))
+                })
+            }
             [ids, handles] if !is_item => {
                 list::for_each_item(if is_missing(ids) { handles } else { ids }, |id| {
                     output.push_mention_of(id)

@@ -2,19 +2,18 @@
 
 use std::sync::Arc;
 
-use foldhash::HashSet;
 use groundswell_core::Micros;
 
-use super::follow::{self, NO_ORDER, is_undirected};
+use super::follow::{self, NO_ORDER, check_not_counts, is_undirected};
 use super::person::{of_pair, user};
 use super::post::{BASIC, PostRules};
-use super::time::{is_time_of_day, time};
+use super::time::{is_day, needs_date, time};
 use crate::fields::Column::*;
-use crate::fields::{Columns, Kind, Mapping, Plan, Record, RecordRow, Refusal, Row, Syntax};
+use crate::fields::{Column, Columns, Kind, Mapping, Plan, Record, RecordRow, Refusal, Row, Syntax};
 use crate::joins::links::Aliasing;
 use crate::output::Output;
 use crate::values::time::TimeRules;
-use crate::values::{Parsed, check_length, id, is_missing, shown, tidy};
+use crate::values::{Parsed, check_length, is_missing, shown, tidy};
 use crate::{EdgeOrder, Format, Options, TimeUnit};
 
 /// How many rows tell whether a column holds ids or counts, and whether edges are undirected.
@@ -33,57 +32,57 @@ pub(crate) struct Table {
     follows_until: Option<Micros>,
 }
 
+/// What a format that stores types says about the columns.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Types {
+    /// Those of whole numbers.
+    pub numbers: Columns,
+    /// Those of times, which are given as microseconds.
+    pub times: Columns,
+}
+
 impl Table {
-    /// Learns from the first records, which `sample` reads by a plan. `typed_times` are the columns that the format
-    /// stores as microseconds.
+    /// Learns from the first records, of which `sample` reads at least one column by a plan.
     pub fn new<'a, Sample: Iterator<Item = Record<'a>>>(
         mut mapping: Mapping,
-        typed_times: Columns,
+        types: Types,
         options: &Options,
-        sample: impl Fn(Arc<Plan>) -> Sample,
+        sample: impl Fn(Arc<Plan>, Column) -> Sample,
     ) -> Result<Self, Refusal> {
         let mut plan = Arc::new(Plan::new(&mapping));
         let values = |plan: &Arc<Plan>, column| {
-            sample(plan.clone()).flat_map(move |record| {
+            sample(plan.clone(), column).flat_map(move |record| {
                 let mut values = Vec::new();
                 record.for_each_row(|row| values.push((row.text(column).to_vec(), row.is_list(column))));
                 values
             })
         };
-        if mapping.has(Date)
-            && values(&plan, Time)
-                .find(|(time, _)| !time.is_empty())
-                .is_none_or(|(time, _)| !is_time_of_day(&time))
-        {
+        let first = |plan: &Arc<Plan>, column| {
+            values(plan, column).map(|(text, _)| text).find(|text| !text.is_empty())
+        };
+        if mapping.has(Date) && !needs_date(&first(&plan, Time).unwrap_or_default(), || first(&plan, Date))? {
             mapping.unbind(&[Date]);
             plan = Arc::new(Plan::new(&mapping));
         }
         let (mut times, dated) = (TimeRules::new(options), if mapping.has(Date) { Date } else { Time });
-        if typed_times.has(dated) || mapping.format() == Format::Bluesky {
+        if types.times.has(dated) || mapping.format() == Format::Bluesky {
             times.unit = Some(TimeUnit::Microseconds);
         } else if let Some(name) = mapping.name_of(dated) {
-            times
-                .learn(&name, &mut values(&plan, dated).map(|(time, _)| time))
-                .map_err(Refusal::Ambiguous)?;
+            let mut values = values(&plan, dated).map(|(time, _)| time).peekable();
+            if mapping.kind == Kind::Posts && dated == Time && values.peek().is_some_and(|time| is_day(time))
+            {
+                options.notes.warn(format!(
+                    "The column {} has no time of day, so a day's posts count as simultaneous. If another column has \
+                     it, pass --column date= with this one's name and --column time= with the other's.",
+                    shown(name.as_bytes())
+                ));
+            }
+            times.learn(&name, &mut values).map_err(Refusal::Ambiguous)?;
         }
 
         let first_values = |column| values(&plan, column).take(SAMPLED_ROWS);
-        for column in [Followers, Followees].into_iter().filter(|&column| mapping.has(column)) {
-            let is_count =
-                |(text, is_list): &(Vec<u8>, bool)| !is_list && (is_missing(text) || id::may_be_count(text));
-            let mut owners = HashSet::default();
-            // An edge list repeats its users, and has no other columns.
-            let mut is_edge_list =
-                || mapping.ignored().is_empty() && !first_values(User).all(|id| owners.insert(id));
-            if mapping.tool.is_none() && first_values(column).all(|it| is_count(&it)) && !is_edge_list() {
-                let name = mapping.name_of(column).unwrap_or_default();
-                let ours = if column == Followers { "follower" } else { "followee" };
-                return Err(Refusal::MissingColumn(format!(
-                    "the column {} seems to hold counts, which are no graph; give a file of who follows whom. If each \
-                     number really is one user's id, rename the column to \"{ours}\"",
-                    shown(name.as_bytes())
-                )));
-            }
+        if mapping.kind == Kind::Follows && mapping.tool.is_none() {
+            check_not_counts(&mapping, types.numbers, options, first_values)?;
         }
         let order = match options.edges {
             Some(EdgeOrder::Mutual) => Some(EdgeOrder::Mutual),

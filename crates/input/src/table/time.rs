@@ -3,6 +3,7 @@
 use groundswell_core::Micros;
 
 use crate::fields::{Column, Row};
+use crate::scan;
 use crate::values::time::{DAY, TimeRules};
 use crate::values::{Parsed, shown};
 
@@ -16,7 +17,28 @@ pub(super) fn time(row: &impl Row, column: Column, rules: &TimeRules) -> Parsed<
     }
 }
 
-pub(super) fn is_time_of_day(text: &[u8]) -> bool {
+/// Whether a file's times are times of day, given its first time and its first date. Fails if they may be, in a spelling
+/// that is not read.
+pub(super) fn needs_date(time: &[u8], date: impl FnOnce() -> Option<Vec<u8>>) -> Parsed<bool> {
+    let is_short_number = matches!(time.split(|byte| b".,".contains(byte)).next(), Some(whole) if whole.len() <= 6 && scan::number(whole).is_some());
+    if is_short_number && date().is_some_and(|date| is_day(&date)) {
+        return Err(format!(
+            "the time {} stands beside a date; if it is a time of day, write it as 21:44 or 21:44:12, and otherwise pass \
+             --column date=",
+            shown(time)
+        ));
+    }
+    Ok(is_time_of_day(time))
+}
+
+/// Whether a text is a written date without a time of day.
+pub(super) fn is_day(text: &[u8]) -> bool {
+    !text.contains(&b':')
+        && text.iter().filter(|byte| b"-/. ".contains(byte)).count() == 2
+        && !text.starts_with(b"-")
+}
+
+fn is_time_of_day(text: &[u8]) -> bool {
     text.iter().take(3).any(|&byte| byte == b':')
 }
 

@@ -1,7 +1,7 @@
 //! Written dates. One without a zone is in UTC, whatever the machine's zone is.
 
 use groundswell_core::{Micros, SECOND};
-use jiff::civil::DateTime;
+use jiff::civil::{Date, DateTime, Time};
 use jiff::fmt::temporal::Pieces;
 use jiff::tz::Offset;
 
@@ -45,17 +45,18 @@ pub(super) fn iso(text: &[u8]) -> Option<Micros> {
 /// The fast path for `2015-12-14T21:44:12Z`, with or without its letters.
 #[inline(always)]
 fn whole_seconds(text: &[u8]) -> Option<Micros> {
-    let [_, _, _, _, b'-', _, _, b'-', _, _, b'T' | b' ', _, _, b':', _, _, b':', _, _] =
-        text.strip_suffix(b"Z").unwrap_or(text)
-    else {
+    const LEAST: [u8; 19] = *b"0000-00-00 00:00:00";
+    const GREATEST: [u8; 19] = *b"9999-19-39T29:59:59";
+    const EPOCH: Date = Date::constant(1970, 1, 1);
+    let text: &[u8; 19] = text.strip_suffix(b"Z").unwrap_or(text).try_into().ok()?;
+    let fits = (0..19).fold(true, |all, at| all & (LEAST[at] <= text[at]) & (text[at] <= GREATEST[at]));
+    let two = |at: usize| i16::from(text[at] & 15) * 10 + i16::from(text[at + 1] & 15);
+    // jiff's timestamps end shortly before the year 10000.
+    if !fits || !matches!(text[10], b'T' | b' ') || two(11) > 23 || two(0) == 99 {
         return None;
-    };
-    let two = |start: usize| match [text[start], text[start + 1]].map(|digit| digit.wrapping_sub(b'0')) {
-        [tens @ ..=9, ones @ ..=9] => Some((tens * 10 + ones) as i8),
-        _ => None,
-    };
-    let year = i16::from(two(0)?) * 100 + i16::from(two(2)?);
-    micros(DateTime::new(year, two(5)?, two(8)?, two(11)?, two(14)?, two(17)?, 0).ok()?, Offset::UTC)
+    }
+    let midnight = Date::new(two(0) * 100 + two(2), two(5) as i8, two(8) as i8).ok()?.duration_since(EPOCH);
+    Some((midnight.as_secs() + i64::from(two(11) * 60 + two(14)) * 60 + i64::from(two(17))) * SECOND)
 }
 
 /// Twitter's own spelling, `Mon Dec 14 21:44:12 +0000 2015`. [`Written`] reads it too, but slowly.
@@ -193,9 +194,8 @@ impl Written {
         };
         let small = |number: u64| i8::try_from(number).ok();
         let [hour, minute, second, nanosecond] = self.clock.unwrap_or_default();
-        let date = jiff::civil::Date::new(year.try_into().ok()?, small(month)?, small(day)?).ok()?;
-        let clock =
-            jiff::civil::Time::new(small(hour)?, small(minute)?, small(second)?, nanosecond as i32).ok()?;
+        let date = Date::new(year.try_into().ok()?, small(month)?, small(day)?).ok()?;
+        let clock = Time::new(small(hour)?, small(minute)?, small(second)?, nanosecond as i32).ok()?;
         Some(micros(date.to_datetime(clock), Offset::UTC)? - Micros::from(self.offset_seconds) * SECOND)
     }
 }

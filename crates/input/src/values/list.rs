@@ -5,13 +5,27 @@ use super::escape::decoded;
 
 /// Calls `each` with the items of a list.
 pub(crate) fn for_each_item(cell: &[u8], mut each: impl FnMut(&[u8]) -> Parsed<()>) -> Parsed<()> {
-    if is_missing(cell) || cell == b"character(0)" {
+    if is_missing(cell) || matches!(cell, b"character(0)" | b"[nan]" | b"[None]") {
         return Ok(());
     }
-    if matches!(cell, [b'[', b'{', ..] | [b'{', b'"' | b'\'', ..]) && cell.contains(&b':') {
-        return Err(format!("{} holds objects, where a list of names should be", shown(cell)));
+    // R, Python and Spark write lists as calls such as `c(…)` and `set()`, and Python objects as `User(id=1)`.
+    let call = cell.strip_prefix(b"[").unwrap_or(cell);
+    let arguments = match call.split_at(call.iter().take_while(|byte| byte.is_ascii_alphabetic()).count()) {
+        ([_, ..], [b'(', arguments @ ..]) if matches!(arguments, [.., b')'] | [.., b')', b']']) => {
+            Some(arguments)
+        }
+        _ => None,
+    };
+    if matches!(cell, [b'[', b'{', ..] | [b'{', b'"' | b'\'', ..]) && cell.contains(&b':')
+        || arguments.is_some_and(|arguments| arguments.contains(&b'='))
+    {
+        return Err(format!(
+            "{} holds objects, where a list of names should be; --column hashtags= or --column mentions= takes them from \
+             the text instead",
+            shown(cell)
+        ));
     }
-    let cell = cell.strip_prefix(b"c(").unwrap_or(cell);
+    let cell = arguments.unwrap_or(cell);
     let is_simple =
         cell.iter().fold(true, |all, &byte| all & (byte.is_ascii() & (byte != b'\\') & (byte != b'<')));
     let mut each_word = |word: &[u8]| match unwrapped(word) {

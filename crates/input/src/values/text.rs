@@ -113,6 +113,7 @@ pub(crate) fn for_each_hashtag(text: &[u8], mut each: impl FnMut(&[u8]) -> Parse
 }
 
 /// Calls `each` with the handles that a text mentions.
+#[inline(always)]
 pub(crate) fn for_each_mention(text: &[u8], mut each: impl FnMut(&[u8]) -> Parsed<()>) -> Parsed<()> {
     for_each_sign(text, b'@', |before, after| {
         let is_joined = |letter: char| is_in_handle(letter) || "!#$%&*@＠".contains(letter);

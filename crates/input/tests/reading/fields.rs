@@ -95,3 +95,113 @@ fn letter_case_tells_users_apart_only_on_request_and_posts_always() {
     assert_eq!(read(IdCase::Ignored), ["ann", "Xy", "émile", "0ab", "did:plc:0123456789abcdef"].map(key));
     assert_eq!(read(IdCase::Exact), ["Ann", "Xy", "ÉMILE", "0aB", "did:plc:0123456789ABCDEF"].map(key));
 }
+
+#[test]
+fn text_gives_the_same_posts_in_json_as_in_a_table() {
+    let read = |header: [&str; 4], rows: [[&str; 4]; 2]| {
+        let table = [header, rows[0], rows[1]].map(|cells| cells.join(",") + "\n").concat();
+        let object =
+            |row: [&str; 4]| [0, 1, 2, 3].map(|at| format!("{:?}:{:?}", header[at], row[at])).join(",");
+        let read = posts(table).unwrap();
+        assert_eq!(posts(rows.map(|row| format!("{{{}}}\n", object(row))).concat()).unwrap(), read);
+        read
+    };
+    let by_id = read(
+        ["time", "user_id", "screen_name", "text"],
+        [["1", "7", "Ann", "#a"], ["2", "8", "bo", "RT @ann: #a"]],
+    );
+    assert_eq!(by_id[1].repost, Repost::Of(key("7")));
+    let listed = read(
+        ["time", "user", "mentions", "text"],
+        [["1", "ann", "cy", "#a"], ["2", "bo", "ann cy", "RT @ann: #a"]],
+    );
+    assert_eq!((listed[0].mentions.len(), listed[1].mentions.len()), (1, 0));
+}
+
+#[test]
+fn keys_may_change_from_one_object_to_the_next() {
+    let file = r#"{"time":1,"user":1,"tags":"a","repost_of":9}
+{"time":2,"user":2,"tags":"b"}
+{"time":3, "tags":"c","other":{"user":5},"user":3 }
+{"time":4,"user":4,"tags":"d","repost_of":8}"#;
+    let read = posts(file).unwrap();
+    assert_eq!(Vec::from_iter(read.iter().map(|post| post.user)), ["1", "2", "3", "4"].map(key));
+    assert_eq!(Vec::from_iter(read.iter().map(|post| post.repost != Repost::No)), [true, false, false, true]);
+}
+
+#[test]
+fn a_map_of_posts_is_not_taken_for_its_first_entry() {
+    let post = r#"{"time":1,"user":1,"tags":"a"}"#;
+    for file in [
+        format!(r#"{{"0":{post},"1":{post}}}"#),
+        format!(r#"{{"by_tag":{{"a":[{post}],"b":[{post}],"c":[{post}]}}}}"#),
+    ] {
+        assert_refused(posts(file), "posts under many keys");
+    }
+    let options = Options::default();
+    assert_eq!(
+        posts_with(one(format!(r#"{{"post":{post},"quoted":{post}}}"#)), &options).unwrap().0.len(),
+        1
+    );
+    assert!(options.notes.warnings().concat().contains(r#"those under "quoted" are not"#));
+}
+
+#[test]
+fn a_time_of_day_is_not_lost_or_misread_in_silence() {
+    for time in ["221320", "22.13"] {
+        assert_refused(posts(format!("date,time,user,tags\n2023-11-14,{time},1,a\n")), "--column date=");
+    }
+    let file = "date,hour,user,tags\n2023-11-14,22:13:20,1,a\n";
+    let (plain, advised) = (Options::default(), with_columns(&[("date", "date"), ("time", "hour")]));
+    posts_with(one(file), &plain).unwrap();
+    assert!(plain.notes.warnings().concat().contains("has no time of day"));
+    assert_eq!(posts_with(one(file), &advised).unwrap().0[0].time, 1_700_000_000_000_000);
+    assert!(advised.notes.warnings().is_empty());
+}
+
+#[test]
+fn tcat_and_4cat_are_read_with_their_own_fields() {
+    let text = "RT @ann: #a #b";
+    let newer = format!(
+        "id,time,from_user_name,text,lat,lng,from_user_id,from_user_timezone\n1,1,Ann,{text},0,0,7,Oslo\n"
+    );
+    let older = format!("id,time,from_user_name,text,lat,lng,from_user_timezone\n1,1,Ann,{text},0,0,Oslo\n");
+    for (file, author) in [(newer, "7"), (older, "ann")] {
+        let post = posts(file).unwrap().remove(0);
+        assert_eq!(
+            (post.user, post.repost, &*post.clues[0].1),
+            (key(author), Repost::Of(key(author)), "Oslo")
+        );
+    }
+    let cut = format!(
+        "thread_id,unix_timestamp,body,author,author_id,is_retweet,hashtags\n1,1,{text},bo,8,yes,a\n"
+    );
+    assert_eq!(posts(cut).unwrap()[0].hashtags, ["a", "b"]);
+}
+
+#[test]
+fn quotes_around_cells_change_nothing() {
+    let cells =
+        |row: usize| [row.to_string(), "Ann".to_owned(), ["a", "a,B c", "", "nan"][row % 4].to_owned()];
+    let file = |line: &dyn Fn([String; 3]) -> String| String::from_iter((1..200).map(cells).map(line));
+    let quoted =
+        posts(format!("time,user,tags\n{}", file(&|row| format!("\"{}\"\r\n", row.join("\",\""))))).unwrap();
+    assert_eq!(quoted, posts(format!("time\tuser\ttags\n{}", file(&|row| row.join("\t") + "\n"))).unwrap());
+    assert_eq!(quoted.iter().map(|post| post.hashtags.len()).sum::<usize>(), 49 + 3 * 50);
+}
+
+#[test]
+fn what_programs_print_for_lists_and_objects_gives_no_made_up_names() {
+    let hashtags = |cell: &str| {
+        posts(format!("time\tuser\ttags\n1\t1\t{cell}\n")).map(|read| read[0].hashtags.join(" "))
+    };
+    for (cell, expected) in
+        [("set()", ""), ("[nan]", ""), ("list(\"a\", \"b\")", "a b"), ("WrappedArray(a, b)", "a b")]
+    {
+        assert_eq!(hashtags(cell).unwrap(), expected);
+    }
+    assert_refused(hashtags("[Tag(name='a', id=1)]"), "--column hashtags=");
+    assert_refused(posts("{'time': 1, 'user': 1, 'tags': []}\n"), "json.dumps");
+    let read = posts("time,user,text,retweet_id\n1,1,#a,-1\n2,2,#a,False\n").unwrap();
+    assert!(read.iter().all(|post| post.repost == Repost::No));
+}

@@ -137,3 +137,35 @@ fn an_index_column_is_known_however_the_file_is_saved() {
         assert_eq!(read(&*file), Ok(pairs([("51", "52"), ("53", "51")])), "{file:?}");
     }
 }
+
+#[test]
+fn adjacency_lists_of_other_shapes_are_read_or_asked_about() {
+    let graph = Ok(pairs([
+        ("101", "102"),
+        ("101", "103"),
+        ("102", "101"),
+        ("102", "103"),
+        ("103", "101"),
+        ("103", "102"),
+    ]));
+    assert_eq!(read("101: 102 103\n102: 101 103\n103: 101 102\n"), graph);
+    let options = Options { format: Some(Format::Adjacency), ..ordered() };
+    for file in ["101 102 103\n102 101 103\n103 101 102\n", "101\t102,103\n102\t101,103\n103\t101,102\n"] {
+        assert_refused(describe(named("file", file), &ordered()), "--format adjacency");
+        assert_eq!(follows_with(one(file), &options), graph, "{file}");
+    }
+}
+
+#[test]
+fn neither_counts_nor_arrows_nor_headers_become_users() {
+    let counts = "ann,200\nbo,31\ncy,1200\n";
+    for header in ["", "username,follower\n", "name,fans\n"] {
+        assert_refused(read(format!("{header}{counts}")), "seems to hold counts");
+    }
+    let options = Options { columns: vec![("follower".to_owned(), "follower".to_owned())], ..ordered() };
+    assert_eq!(follows_with(one(format!("username,follower\n{counts}")), &options).unwrap().len(), 3);
+    assert_refused(read("1700000000 1 kite\n1700000100 2 moss\n1700000200 1 kite\n"), "may hold posts");
+    assert_refused(read("ann -> bo\nbo -> cy\n"), "followee=column3");
+    assert_eq!(read("Person,Friend\nann,bo\n"), Ok(pairs([("ann", "bo")])));
+    assert_eq!(follows("# undirected\nsource,target\n1,2\n"), Ok(pairs([("1", "2"), ("2", "1")])));
+}

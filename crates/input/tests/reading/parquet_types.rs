@@ -9,7 +9,7 @@ use parquet::errors::Result;
 use parquet::file::writer::SerializedFileWriter;
 use parquet::schema::parser::parse_message_type;
 
-use crate::fixture::{assert_refused, follows, key, pairs, posts};
+use crate::fixture::{assert_refused, follows, key, named, one, pairs, posts, posts_with};
 
 /// A column's rows, each with any number of values.
 pub enum Values<'a> {
@@ -147,4 +147,80 @@ fn a_file_on_disk_is_read_in_place() {
         },
     );
     assert_eq!(tally.unwrap().rows, 10_000);
+}
+
+#[test]
+fn posts_with_nulls_and_dictionaries_are_those_of_the_same_table_as_text() {
+    const ROWS: usize = 9_000;
+    let long = "a_hashtag_that_is_longer_than_32_bytes";
+    let hashtags = |row: usize| ["a", "", "#B é b", long, "1 2 3 4 5", "nan"][row % 6];
+    let mentions = |row: usize| ["", "7", "Ann 8 ann", "", "NA"][row % 5];
+    let reposted = |row: usize| ["", "", "Bo", "9"][row % 4];
+    let texts = |cell: &dyn Fn(usize) -> &'static str| {
+        Values::Texts(
+            (0..ROWS).map(|row| Vec::from_iter(Some(cell(row)).filter(|it| !it.is_empty()))).collect(),
+        )
+    };
+    let numbers = |every: usize| {
+        Values::Integers((0..ROWS).map(|row| vec![row as i64; usize::from(row % every == 0)]).collect())
+    };
+    let columns = [numbers(1), numbers(1), numbers(7), texts(&hashtags), texts(&mentions), texts(&reposted)];
+    for repost_of in ["repost_of", "retweet_of"] {
+        let fields = format!(
+            "required int64 time; optional int64 user; optional int64 id; optional binary tags (STRING);
+             optional binary mentions (STRING); optional binary {repost_of} (STRING);"
+        );
+        let line = |row: usize| {
+            let id = if row.is_multiple_of(7) { row.to_string() } else { String::new() };
+            format!("{row},{row},{id},{},{},{}\n", hashtags(row), mentions(row), reposted(row))
+        };
+        let table =
+            format!("time,user,id,tags,mentions,{repost_of}\n{}", String::from_iter((0..ROWS).map(line)));
+        assert!(posts(parquet(&fields, &columns, 8_500)).unwrap() == posts(table).unwrap());
+    }
+}
+
+#[test]
+fn a_list_may_hold_a_word_for_nothing_and_a_bad_word_spoils_only_its_row() {
+    let fields = "required int64 time; required int64 user; repeated binary tags (STRING);";
+    let long = "x".repeat(2_000);
+    let numbers = || Values::Integers(vec![vec![1]; 3]);
+    let file =
+        parquet(fields, &[numbers(), numbers(), Values::Texts(vec![vec!["nan"], vec![&long], vec![]])], 3);
+    assert_refused(posts(&*file), "row 2: the hashtag");
+    let (read, _) = posts_with(one(file), &Options { skip_bad_rows: true, ..Options::default() }).unwrap();
+    assert_eq!(Vec::from_iter(read.iter().map(|post| post.hashtags.concat())), ["nan", ""]);
+}
+
+#[test]
+fn a_partition_may_be_any_column() {
+    let numbers = || Values::Integers(vec![vec![1]; 2]);
+    let file = parquet("required int64 time; required int64 user;", &[numbers(), numbers()], 2);
+    let source = named("tag=Kite/repost_of=7/mentions=8/part.parquet", file);
+    let (read, _) = posts_with(vec![source], &Options::default()).unwrap();
+    assert_eq!(
+        (read.len(), read[1].hashtags.concat(), read[1].repost),
+        (2, "kite".to_owned(), Repost::Of(key("7")))
+    );
+    assert_eq!(read[1].mentions, [key("8")]);
+}
+
+#[test]
+fn mastodon_accounts_in_a_list_keep_their_servers() {
+    let fields =
+        "required int64 created_at; required group account { required binary acct; required binary url; }
+        repeated binary tags; repeated group mentions { required binary acct; required binary url; }";
+    let texts = |row: &[&'static str]| Values::Texts(vec![row.to_vec()]);
+    let columns = [
+        Values::Integers(vec![vec![1]]),
+        texts(&["ann"]),
+        texts(&["https://one.example/@ann"]),
+        texts(&["kite"]),
+        texts(&["bo", "cy@two.example"]),
+        texts(&["https://one.example/@bo", "https://two.example/@cy"]),
+    ];
+    assert_eq!(
+        posts(parquet(fields, &columns, 1)).unwrap()[0].mentions,
+        ["bo@one.example", "cy@two.example"].map(key)
+    );
 }

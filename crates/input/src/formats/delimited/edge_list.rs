@@ -32,8 +32,6 @@ pub(super) enum Extras {
 pub(super) struct EdgeList {
     pub header: Header,
     pub extras: Extras,
-    /// Whether the file says that its edges are undirected.
-    pub is_undirected: bool,
     /// A first line that may count the nodes and the edges, and the number of edges that would prove it.
     pub count_line: Option<(Vec<u8>, u64)>,
 }
@@ -48,12 +46,8 @@ impl EdgeList {
     /// `None` if the file is no such list.
     pub fn recognise(head: Head<'_>, name: &str, options: &Options) -> Result<Option<Self>, Refusal> {
         let text = head.whole_lines();
-        let comments = lines(text).map(|(_, line)| line).take_while(|line| is_comment(line));
-        let comments: Vec<_> = comments.map(|line| String::from_utf8_lossy(line).to_lowercase()).collect();
-        let banner = comments.first().filter(|line| line.starts_with("%%matrixmarket"));
-        let is_undirected = banner
-            .is_some_and(|line| line.contains("symmetric") || line.contains("hermitian"))
-            || comments.iter().any(|line| line.contains("undirected") || line.starts_with("% sym "));
+        let banner = comments(text).next().filter(|line| line.starts_with("%%matrixmarket"));
+        let banner = banner.as_ref();
         let rows = || lines(text).filter(|(_, line)| !is_comment(line));
         if let Some(format) = rows().take(3).find_map(|(_, line)| unread_format(line, banner)) {
             return Err(format!(
@@ -72,7 +66,7 @@ impl EdgeList {
         let line = |(start, text)| Line { start, text, cells: dialect.first_row(text) };
         let rows: Vec<_> = rows().take(SAMPLED_ROWS).map(line).collect();
 
-        let list = |header, extras, count_line| Ok(Some(Self { header, extras, is_undirected, count_line }));
+        let list = |header, extras, count_line| Ok(Some(Self { header, extras, count_line }));
         if let Some(header) = header(text, &rows, dialect, options)? {
             return list(header, Extras::Named, None);
         }
@@ -92,16 +86,34 @@ impl EdgeList {
         }
         let names: Vec<_> = (1..=width(rows).max(2)).map(|number| format!("column {number}")).collect();
         let mapping = Mapping::of_table(Kind::Follows, &names, options);
-        let (mapping, extras) = match options.format {
-            _ if mapping.is_complete() => (mapping, Extras::Attributes),
-            Some(Format::Edges) => (mapping.with_ends_at([0, 1]), Extras::Ignored),
-            Some(Format::Adjacency) => (mapping.with_ends_at([0, 1]), Extras::Neighbours),
-            _ if name.contains(".adjlist") => (mapping.with_ends_at([0, 1]), Extras::Neighbours),
-            _ if banner.is_some() => (mapping.with_ends_at([0, 1]), Extras::Attributes),
-            _ => (mapping.with_ends_at([0, 1]), extras(rows)?),
+        let is_named = mapping.is_complete();
+        let extras = match options.format {
+            _ if is_named => Extras::Attributes,
+            Some(Format::Edges) => Extras::Ignored,
+            Some(Format::Adjacency) => Extras::Neighbours,
+            _ if name.contains(".adjlist") || rows.iter().all(|row| row.cells[0].ends_with(':')) => {
+                Extras::Neighbours
+            }
+            _ if banner.is_some() => Extras::Attributes,
+            _ => extras(rows)?,
         };
+        let mapping = if is_named { mapping } else { mapping.with_ends_at([0, 1]) };
         list(Header { dialect, mapping, line: Vec::new(), end: rows[0].start }, extras, count_line)
     }
+}
+
+/// The comments at the top, in lower case.
+fn comments(text: &[u8]) -> impl Iterator<Item = String> {
+    let comments = lines(text).take_while(|(_, line)| is_comment(line));
+    comments.map(|(_, line)| String::from_utf8_lossy(line).to_lowercase())
+}
+
+/// Whether a file's comments say that its edges are undirected.
+pub(super) fn says_undirected(text: &[u8]) -> bool {
+    comments(text).any(|line| match line.strip_prefix("%%matrixmarket") {
+        Some(banner) => banner.contains("symmetric") || banner.contains("hermitian"),
+        None => line.contains("undirected") && !line.contains("not undirected") || line.starts_with("% sym "),
+    })
 }
 
 /// The name of the graph format that a line near the top shows, if we do not read it.
@@ -226,6 +238,12 @@ fn extras(rows: &[Line<'_>]) -> Result<Extras, Refusal> {
             shown(cell.as_bytes())
         )));
     }
+    let seconds = || rows.iter().filter_map(|row| row.cells.get(1));
+    if width(rows) > 2 && !seconds().any(|cell| cell.contains(char::is_alphanumeric)) {
+        return Err("the second column holds no ids; pass --column follower=column1 --column followee=column3 (or the \
+                    other way round)"
+            .into());
+    }
     let (ends, widest) = (ends(rows), width(rows));
     let is_ragged = rows.iter().any(|row| (2..widest).contains(&row.cells.len()));
     let numbers = rows.iter().map(|row| row.cells[0].parse::<usize>().ok());
@@ -237,15 +255,43 @@ fn extras(rows: &[Line<'_>]) -> Result<Extras, Refusal> {
             .into());
     }
     let has_numeric_ids = ends.iter().all(|id| is_digits(id));
+    // Unix seconds from 2001 to 2039.
+    let are_times = |place: usize| {
+        let is_time =
+            |cell: &String| cell.parse::<u64>().is_ok_and(|it| (1_000_000_000..2_200_000_000).contains(&it));
+        rows.iter().all(|row| row.cells.get(place).is_some_and(is_time))
+    };
+    if rows.len() > 2
+        && are_times(0) != are_times(1)
+        && cells().any(|cell| cell.starts_with(char::is_alphabetic))
+    {
+        return Err("it may hold posts, which need a header such as time,user,hashtags; if its first two columns are \
+                    follows, pass --format edges"
+            .into());
+    }
     let may_be_id = |cell: &String| {
         if has_numeric_ids { is_digits(cell) } else { !cell.contains('{') && cell.parse::<f64>().is_err() }
     };
+    // An adjacency list has one row for each user, whose neighbours have rows of their own.
+    let firsts = HashSet::from_iter(rows.iter().map(|row| &*row.cells[0]));
+    let is_first = |id: &str| id.len() > 2 && firsts.contains(id);
+    let may_list_neighbours = rows.len() > 2 && firsts.len() == rows.len();
     match widest {
+        _ if may_list_neighbours
+            && seconds()
+                .any(|cell| cell.contains(',') && cell.split(',').any(|id| firsts.contains(id.trim()))) =>
+        {
+            Err(MAY_BE_ADJACENCY.into())
+        }
         ..=2 => Ok(Extras::Attributes),
         _ if !cells().all(may_be_id) => Ok(Extras::Ignored),
-        3..=MAX_EDGE_CELLS if !is_ragged => Ok(Extras::Attributes),
+        3..=MAX_EDGE_CELLS if !is_ragged && !(may_list_neighbours && cells().any(|cell| is_first(cell))) => {
+            Ok(Extras::Attributes)
+        }
         // A weight is a small number, and may be a user's id by chance.
-        3 if cells().all(|cell| cell.len() > 2 && ends.contains(&**cell)) => Ok(Extras::Neighbours),
+        3 if is_ragged && cells().all(|cell| cell.len() > 2 && ends.contains(&**cell)) => {
+            Ok(Extras::Neighbours)
+        }
         _ if is_ragged && widest > MAX_EDGE_CELLS => Ok(Extras::Neighbours),
         _ => Err(MAY_BE_ADJACENCY.into()),
     }

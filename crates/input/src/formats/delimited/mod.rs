@@ -14,15 +14,15 @@ use std::sync::Arc;
 use crate::chunks::{Head, after_last_line, count_lines, line_end, lines};
 use crate::fields::{COLUMN_COUNT, Column, Columns, Plan, Record, Refusal, Row};
 use crate::output::Output;
-use crate::table::Table;
+use crate::table::{Table, Types};
 use crate::values::{Parsed, shown};
 use crate::{EdgeOrder, Format, Kind, Options};
-use edge_list::{EdgeList, Extras, MAY_BE_ADJACENCY, is_digits};
+use edge_list::{EdgeList, Extras, MAY_BE_ADJACENCY, is_digits, says_undirected};
 pub(super) use header::is_header;
 use header::{Header, SEARCHED_LINES, is_comment};
 use pairs::Pairs;
 use plain_posts::{MAX_CELLS, PlainPosts};
-use split::{Cells, Dialect, bare, unescaped};
+use split::{Cells, Dialect, bare, bit_of, unescaped};
 pub use text_table::{TextRow, TextTable};
 
 /// A stream never ends, so a quote that is still open after this many lines is taken as never closed.
@@ -39,6 +39,8 @@ pub(crate) struct Delimited {
     extras: Extras,
     /// Rows may leave out empty cells at their end, down to this many.
     fewest_cells: usize,
+    /// The cells whose doubled quotes matter. Those in running text, or in a cell that is not read, do not.
+    unescaped_cells: u64,
     has_comments: bool,
     is_live: bool,
     is_unquoted: bool,
@@ -71,12 +73,9 @@ impl Delimited {
         let may_be_list =
             kind == Kind::Follows && !is_complete && (!names_an_end || is_comment(&header.line));
         let list = if may_be_list { EdgeList::recognise(head, name, options)? } else { None };
-        let EdgeList { header, extras, is_undirected, count_line } = list.unwrap_or(EdgeList {
-            header,
-            extras: Extras::Named,
-            is_undirected: false,
-            count_line: None,
-        });
+        let is_undirected = (list.is_some() || header.mapping.needs_order) && says_undirected(text);
+        let EdgeList { header, extras, count_line } =
+            list.unwrap_or(EdgeList { header, extras: Extras::Named, count_line: None });
         header.mapping.check(Columns::default(), options)?;
 
         let Header { dialect, mapping, line: header_line, end: start } = header;
@@ -89,8 +88,8 @@ impl Delimited {
             edges: is_undirected.then_some(EdgeOrder::Mutual).or(options.edges),
             ..options.clone()
         };
-        let sample = |plan| sample(rows, dialect, is_unquoted, plan);
-        let table = match Table::new(mapping, Columns::default(), &options, sample) {
+        let sample = |plan, _| sample(rows, dialect, is_unquoted, plan);
+        let table = match Table::new(mapping, Types::default(), &options, sample) {
             Err(Refusal::Ambiguous(_)) if head.can_grow() => return Ok(None),
             table => table?,
         };
@@ -99,7 +98,10 @@ impl Delimited {
         };
         let needed: Vec<_> = table.mapping.required().iter().filter(is_needed).copied().collect();
         let last_needed = table.plan.cells.iter().rfind(|(_, node)| node.columns.has_any(&needed));
+        let is_text = |columns: Columns| columns.has_any(&[Column::Text, Column::OriginalText]);
+        let names = table.plan.cells.iter().filter(|(_, node)| !is_text(node.columns));
         Ok(Some(Self {
+            unescaped_cells: names.fold(0, |bits, (place, _)| bits | bit_of(*place)),
             start,
             count_line,
             extras,
@@ -140,7 +142,7 @@ impl Delimited {
         // After a quote that breaks the rules, each line that it would have swallowed is a row by itself.
         let mut swallowed_until = 0;
         while start < text.len() {
-            // The fast paths read only lines without quotes, which are rows either way.
+            // The fast paths read only lines whose quotes all close, which are rows either way.
             if let Some(pairs) = &pairs {
                 start = pairs.read(start, &mut output.follows);
             } else if let Some(plain_posts) = &plain_posts {
@@ -168,17 +170,17 @@ impl Delimited {
         text: &'a [u8],
         output: &Output,
     ) -> (Option<Pairs<'a>>, Option<PlainPosts<'a>>) {
-        let is_common = |test: fn(&u8) -> bool| text.iter().take(400).filter(|byte| test(byte)).count() > 10;
-        let Some(places) = self.table.plan.places else { return (None, None) };
-        if is_common(|&byte| byte == b'"') || output.spellings.is_some() {
+        let Some(places) = self.table.plan.places.filter(|_| output.spellings.is_none()) else {
             return (None, None);
-        }
+        };
         let ends = [Column::Follower, Column::Followee].map(|column| places[column as usize]);
         let has_pairs = self.table.is_bare_follows()
             && matches!(ends, [0, 1] | [1, 0])
-            && !is_common(u8::is_ascii_alphabetic);
+            && text.iter().take(400).filter(|&&byte| byte == b'"' || byte.is_ascii_alphabetic()).count()
+                <= 10;
         let has_plain_posts = self.table.is_bare_posts()
             && !self.dialect.blanks
+            && !(self.is_unquoted && text.contains(&b'"'))
             && self.table.mapping.fields.len() <= MAX_CELLS;
         let separator = self.dialect.separator;
         (
@@ -217,7 +219,7 @@ impl Delimited {
             return push_neighbours(text, cells, output);
         }
         if let Some(places) = &self.table.plan.places
-            && !(cells.has_escapes && self.needs_unescaping(text, cells))
+            && cells.escaped & self.unescaped_cells == 0
         {
             let row = SplitRow { text, spans: &cells.spans, places, columns: self.table.columns };
             if self.table.try_push(&row, output) {
@@ -226,18 +228,6 @@ impl Delimited {
         }
         read_cells(record, &self.table.plan, text, cells)?;
         self.table.push_cells(record, output)
-    }
-
-    /// Quotes in running text, or in a column that is not read, change nothing.
-    fn needs_unescaping(&self, text: &[u8], cells: &Cells) -> bool {
-        let read = self
-            .table
-            .plan
-            .cells
-            .iter()
-            .filter(|(_, node)| !node.columns.has_any(&[Column::Text, Column::OriginalText]));
-        read.filter_map(|(place, _)| cells.spans.get(*place))
-            .any(|span| bare(&text[span.clone()]).contains(&b'"'))
     }
 
     fn check_shape(&self, text: &[u8], cells: &Cells, output: &mut Output) -> Parsed<()> {
@@ -312,16 +302,19 @@ fn sample(
 #[inline(never)]
 fn read_cells<'a>(record: &mut Record<'a>, plan: &Plan, text: &'a [u8], cells: &Cells) -> Parsed<()> {
     record.read_cells(plan, |place| match cells.spans.get(place).map(|span| &text[span.clone()]) {
-        Some(cell) if cells.has_escapes && bare(cell).contains(&b'"') => unescaped(cell).into(),
+        Some(cell) if cells.escaped & bit_of(place) != 0 => unescaped(cell).into(),
         cell => Cow::Borrowed(bare(cell.unwrap_or_default())),
     })
 }
 
 #[inline(never)]
 fn push_neighbours(text: &[u8], cells: &Cells, output: &mut Output) -> Parsed<()> {
-    let cells = cells.spans.iter().map(|span| bare(&text[span.clone()]));
-    let ids = cells.enumerate().filter(|(place, id)| *place == 0 || !id.is_empty());
-    let users = ids.map(|(_, id)| output.user(id)).collect::<Parsed<Vec<_>>>()?;
+    let mut cells = cells.spans.iter().map(|span| bare(&text[span.clone()]));
+    let first = cells.next().unwrap_or_default();
+    let neighbours = cells.flat_map(|cell| cell.split(|&byte| byte == b',')).map(<[u8]>::trim_ascii);
+    let ids = std::iter::once(first.strip_suffix(b":").unwrap_or(first))
+        .chain(neighbours.filter(|id| !id.is_empty()));
+    let users = ids.map(|id| output.user(id)).collect::<Parsed<Vec<_>>>()?;
     users.iter().skip(1).for_each(|&neighbour| output.push_follow(users[0], neighbour));
     Ok(())
 }

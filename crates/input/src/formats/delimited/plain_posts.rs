@@ -1,20 +1,21 @@
-//! The fast path for short posts without quotes, whose ids need no second look.
+//! The fast path for short posts that are one line without doubled quotes, and whose ids need no second look.
 
 use groundswell_core::Key;
 
 use super::split::bare;
 use crate::fields::{COLUMN_COUNT, Column};
 use crate::output::Output;
-use crate::scan::{Marks, number_ending};
+use crate::scan::{Marks, number_ending, plain_word_length};
 use crate::table::Table;
 use crate::values::id::plain_key;
+use crate::values::is_missing;
 use crate::{IdCase, Repost};
 
 pub(super) const MAX_CELLS: usize = 14;
 /// A number is loaded as the 16 bytes that end with it.
 const BEHIND: usize = 16;
 /// Places in a row are bytes, and so need no bounds checks in a window of this size.
-const WINDOW: usize = BEHIND + 256;
+const WINDOW: usize = BEHIND + 256 + 32;
 
 /// A chunk, with the ends of its cells marked beforehand.
 pub(super) struct PlainPosts<'a> {
@@ -70,9 +71,20 @@ impl<'a> PlainPosts<'a> {
             if mark != self.separator || marks == 0 {
                 return None;
             }
-            let end = marks.trailing_zeros() as u8;
-            *cell = [start, end];
-            (marks, start, mark) = (marks & (marks - 1), end + 1, byte(end));
+            let mut end = take_first(&mut marks);
+            (*cell, mark) = ([start, end], byte(end));
+            if mark == b'"' && end == start {
+                let mut closing = take_first(&mut marks);
+                while marks != 0 && byte(closing) == self.separator {
+                    closing = take_first(&mut marks);
+                }
+                end = take_first(&mut marks);
+                if byte(closing) != b'"' || end != closing + 1 || end == u128::BITS as u8 {
+                    return None;
+                }
+                (*cell, mark) = ([start + 1, closing], byte(end));
+            }
+            start = end + 1;
         }
         match mark {
             b'\n' => Some(start.into()),
@@ -98,8 +110,11 @@ impl<'a> PlainPosts<'a> {
         } else {
             Repost::Of(cell(Column::RepostOf).key(output.id_case)?)
         };
-        if !cell(Column::Hashtags).is_empty() {
-            output.push_hashtag_list(cell(Column::Hashtags).text()).ok()?;
+        let hashtags = cell(Column::Hashtags);
+        if hashtags.is_hashtag() {
+            output.posts.hashtags.push_prefix(hashtags.onwards(), hashtags.length());
+        } else if !hashtags.is_empty() {
+            output.push_hashtag_list(hashtags.text()).ok()?;
         }
         if !cell(Column::Mentions).is_empty() && (self.table.posts.is_plain || repost == Repost::No) {
             match cell(Column::Mentions).number() {
@@ -124,13 +139,32 @@ impl<'a> Cell<'a> {
     }
 
     #[inline(always)]
+    fn length(self) -> usize {
+        self.end.wrapping_sub(self.start)
+    }
+
+    /// Its bytes, and those that follow it.
+    #[inline(always)]
+    fn onwards(self) -> &'a [u8] {
+        &self.window[BEHIND + self.start..]
+    }
+
+    /// Whether it is one short hashtag that needs no normalising.
+    #[inline(always)]
+    fn is_hashtag(self) -> bool {
+        self.onwards().first_chunk().is_some_and(|bytes| plain_word_length(bytes) == self.length())
+            && !self.is_empty()
+            && (self.onwards()[0] != b'n' || !is_missing(self.text()))
+    }
+
+    #[inline(always)]
     fn text(self) -> &'a [u8] {
         bare(&self.window[BEHIND + self.start..BEHIND + self.end])
     }
 
     #[inline(always)]
     fn number(self) -> Option<u64> {
-        let length = self.end.wrapping_sub(self.start);
+        let length = self.length();
         let is_canonical = (1..=16).contains(&length) && self.window[BEHIND + self.start] != b'0';
         number_ending(self.window[self.end..].first_chunk().filter(|_| is_canonical)?, length)
     }
@@ -142,6 +176,14 @@ impl<'a> Cell<'a> {
             None => longer_key(self.text(), case),
         }
     }
+}
+
+/// Clears the lowest bit, and gives its place: 128 if there is none.
+#[inline(always)]
+fn take_first(marks: &mut u128) -> u8 {
+    let place = marks.trailing_zeros() as u8;
+    *marks &= marks.wrapping_sub(1);
+    place
 }
 
 /// Kept out of the loop, which is for short numbers.

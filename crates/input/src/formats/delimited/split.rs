@@ -24,8 +24,8 @@ pub(super) struct Dialect {
 #[derive(Default)]
 pub(super) struct Cells {
     pub spans: Vec<Range<usize>>,
-    /// Whether a cell has a doubled quote.
-    pub has_escapes: bool,
+    /// The [`bit_of`] each cell that has a doubled quote.
+    pub escaped: u64,
     pub fault: Option<&'static str>,
 }
 
@@ -33,8 +33,14 @@ impl Cells {
     #[inline(always)]
     fn clear(&mut self) {
         self.spans.clear();
-        (self.has_escapes, self.fault) = (false, None);
+        (self.escaped, self.fault) = (0, None);
     }
+}
+
+/// The bit for the cell at a place. All from the 64th on share one.
+#[inline(always)]
+pub(super) fn bit_of(place: usize) -> u64 {
+    1 << place.min(63)
 }
 
 /// The marks of a text, from some place on. Not a closure, which would not be inlined.
@@ -86,7 +92,7 @@ impl Dialect {
                 loop {
                     match cursor.next_mark() {
                         (at, Some(b'"')) if text.get(at + 1) == Some(&b'"') => {
-                            cells.has_escapes = true;
+                            cells.escaped |= bit_of(cells.spans.len());
                             cursor.next_mark();
                         }
                         (at, Some(b'"')) => {

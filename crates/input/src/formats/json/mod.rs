@@ -10,7 +10,7 @@ use super::delimited::is_header;
 use crate::chunks::{Head, lines};
 use crate::fields::{Column, Columns, FlatRow, Plan, Record, Refusal, container_end, fields_of};
 use crate::output::Output;
-use crate::table::Table;
+use crate::table::{Table, Types};
 use crate::{EdgeOrder, Format, Kind, Options};
 pub(crate) use bluesky::has_only_follow_events;
 use frames::Framing;
@@ -105,7 +105,7 @@ impl Json {
         let mut flat = FlatRow::new();
         self.framing.for_each(text, |start, json| {
             if let (Some(table), Some(json)) = (general, json)
-                && flat.fill(plan, json)
+                && flat.fill(plan, json).is_some()
                 && table.try_push(&flat, output)
             {
                 return;
@@ -146,6 +146,7 @@ fn table<'a>(records: &[&'a [u8]], is_live: bool, kind: Kind, options: &Options)
     {
         return Err(refusal);
     }
+    rows::check_wrapper(&mapping, &fields, options)?;
     let has_no_rows_yet =
         mapping.tool.is_some() && (mapping.fields.is_empty() || mapping.format() == Format::Bluesky);
     if !has_no_rows_yet {
@@ -160,7 +161,7 @@ fn table<'a>(records: &[&'a [u8]], is_live: bool, kind: Kind, options: &Options)
         mapping.needs_order && Record::outer_value(records[0], "directed").as_deref() == Some(b"false");
     let options =
         Options { edges: is_undirected.then_some(EdgeOrder::Mutual).or(options.edges), ..options.clone() };
-    Table::new(mapping, Columns::default(), &options, |plan: Arc<Plan>| {
+    Table::new(mapping, Types::default(), &options, |plan: Arc<Plan>, _| {
         records.iter().filter_map(move |json| read(&plan, json))
     })
 }

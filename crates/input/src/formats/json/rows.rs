@@ -1,6 +1,7 @@
 //! Finds the rows in a JSON file's records, and whose fields they have.
 
 use crate::fields::{Column, Field, Mapping, Refusal, Syntax, TOOLS};
+use crate::values::shown;
 use crate::{Format, Kind, Options};
 
 /// How deep in a record its rows may be.
@@ -9,13 +10,7 @@ const MAX_WRAPPERS: usize = 100;
 
 /// The mapping of the records themselves, or of the rows that they wrap. It may be incomplete.
 pub(super) fn mapping(fields: &[Field], kind: Kind, options: &Options) -> Mapping {
-    let within = |wrapper: &[String]| {
-        let inner =
-            fields.iter().filter_map(|field| field.path.strip_prefix(wrapper)).filter(|it| !it.is_empty());
-        let mapping =
-            Mapping::new(kind, Syntax::Json, inner.map(|path| Field::new(path.to_vec())).collect(), options);
-        Mapping { wrapper: wrapper.to_vec(), ..mapping.or_edges() }
-    };
+    let within = |wrapper: &[String]| mapping_within(wrapper, fields, kind, options);
     let outer = within(&[]);
     // A post that lacks a column must not give way to the post that it quotes.
     let is_row = outer.tool.is_some() || outer.is_complete() || outer.score() >= 2;
@@ -47,7 +42,8 @@ pub(super) fn mapping(fields: &[Field], kind: Kind, options: &Options) -> Mappin
         None if best.score() > 0 && kind == Kind::Posts => None,
         None => tools.find(|tool| {
             let notices = tool.fields.iter().filter(|(column, _)| *column == Column::Notice);
-            let is_empty = fields.iter().any(|field| field.path == [tool.rows]);
+            let is_empty = fields.iter().any(|field| field.path == [tool.rows])
+                && fields.iter().all(|field| field.path.len() <= 3);
             is_empty
                 || notices.flat_map(|(_, keys)| keys.split(' ')).any(has)
                     && fields.iter().all(|it| it.path.len() > 1 || has("event"))
@@ -56,9 +52,48 @@ pub(super) fn mapping(fields: &[Field], kind: Kind, options: &Options) -> Mappin
     tool.map_or(best, |tool| Mapping::of_tool(kind, Syntax::Json, Vec::new(), Some(tool), options))
 }
 
+fn mapping_within(wrapper: &[String], fields: &[Field], kind: Kind, options: &Options) -> Mapping {
+    let inner =
+        fields.iter().filter_map(|field| field.path.strip_prefix(wrapper)).filter(|it| !it.is_empty());
+    let mapping =
+        Mapping::new(kind, Syntax::Json, inner.map(|path| Field::new(path.to_vec())).collect(), options);
+    Mapping { wrapper: wrapper.to_vec(), ..mapping.or_edges() }
+}
+
+/// Fails if the rows that a mapping finds are those of one entry in a map, whose other entries have rows too.
+pub(super) fn check_wrapper(mapping: &Mapping, fields: &[Field], options: &Options) -> Result<(), Refusal> {
+    let wrapper = &mapping.wrapper;
+    for depth in 0..wrapper.len() {
+        let beside = fields.iter().filter_map(|field| field.path.strip_prefix(&wrapper[..depth])?.first());
+        let mut keys = Vec::from_iter(beside.filter(|key| **key != wrapper[depth]));
+        keys.dedup();
+        let has_rows = |key: &&String| {
+            let mut other = wrapper.clone();
+            other[depth].clone_from(key);
+            mapping_within(&other, fields, mapping.kind, options).is_complete()
+        };
+        // One other may be the post that each row quotes or answers.
+        let allowed = usize::from(wrapper[depth].parse::<u64>().is_err());
+        let others = Vec::from_iter(keys.into_iter().take(MAX_WRAPPERS).filter(has_rows).take(2));
+        let Some(other) = others.first() else { continue };
+        let (kind, read, other) = (mapping.kind, shown(wrapper[depth].as_bytes()), shown(other.as_bytes()));
+        if others.len() > allowed {
+            return Err(format!(
+                "it holds {kind} under many keys, such as {read} and {other}; write them as one array or one to a line, as \
+                 pandas' to_json(orient=\"records\") does"
+            )
+            .into());
+        }
+        options
+            .notes
+            .warn(format!("The {kind} under the key {read} are read, and those under {other} are not."));
+    }
+    Ok(())
+}
+
 /// Why records that lack a column cannot be read, if they have a known shape.
 pub(super) fn known_refusal(fields: &[Field], kind: Kind, options: &Options) -> Option<Refusal> {
-    let has = |path| fields.iter().any(|field| field.is_under(path));
+    let has = |path| fields.iter().any(|field| field.is_under(&Field::named(path)));
     let is_number = |key: &String| key.parse::<u64>().is_ok();
     let cause = if has("orderedItems") {
         "it is one person's archive, in which no hashtag can spread; collect the posts of many users"

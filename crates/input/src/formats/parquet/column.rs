@@ -1,7 +1,7 @@
 //! Decodes one Parquet column, a block of rows at a time, into whole numbers or text.
 
 use std::io::Write;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use groundswell_core::Texts;
 use parquet::basic::{ConvertedType, LogicalType, TimeUnit, Type};
@@ -12,8 +12,8 @@ use parquet::file::reader::RowGroupReader;
 use parquet::schema::types::{ColumnDescPtr, ColumnDescriptor};
 
 use super::dictionary::Indexed;
-
-const MICROS_IN_A_DAY: i64 = 86_400_000_000;
+use crate::values::is_missing;
+use crate::values::time::DAY;
 
 /// What a column's integers are multiplied and divided by to give microseconds, if they are times.
 pub(super) fn time_scale(column: &ColumnDescriptor) -> Option<(i64, i64)> {
@@ -21,7 +21,7 @@ pub(super) fn time_scale(column: &ColumnDescriptor) -> Option<(i64, i64)> {
         (Some(LogicalType::Timestamp(time)), _) => Some(unit_scale(&time.unit)),
         (_, ConvertedType::TIMESTAMP_MILLIS) => Some((1_000, 1)),
         (_, ConvertedType::TIMESTAMP_MICROS) => Some((1, 1)),
-        (_, ConvertedType::DATE) => Some((MICROS_IN_A_DAY, 1)),
+        (_, ConvertedType::DATE) => Some((DAY, 1)),
         _ => (column.physical_type() == Type::INT96).then_some((1, 1)),
     }
 }
@@ -39,14 +39,12 @@ fn unit_scale(unit: &TimeUnit) -> (i64, i64) {
 pub(super) struct Block {
     /// The value of each row, if the block is all whole numbers from zero up. Otherwise empty.
     pub numbers: Vec<i64>,
-    /// Which rows of `numbers` are null; empty if none is.
+    /// Which rows are null; empty if none is, or if null rows have an empty text of their own.
     pub nulls: Vec<bool>,
-    /// Otherwise each row as text, the items of a list separated by spaces.
-    text: Vec<u8>,
-    ends: Vec<usize>,
-    /// Or each row's place in a dictionary, whose last word is empty and stands for null.
-    indices: Vec<i32>,
-    words: Arc<OnceLock<Texts>>,
+    /// Otherwise each row's place among `words`.
+    pub indices: Vec<i32>,
+    /// The column's dictionary, or else the block's rows as text, the items of a list separated by spaces.
+    pub words: Arc<Texts>,
 }
 
 impl Block {
@@ -54,7 +52,26 @@ impl Block {
     pub fn constant(text: &[u8], rows: usize) -> Self {
         let mut words = Texts::default();
         words.push_bytes(text);
-        Self { indices: vec![0; rows], words: Arc::new(words.into()), ..Self::default() }
+        Self { indices: vec![0; rows], words: words.into(), ..Self::default() }
+    }
+
+    /// Its numbers, if every row has one.
+    pub fn only_numbers(&self, rows: usize) -> Option<&[i64]> {
+        (self.numbers.len() == rows && self.nulls.is_empty()).then_some(&self.numbers)
+    }
+
+    /// The rows that are not known to be null.
+    pub fn rows_with_values(&self, rows: usize) -> Vec<usize> {
+        let mut rows = Vec::from_iter(0..self.numbers.len().max(self.indices.len()).min(rows));
+        if !self.nulls.is_empty() {
+            let mut count = 0;
+            for (row, &is_null) in self.nulls.iter().enumerate() {
+                rows[count] = row;
+                count += usize::from(!is_null);
+            }
+            rows.truncate(count);
+        }
+        rows
     }
 
     #[inline(always)]
@@ -64,13 +81,7 @@ impl Block {
 
     #[inline(always)]
     pub fn text(&self, row: usize) -> &[u8] {
-        if let (Some(&index), Some(words)) = (self.indices.get(row), self.words.get()) {
-            return words.get(index as usize);
-        }
-        match self.ends.get(row..row + 2) {
-            Some(&[start, end]) => self.text[start..end].trim_ascii(),
-            _ => &[],
-        }
+        self.indices.get(row).map_or(&[], |&index| self.words.get(index as usize))
     }
 }
 
@@ -110,8 +121,6 @@ impl Decoder {
     pub fn read(&mut self, rows: usize, block: &mut Block) -> Result<()> {
         block.numbers.clear();
         block.nulls.clear();
-        block.text.clear();
-        block.ends.clear();
         block.indices.clear();
         let levels = &mut self.levels;
         let kind = levels.column.converted_type();
@@ -133,8 +142,8 @@ impl Decoder {
                 {
                     self.rows_indexed += rows;
                     if levels.column.max_rep_level() == 0 {
-                        (block.indices, block.words) = (indices, indexed.words.clone());
-                        levels.spread(&mut block.indices, rows, words.len() as i32 - 1);
+                        (block.indices, block.words) = (indices, words.clone());
+                        levels.spread(&mut block.indices, &mut block.nulls, rows, words.len() as i32 - 1);
                         return Ok(());
                     }
                     return levels
@@ -197,11 +206,7 @@ impl Decoder {
                 if is_unsigned { write!(text, "{}", number as u64) } else { write!(text, "{number}") }
             });
         }
-        if block.numbers.len() < rows {
-            let present = column.max_def_level();
-            block.nulls.extend(self.levels.definitions.iter().map(|&level| level != present));
-            self.levels.spread(&mut block.numbers, rows, 0);
-        }
+        self.levels.spread(&mut block.numbers, &mut block.nulls, rows, 0);
         Ok(())
     }
 }
@@ -235,15 +240,17 @@ impl Levels {
     }
 
     /// Moves the values of a column without lists to their rows, with `null` in the others.
-    fn spread<T: Copy>(&self, values: &mut Vec<T>, rows: usize, null: T) {
+    fn spread<T: Copy>(&self, values: &mut Vec<T>, nulls: &mut Vec<bool>, rows: usize, null: T) {
         let (mut left, present) = (values.len(), self.column.max_def_level());
         if left == rows {
             return;
         }
+        nulls.extend(self.definitions.iter().map(|&level| level != present));
         values.resize(rows, null);
-        for (row, &level) in self.definitions.iter().enumerate().rev() {
-            left -= usize::from(level == present);
-            values[row] = std::hint::select_unpredictable(level == present, values[left], null);
+        let values = &mut values[..];
+        for (row, &is_null) in nulls.iter().enumerate().rev() {
+            left -= usize::from(!is_null);
+            values[row] = std::hint::select_unpredictable(is_null, null, values[left]);
         }
     }
 
@@ -255,19 +262,26 @@ impl Levels {
     ) -> Result<()> {
         let present = self.column.max_def_level();
         let entries = self.definitions.len().max(values.len());
-        let mut values = values.iter();
+        let (mut values, mut words, mut row) = (values.iter(), Texts::default(), Vec::new());
         for entry in 0..entries {
-            match self.repetitions.get(entry) {
-                None | Some(0) => block.ends.push(block.text.len()),
-                Some(_) => block.text.push(b' '),
-            }
             if self.definitions.get(entry).is_none_or(|&level| level == present)
                 && let Some(value) = values.next()
             {
-                write(value, &mut block.text)?;
+                write(value, &mut row)?;
             }
+            if self.repetitions.get(entry + 1).is_some_and(|&level| level > 0) {
+                row.push(b' ');
+                continue;
+            }
+            // A list of the one item `nan` is not a missing list.
+            if !self.repetitions.is_empty() && !row.is_empty() && is_missing(&row) {
+                row.push(b',');
+            }
+            words.push_bytes(row.trim_ascii());
+            row.clear();
         }
-        block.ends.push(block.text.len());
+        block.indices.extend(0..words.len() as i32);
+        block.words = words.into();
         Ok(())
     }
 }

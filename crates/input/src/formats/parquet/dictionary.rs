@@ -16,7 +16,7 @@ use parquet::schema::types::ColumnDescPtr;
 pub(super) struct Indexed {
     /// Fails at the first page that does not use the dictionary.
     pub indices: ColumnReaderImpl<Int32Type>,
-    pub words: Arc<OnceLock<Texts>>,
+    pub words: Arc<OnceLock<Arc<Texts>>>,
 }
 
 impl Indexed {
@@ -31,7 +31,7 @@ impl Indexed {
 
 struct IndexPages {
     pages: Box<dyn PageReader>,
-    words: Arc<OnceLock<Texts>>,
+    words: Arc<OnceLock<Arc<Texts>>>,
 }
 
 impl PageReader for IndexPages {
@@ -39,7 +39,7 @@ impl PageReader for IndexPages {
         let unfit = || ParquetError::General("the column does not keep to a dictionary".to_owned());
         match self.pages.get_next_page()? {
             Some(Page::DictionaryPage { buf, num_values, encoding, is_sorted }) => {
-                self.words.set(words(&buf, num_values).ok_or_else(unfit)?).map_err(|_| unfit())?;
+                self.words.set(words(&buf, num_values).ok_or_else(unfit)?.into()).map_err(|_| unfit())?;
                 let buf = (0..num_values).flat_map(u32::to_le_bytes).collect();
                 Ok(Some(Page::DictionaryPage { buf, num_values, encoding, is_sorted }))
             }
@@ -73,7 +73,7 @@ impl Iterator for IndexPages {
     }
 }
 
-/// The words, trimmed, and then an empty one. In the page each stands behind its length.
+/// The words, trimmed, and then an empty one for null. In the page each stands behind its length.
 fn words(mut page: &[u8], count: u32) -> Option<Texts> {
     let mut words = Texts::default();
     for _ in 0..count {

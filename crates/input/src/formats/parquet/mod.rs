@@ -1,5 +1,6 @@
 //! Apache Parquet. Only the columns that are needed are read, and threads take a row group each.
 
+mod bare;
 mod column;
 mod dictionary;
 mod file;
@@ -9,17 +10,19 @@ use std::fs::File;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
-use groundswell_core::Key;
 use parquet::basic::{ConvertedType, Type};
 use parquet::file::reader::{FileReader, SerializedFileReader};
 use parquet::schema::types::{ColumnDescriptor, SchemaDescriptor};
 use percent_encoding::percent_decode_str;
 
-use crate::fields::{COLUMN_COUNT, Column, Columns, Field, Mapping, Plan, Record, Refusal, Row, Syntax};
+use crate::fields::{
+    COLUMN_COUNT, Column, Columns, Field, Mapping, Node, Plan, Record, Refusal, Row, Syntax,
+};
 use crate::output::Output;
-use crate::table::Table;
+use crate::table::{Table, Types};
 use crate::values::{Parsed, shown};
 use crate::{Kind, Options};
+use bare::HashtagLists;
 use column::{Block, Decoder, time_scale};
 use file::SharedFile;
 
@@ -30,6 +33,9 @@ const NUMERIC: Columns = {
     Columns::of(&[Follower, Followee, Time, User, Id, RepostOf, Mentions])
 };
 
+/// The current block of each column.
+type Blocks<'a> = [&'a Block; COLUMN_COUNT];
+
 pub(crate) struct Parquet {
     reader: SerializedFileReader<SharedFile>,
     /// The values of the Hive partition columns, whose fields follow the file's own.
@@ -39,10 +45,13 @@ pub(crate) struct Parquet {
 
 /// A row group being read.
 pub(crate) struct Group {
-    /// The place, the decoder and the current block of each field that is read. A partition has no decoder.
-    cells: Vec<(usize, Option<Decoder>, Block)>,
+    cells: Cells,
     rows_left: u64,
+    lists: HashtagLists,
 }
+
+/// The place, the decoder and the current block of each field that is read. A partition has no decoder.
+struct Cells(Vec<(usize, Option<Decoder>, Block)>);
 
 impl Parquet {
     pub fn open(file: File, name: &str, kind: Kind, options: &Options) -> Result<Self, Refusal> {
@@ -50,24 +59,29 @@ impl Parquet {
         let schema = reader.metadata().file_metadata().schema_descr_ptr();
         let (mut fields, mut partitions) = (fields(&schema), Vec::new());
         for (key, value) in name.rsplit(['/', '\\']).skip(1).filter_map(|folder| folder.split_once('=')) {
-            if !fields.iter().any(|field| field.is_named(key)) {
-                fields.push(Field::named(key));
+            let partition = Field::named(key);
+            if !fields.iter().any(|field| field.has_name_of(&partition)) {
+                fields.push(partition);
                 partitions
                     .push(percent_decode_str(&value.replace("__HIVE_DEFAULT_PARTITION__", "")).collect());
             }
         }
         let mapping = Mapping::new(kind, Syntax::Table, fields, options).or_edges();
         mapping.check(Columns::default(), options)?;
-        let mut typed_times = Columns::default();
+        let mut types = Types::default();
         for (place, node) in
             Plan::new(&mapping).cells.iter().filter(|(place, _)| *place < schema.num_columns())
         {
             check_type(&schema.column(*place), node.columns, &mapping.fields[*place])?;
             if time_scale(&schema.column(*place)).is_some() {
-                typed_times = typed_times | node.columns;
+                types.times = types.times | node.columns;
+            }
+            if matches!(schema.column(*place).physical_type(), Type::INT32 | Type::INT64) {
+                types.numbers = types.numbers | node.columns;
             }
         }
-        let table = Table::new(mapping, typed_times, options, |plan| sample(&reader, &partitions, plan))?;
+        let table =
+            Table::new(mapping, types, options, |plan, column| sample(&reader, &partitions, plan, column))?;
         Ok(Self { reader, partitions, table })
     }
 
@@ -87,32 +101,29 @@ impl Parquet {
     }
 
     pub fn group(&self, index: usize) -> Parsed<Group> {
-        Group::new(&self.reader, index, &self.partitions, &self.table.plan)
+        Group::new(&self.reader, index, &self.partitions, self.table.plan.cells.iter())
     }
 
     /// Pushes the `rows` rows of a group's current block. A bad row's offset is its index there.
-    pub fn push_block(&self, group: &Group, rows: usize, output: &mut Output) {
+    pub fn push_block(&self, group: &mut Group, rows: usize, output: &mut Output) {
         let (absent, mut record) = (Block::default(), Record::default());
+        let (Group { cells, lists, .. }, table) = (group, &self.table);
         let blocks =
-            self.table.plan.places.map(|places| places.map(|place| group.block(place).unwrap_or(&absent)));
-        if let Some(blocks) = &blocks
-            && let ends = [Column::Follower, Column::Followee].map(|column| blocks[column as usize])
-            && self.table.is_bare_follows()
-            && ends.iter().all(|block| block.numbers.len() == rows && block.nulls.is_empty())
+            table.plan.places.map(|places| places.map(|place| cells.block(place).unwrap_or(&absent)));
+        if let Some(blocks) = blocks.as_ref().filter(|_| output.spellings.is_none())
+            && (table.is_bare_follows() && bare::push_follows(blocks, rows, output).is_some()
+                || table.is_bare_posts() && bare::push_posts(blocks, rows, table, lists, output).is_some())
         {
-            let [followers, followees] =
-                ends.map(|block| block.numbers.iter().map(|&id| Key::number(id as u64)));
-            output.follows.followers.extend(followers);
-            output.follows.followees.extend(followees);
             return;
         }
+        output.keep_posts(0);
         for row in 0..rows {
             if let Some(blocks) = &blocks
                 && self.table.try_push(&BlockRow { blocks, row, columns: self.table.columns }, output)
             {
                 continue;
             }
-            let read = record.read_cells(&self.table.plan, |place| group.cell(place, row));
+            let read = record.read_cells(&self.table.plan, |place| cells.cell(place, row));
             read.and_then(|()| self.table.push_cells(&record, output))
                 .unwrap_or_else(|cause| output.reject(row, cause));
         }
@@ -137,14 +148,16 @@ fn check_type(column: &ColumnDescriptor, read_as: Columns, field: &Field) -> Par
     Ok(())
 }
 
-/// The rows of the first group. A damaged block ends them, and is reported when its rows are read.
+/// One column of the first group's rows. A damaged block ends them, and is reported when its rows are read.
 fn sample(
     reader: &SerializedFileReader<SharedFile>,
     partitions: &[Vec<u8>],
     plan: Arc<Plan>,
+    column: Column,
 ) -> impl Iterator<Item = Record<'static>> + use<> {
+    let cells = plan.cells.iter().filter(|(_, node)| node.columns.has(column));
     let mut group =
-        (reader.num_row_groups() > 0).then(|| Group::new(reader, 0, partitions, &plan).ok()).flatten();
+        (reader.num_row_groups() > 0).then(|| Group::new(reader, 0, partitions, cells).ok()).flatten();
     let mut rows = 0..0;
     std::iter::from_fn(move || {
         let group = group.as_mut()?;
@@ -152,22 +165,22 @@ fn sample(
             rows = 0..group.next_block().ok()?;
         }
         let (row, mut record) = (rows.next()?, Record::default());
-        record.read_cells(&plan, |place| group.cell(place, row).into_owned().into()).ok();
+        record.read_cells(&plan, |place| group.cells.cell(place, row).into_owned().into()).ok();
         Some(record)
     })
 }
 
 impl Group {
-    fn new(
+    fn new<'a>(
         reader: &SerializedFileReader<SharedFile>,
         index: usize,
         partitions: &[Vec<u8>],
-        plan: &Plan,
+        read: impl Iterator<Item = &'a (usize, Node)>,
     ) -> Parsed<Self> {
         guarded(|| {
             let reader = reader.get_row_group(index)?;
             let mut cells = Vec::new();
-            for (place, node) in &plan.cells {
+            for (place, node) in read {
                 cells.push(match place.checked_sub(reader.num_columns()) {
                     Some(partition) => {
                         (*place, None, Block::constant(&partitions[partition], BLOCK_ROWS as usize))
@@ -178,7 +191,8 @@ impl Group {
                     }
                 });
             }
-            Ok(Self { cells, rows_left: reader.metadata().num_rows().try_into()? })
+            let rows_left = reader.metadata().num_rows().try_into()?;
+            Ok(Self { cells: Cells(cells), rows_left, lists: HashtagLists::default() })
         })
     }
 
@@ -186,14 +200,16 @@ impl Group {
     pub fn next_block(&mut self) -> Parsed<usize> {
         let rows = self.rows_left.min(BLOCK_ROWS);
         self.rows_left -= rows;
-        for (_, decoder, block) in &mut self.cells {
+        for (_, decoder, block) in &mut self.cells.0 {
             guarded(|| decoder.as_mut().map_or(Ok(()), |decoder| decoder.read(rows as usize, block)))?;
         }
         Ok(rows as usize)
     }
+}
 
+impl Cells {
     fn block(&self, place: usize) -> Option<&Block> {
-        self.cells.iter().find(|(own, ..)| *own == place).map(|(.., block)| block)
+        self.0.iter().find(|(own, ..)| *own == place).map(|(.., block)| block)
     }
 
     fn cell(&self, place: usize, row: usize) -> Cow<'_, [u8]> {
@@ -203,7 +219,7 @@ impl Group {
 }
 
 struct BlockRow<'a> {
-    blocks: &'a [&'a Block; COLUMN_COUNT],
+    blocks: &'a Blocks<'a>,
     row: usize,
     columns: Columns,
 }

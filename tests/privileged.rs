@@ -3,6 +3,9 @@
 #![allow(clippy::unwrap_used)]
 
 mod common;
+#[allow(dead_code, reason = "the tests of boards use the rest")]
+#[path = "serve/fixture.rs"]
+mod fixture;
 
 use std::process::Command;
 
@@ -128,4 +131,23 @@ fn a_full_temporary_folder_is_named() {
     let _disk = small_disk(&sandbox, "tmp", "16k");
     std::fs::write(sandbox.path("tmp/filler"), vec![1; 32 << 10]).unwrap_err();
     sandbox.run("inspect posts.csv").assert_failed(1, &["the disk is full at", "/tmp/groundswell-"]);
+}
+
+#[test]
+#[ignore = "needs root"]
+fn a_board_with_a_full_disk_refuses_pushes_and_loses_none_that_it_took() {
+    let (sandbox, days) = (Sandbox::new(), fixture::days(6));
+    let _disk = small_disk(&sandbox, "board", "32m");
+    let board = fixture::Board::start(&sandbox, fixture::SETTINGS);
+    let push = |posts: &str| board.http.call("POST", "/v1/boards/main/posts", &[], posts);
+    let (first, rest) = (&days[0], fixture::joined(&days[1..]));
+    assert_eq!(push(first).status, 200);
+    std::fs::write(sandbox.path("board/filler"), vec![1; 32 << 20]).unwrap_err();
+    let refused = push(&rest);
+    assert!(refused.status != 200 && refused.body.contains("the disk is full"), "{}", refused.body);
+    std::fs::remove_file(sandbox.path("board/filler")).unwrap();
+    until("the board to take pushes again", || push(&rest).status == 200);
+    drop(board);
+    let posts = fixture::joined(&days).lines().count() as u64 - 1;
+    assert_eq!(fixture::Board::start(&sandbox, fixture::SETTINGS).count("posts"), posts);
 }

@@ -94,7 +94,7 @@ def cluster(scratch: Path, workers: int, *flags: Argument) -> Iterator[tuple[Ser
         return server._replace(address=listening[0]["address"])
 
     try:
-        started = [start(f"worker-{index}", "worker") for index in range(workers)]
+        started = [start(f"worker-{index}", "worker", "--log-level", "debug") for index in range(workers)]
         addresses = ",".join(worker.address for worker in started)
         yield start("coordinator", "coordinator", "--workers", addresses, *flags), started
     finally:

@@ -120,8 +120,9 @@ pub struct Cluster<'a> {
 impl<'a> Cluster<'a> {
     /// Starts some workers, and a coordinator with these flags whose data root is the sandbox.
     pub fn start(sandbox: &'a Sandbox, workers: usize, flags: &str) -> Self {
-        let workers: Vec<_> =
-            (0..workers).map(|index| Server::start(sandbox, &format!("worker-{index}"), "worker")).collect();
+        let workers: Vec<_> = (0..workers)
+            .map(|index| Server::start(sandbox, &format!("worker-{index}"), "worker --log-level debug"))
+            .collect();
         let addresses = Vec::from_iter(workers.iter().map(|worker| worker.address.as_str())).join(",");
         let root = if flags.contains("--data-root") { "" } else { "--data-root ." };
         let coordinator = Server::start(

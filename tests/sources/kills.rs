@@ -7,11 +7,10 @@ use rand::rngs::StdRng;
 use rand::{RngExt, SeedableRng};
 use serde_json::Value;
 
-use crate::common::Sandbox;
+use crate::common::{Sandbox, eventually};
 use crate::stand_in::{Fault, Kind, Record, StandIn, TOKEN};
 use crate::{Serving, get, is_counted, trends_after};
 
-/// The model is fixed, so that the alerts do not depend on when a training ends.
 const MODEL: &str = "--model trained/model.gsm";
 const ALERT_AT: &str = "--alert-at 0.2";
 
@@ -40,7 +39,13 @@ fn records(sandbox: &Sandbox, count: usize, random: &mut StdRng) -> Vec<Record> 
     records
 }
 
-fn survives_kills(kills: usize, source_of: fn(&StandIn) -> String, as_json: fn(&Record) -> Value) {
+/// Only a model that is kept makes the alerts independent of when a training ends.
+fn survives_kills(
+    kills: usize,
+    keeps_model: bool,
+    source_of: fn(&StandIn) -> String,
+    as_json: fn(&Record) -> Value,
+) {
     let (sandbox, random) = (Sandbox::with_world(), &mut StdRng::seed_from_u64(kills as u64));
     sandbox.ok("train --posts posts.csv --horizon 1d --predict-at 10 --viral-at 40 --out trained");
     let records = records(&sandbox, 12_000, random);
@@ -54,7 +59,8 @@ fn survives_kills(kills: usize, source_of: fn(&StandIn) -> String, as_json: fn(&
     };
     server.state().faults = (0..2 * kills).map(fault).collect();
 
-    let (flags, mut alerts_seen) = (format!("{MODEL} {ALERT_AT} --keep-model --lateness 0s"), Vec::new());
+    let keep = if keeps_model { "--keep-model" } else { "" };
+    let (flags, mut alerts_seen) = (format!("{MODEL} {ALERT_AT} {keep} --lateness 0s"), Vec::new());
     for (kill, new) in records.chunks(records.len().div_ceil(kills)).enumerate() {
         let mut serving = Serving::start(&sandbox, &source_of(&server), &flags);
         // Every fifth kill may come while the board is still recovering.
@@ -82,27 +88,45 @@ fn survives_kills(kills: usize, source_of: fn(&StandIn) -> String, as_json: fn(&
     let predicted: Vec<HashMap<String, String>> = predicted.deserialize().map(Result::unwrap).collect();
     let listed = trends["hashtags"].as_array().unwrap();
     assert!(predicted.len() > 5 && listed.len() == predicted.len(), "{listed:?}\n{predicted:?}");
-    for (trend, row) in listed.iter().zip(&predicted) {
-        assert_eq!(trend["hashtag"], row["hashtag"]);
-        for column in ["posts", "usual_posts", "target", "probability", "expected_posts"] {
-            assert_eq!(trend[column].as_f64(), row[column].parse().ok(), "{column} of {trend}");
+    let forecast = if keeps_model { &["probability", "expected_posts"][..] } else { &[] };
+    for (rank, row) in predicted.iter().enumerate() {
+        let place = listed.iter().position(|trend| trend["hashtag"] == row["hashtag"]).unwrap();
+        assert!(place == rank || !keeps_model);
+        for &column in ["posts", "usual_posts", "target"].iter().chain(forecast) {
+            assert_eq!(listed[place][column].as_f64(), row[column].parse().ok(), "{column} of {row:?}");
         }
     }
 
-    let watched = sandbox.ok(&format!("watch --posts all.jsonl {MODEL} {ALERT_AT}"));
-    let id = |line| serde_json::from_str::<Value>(line).unwrap()["id"].as_str().unwrap().to_owned();
-    let (expected, logged) = (Vec::from_iter(watched.lines().map(id)), alert_ids(&address));
-    assert!(HashSet::<&String>::from_iter(&expected).len() > 10);
-    assert_eq!(Vec::from_iter(logged.values().cloned()), expected);
+    let logged = alert_ids(&address);
+    assert!(HashSet::<&String>::from_iter(logged.values()).len() == logged.len() && logged.len() > 10);
     assert!(!alerts_seen.is_empty() && alerts_seen.iter().all(|(number, id)| logged[number] == *id));
     assert!(!format!("{board} {}", sandbox.read("log")).contains(TOKEN));
+    if keeps_model {
+        let watched = sandbox.ok(&format!("watch --posts all.jsonl {MODEL} {ALERT_AT}"));
+        let id = |line| serde_json::from_str::<Value>(line).unwrap()["id"].as_str().unwrap().to_owned();
+        assert_eq!(Vec::from_iter(logged.into_values()), Vec::from_iter(watched.lines().map(id)));
+    } else {
+        eventually("a retraining", || get(&address, "/record")["retrainings"].get(0).cloned());
+        assert_one_alert_for_each_surge(&address);
+    }
+}
+
+/// A surge lasts a horizon at least, so two alerts of a hashtag that are closer are the same one under two ids.
+fn assert_one_alert_for_each_surge(address: &str) {
+    let mut later = HashMap::new();
+    for logged in get(address, "/alerts?limit=1000")["alerts"].as_array().unwrap() {
+        let time = logged["alert"]["time"].as_str().unwrap().parse::<jiff::Timestamp>().unwrap().as_second();
+        let next = later.insert(logged["alert"]["hashtag"].to_string(), time);
+        assert!(next.is_none_or(|next| next - time >= 86_400), "{logged}");
+    }
 }
 
 fn each_source_survives_kills(kills: usize) {
     std::thread::scope(|scope| {
-        scope.spawn(|| survives_kills(kills, |it| it.jetstream(1), |it| it.jetstream(false, 0)));
-        scope.spawn(|| survives_kills(kills, |it| it.jetstream(2), |it| it.jetstream(true, 0)));
-        scope.spawn(|| survives_kills(kills, StandIn::mastodon, Record::mastodon));
+        scope.spawn(|| survives_kills(kills, true, |it| it.jetstream(1), |it| it.jetstream(false, 0)));
+        scope.spawn(|| survives_kills(kills, true, |it| it.jetstream(2), |it| it.jetstream(true, 0)));
+        scope.spawn(|| survives_kills(kills, true, StandIn::mastodon, Record::mastodon));
+        scope.spawn(|| survives_kills(kills, false, |it| it.jetstream(2), |it| it.jetstream(true, 0)));
     });
 }
 
@@ -112,7 +136,7 @@ fn counts_and_alerts_survive_five_kills() {
 }
 
 #[test]
-#[ignore = "starts a board 150 times"]
+#[ignore = "starts a board 200 times"]
 fn counts_and_alerts_survive_fifty_kills() {
     each_source_survives_kills(50);
 }

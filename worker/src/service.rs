@@ -119,7 +119,8 @@ impl Service {
         let pieces = pieces.await?;
 
         let bytes: usize = pieces.iter().map(Message::encoded_len).sum();
-        tracing::info!(bytes, millis = began.elapsed().as_millis() as u64, "answered");
+        // A board asks several times a second for as long as it runs.
+        tracing::debug!(bytes, millis = began.elapsed().as_millis() as u64, "answered");
         metrics::counter!("groundswell_worker_sent_bytes_total").increment(bytes as u64);
         metrics::histogram!("groundswell_worker_query_seconds").record(began.elapsed());
         Ok(Response::new(stream::iter(pieces).map(Ok).boxed()))

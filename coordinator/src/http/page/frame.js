@@ -94,6 +94,8 @@ export function footer({ board }) {
   const lines = [
     `Source: ${board.source} (${board.source_state}). ${counted(counts.posts, "post")} counted${skipped}.`,
     board.model_time && ` The model dates from ${moment(board.model_time)}.`,
+    board.graph &&
+      ` The follower graph has ${counted(board.graph.users, "user")} and ${counted(board.graph.edges, "follow")}.`,
   ];
   const problems = [
     ...webhooks.filter((it) => it.problem).map((it) => `The webhook at ${it.host} is failing: ${it.problem}`),

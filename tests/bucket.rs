@@ -214,3 +214,21 @@ fn predictions_go_to_a_bucket_while_the_state_stays_at_home() {
     run_with_keys(&sandbox, &format!("{predict} --state s3://allowed/state --out out"))
         .assert_failed(2, &["--state"]);
 }
+
+#[test]
+#[ignore = "needs an S3 server"]
+fn a_backup_goes_to_a_bucket_with_the_keys_of_its_command_and_the_newest_is_restored() {
+    let sandbox = Sandbox::with_world();
+    let cluster = Cluster::start(&sandbox, 1, "");
+    let back_up = |folder: &str| run_with_keys(&sandbox, &cluster.to(&format!("backup --out {folder}")));
+    for (graph, folder) in [("first", ""), ("second", ""), ("third", "/of-another")] {
+        cluster.ok(&format!("graph load {graph} {GRAPH}"));
+        assert_eq!(back_up(&format!("s3://other/backups{folder}")).status, Some(0));
+    }
+    cluster.run("backup --out s3://other/backups").assert_failed(2, &["no keys"]);
+
+    let restored = run_with_keys(&sandbox, "restore s3://other/backups --data restored");
+    assert!(restored.stdout.contains("2 graphs"), "{restored:?}");
+    let features = |graph: &str| sandbox.features(&format!("{graph} {POSTS}"));
+    assert!(features("--graph second --data restored") == features(GRAPH));
+}

@@ -4,8 +4,10 @@
 //! to a coordinator and workers started inside this process.
 
 mod args;
+mod backup_store;
 mod client;
 mod failure;
+mod health;
 mod logs;
 mod made_up;
 mod progress;

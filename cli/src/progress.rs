@@ -3,7 +3,7 @@
 use std::io::IsTerminal;
 use std::time::{Duration, Instant};
 
-use groundswell_core::printable;
+use groundswell_core::{Progress, Unit, printable};
 use groundswell_proto::v1::{Job, JobProgress};
 use indicatif::{ProgressBar, ProgressStyle};
 
@@ -11,6 +11,25 @@ use crate::{note, tables};
 
 /// How often a step that goes on and on gets another line.
 const LINE_EVERY: Duration = Duration::from_secs(10);
+
+/// Runs work that blocks on a thread of its own, and shows its steps.
+pub(crate) async fn with_progress<T: Send + 'static>(
+    progress: Progress,
+    work: impl FnOnce(&Progress) -> T + Send + 'static,
+) -> T {
+    let (of_work, mut display) = (progress.clone(), Display::new());
+    let mut work = tokio::task::spawn_blocking(move || work(&of_work));
+    loop {
+        if let Ok(done) = tokio::time::timeout(Duration::from_millis(100), &mut work).await {
+            return done.unwrap_or_else(|panic| std::panic::resume_unwind(panic.into_panic()));
+        }
+        let step = progress.step();
+        if !step.name.is_empty() {
+            let (done, total, counts_bytes) = (step.done, step.total, step.unit == Unit::Bytes);
+            display.show(&JobProgress { step: step.name.into(), done, total, counts_bytes, time_left: None });
+        }
+    }
+}
 
 pub(crate) struct Display {
     bar: Option<ProgressBar>,

@@ -1,10 +1,10 @@
-//! Workers, graphs, jobs and boards, as tables for a person and as JSON for a script.
+//! Workers, graphs, jobs, watches and boards, as tables for a person and as JSON for a script.
 
 use std::time::{Duration, SystemTime};
 
 use bytesize::ByteSize;
 use comfy_table::{Table, presets};
-use groundswell_proto::v1::{Board, Graph, Job, JobProgress, JobState, Worker};
+use groundswell_proto::v1::{Board, Graph, Job, JobProgress, JobState, Watch, Worker};
 use groundswell_rpc::micros;
 use prost::Message;
 use prost_types::Timestamp;
@@ -32,6 +32,14 @@ pub(crate) fn boards(boards: &[Board]) -> String {
         boards.iter().map(row),
         "No boards.",
     )
+}
+
+pub(crate) fn watches(watches: &[Watch]) -> String {
+    let row = |watch: &Watch| {
+        let alerts = groundswell_core::count(watch.alerts);
+        [watch.id.clone(), watch.source.clone(), or_dash(&watch.graph), age(watch.start_time), alerts]
+    };
+    table(["WATCH", "SOURCE", "GRAPH", "AGE", "ALERTS"], watches.iter().map(row), "No watches.")
 }
 
 pub(crate) fn workers(workers: &[Worker]) -> String {
@@ -83,9 +91,30 @@ pub(crate) fn jobs(jobs: &[Job]) -> String {
             (None, Some(progress)) => format!("{} {}", progress.step, amount(progress)),
             (None, None) => String::new(),
         };
-        [job.id.clone(), job.kind.clone(), state(job.state()), stage, age(job.submit_time), detail]
+        let (age, duration) = (age(job.submit_time), duration(job).unwrap_or("-".into()));
+        [
+            job.id.clone(),
+            job.kind.clone(),
+            state(job.state()),
+            stage,
+            age,
+            or_dash(&job.graph),
+            duration,
+            detail,
+        ]
     };
-    table(["JOB", "KIND", "STATE", "STAGE", "AGE", ""], jobs.iter().map(row), "No jobs.")
+    table(["JOB", "KIND", "STATE", "STAGE", "AGE", "GRAPH", "DURATION", ""], jobs.iter().map(row), "No jobs.")
+}
+
+/// From a job's first start to its end, or to now.
+fn duration(job: &Job) -> Option<String> {
+    let end = job.end_time.map_or(Ok(SystemTime::now()), SystemTime::try_from).ok()?;
+    let duration = end.duration_since(job.start_time?.try_into().ok()?).unwrap_or_default();
+    Some(if duration.as_secs() < 60 { format!("{:.1}s", duration.as_secs_f64()) } else { length(duration) })
+}
+
+fn or_dash(text: &str) -> String {
+    if text.is_empty() { "-" } else { text }.into()
 }
 
 pub(crate) fn state(state: JobState) -> String {
@@ -108,7 +137,7 @@ pub(crate) fn bytes(bytes: u64) -> String {
     ByteSize(bytes).to_string()
 }
 
-fn age(time: Option<Timestamp>) -> String {
+pub(crate) fn age(time: Option<Timestamp>) -> String {
     length(time.and_then(|time| SystemTime::try_from(time).ok()?.elapsed().ok()).unwrap_or_default())
 }
 

@@ -14,7 +14,7 @@ use crate::Config;
 const FORMAT_VERSION: u64 = 1;
 const FORMAT_KEY: &str = "format";
 
-const SLED_FOLDER: &str = "journal";
+pub(crate) const SLED_FOLDER: &str = "journal";
 
 /// One failed write disables sled until it is opened again. So a file of this size is kept beside it, to
 /// be given up when the disk fills: enough to record why the jobs failed.
@@ -41,7 +41,7 @@ pub(crate) fn open_stores(config: &Config) -> Result<(Store, Store)> {
 }
 
 impl Store {
-    fn open(folder: &Path, is_durable: bool) -> Result<Self> {
+    pub(crate) fn open(folder: &Path, is_durable: bool) -> Result<Self> {
         let absolute = std::path::absolute(folder).at(folder)?;
         let new_folders = absolute.ancestors().take_while(|folder| !folder.exists()).count();
         fs::create_dir_all(folder).at(folder)?;
@@ -78,6 +78,14 @@ impl Store {
         end: &str,
     ) -> impl DoubleEndedIterator<Item = Result<sled::IVec>> + use<'_> {
         self.db.range(start..end).values().map(|value| value.map_err(|error| self.failure(error)))
+    }
+
+    /// The keys that start with `prefix`, and their values.
+    pub(crate) fn entries(&self, prefix: &str) -> impl Iterator<Item = Result<(String, Vec<u8>)>> + use<'_> {
+        self.db.scan_prefix(prefix).map(|entry| {
+            let (key, value) = entry.map_err(|error| self.failure(error))?;
+            Ok((String::from_utf8_lossy(&key).into_owned(), value.to_vec()))
+        })
     }
 
     /// Sets or removes some keys, all or none.

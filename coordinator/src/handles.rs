@@ -11,6 +11,7 @@ use crate::cluster::Roster;
 use crate::inputs::Inputs;
 use crate::jobs::Jobs;
 use crate::memory::MemoryBudget;
+use crate::watch_list::WatchList;
 
 pub(crate) struct Core {
     pub(crate) config: Config,
@@ -20,6 +21,7 @@ pub(crate) struct Core {
     pub(crate) jobs: Jobs,
     pub(crate) memory: MemoryBudget,
     pub(crate) boards: Boards,
+    pub(crate) watches: WatchList,
     /// Cancelled when no more jobs may start.
     pub(crate) draining: CancellationToken,
 }

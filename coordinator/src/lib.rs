@@ -7,6 +7,7 @@
 //! without `--coordinator` runs all of this too, inside its own process.
 
 mod api;
+mod backup;
 mod blocking;
 mod boards;
 mod catalog;
@@ -20,9 +21,11 @@ mod http;
 mod inputs;
 mod jobs;
 mod json;
+mod last_success;
 mod memory;
 mod spec;
 mod stages;
+mod watch_list;
 
 use std::sync::Arc;
 
@@ -30,6 +33,7 @@ use groundswell_core::Result;
 use groundswell_rpc::{Actor, Server};
 use tokio_util::sync::CancellationToken;
 
+pub use backup::{Backup, has_journal, restore};
 pub use config::{Config, Mode, Workers};
 pub use grpc_status::{code_of, status_of};
 pub use http::HttpServer;
@@ -54,8 +58,11 @@ impl Coordinator {
         let (opening, memory) = (config.clone(), MemoryBudget::new(&config));
         let for_jobs = memory.clone();
         let (identity, catalog, inputs, jobs) = blocking(move || {
+            backup::check_not_restoring(opening.graph_folder())?;
             let (catalog_store, journal) = disk::open_stores(&opening)?;
             let identity = cluster::identity(&opening, &journal)?;
+            backup::remove_old_snapshots(&opening.data)?;
+            last_success::report_stored(&journal)?;
             let mut catalog = GraphCatalog::open(&opening, catalog_store)?;
             let inputs = Inputs::open(&opening)?;
             let jobs = Jobs::open(&opening, journal, inputs.uploads.clone(), for_jobs, &mut catalog)?;
@@ -74,6 +81,7 @@ impl Coordinator {
             jobs,
             memory,
             boards: Boards::default(),
+            watches: Default::default(),
             draining,
         });
         jobs::start_running(&core);

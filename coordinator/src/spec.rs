@@ -29,6 +29,11 @@ pub(crate) fn changed_graph(kind: &Kind) -> Option<&str> {
     }
 }
 
+/// The named graph that a job uses, loads or updates.
+pub(crate) fn graph_name(kind: &Kind) -> Option<&str> {
+    if let Some(Source::Name(name)) = graph_source(kind) { Some(name) } else { changed_graph(kind) }
+}
+
 /// Every list of inputs in a spec.
 pub(crate) fn inputs(kind: &mut Kind) -> Vec<&mut Vec<Input>> {
     fn of_files(files: &mut GraphFiles) -> Vec<&mut Vec<Input>> {

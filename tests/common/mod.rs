@@ -2,6 +2,7 @@
 
 #![allow(dead_code, unused_imports, clippy::unwrap_used, reason = "each test file uses a part of this")]
 
+mod board;
 mod cluster;
 mod table;
 
@@ -12,6 +13,7 @@ use std::time::{Duration, Instant};
 
 use tempfile::TempDir;
 
+pub use board::{BoardClient, BoardResults, split_rows};
 pub use cluster::{Cluster, Server};
 pub use table::Table;
 
@@ -96,10 +98,12 @@ impl Sandbox {
 
     /// The same, started by another program such as `ip netns exec NAME`.
     pub fn command_under(&self, launcher: &str, arguments: &str) -> Command {
-        let mut words = launcher.split_whitespace().chain([env!("CARGO_BIN_EXE_groundswell")]);
+        let binary = binary();
+        let mut words = launcher.split_whitespace().chain([binary.as_str()]);
         let mut command = Command::new(words.next().unwrap());
         command.args(words).args(arguments.split_whitespace()).current_dir(self.0.path());
         command.env_clear().env("PATH", std::env::var_os("PATH").unwrap()).env("TMPDIR", self.path("tmp"));
+        command.envs(std::env::vars().filter(|(name, _)| name.starts_with("MIMALLOC_")));
         command
     }
 
@@ -144,6 +148,12 @@ impl Ran {
             assert!(self.stderr.contains(word), "{word:?} is not in:\n{}", self.stderr);
         }
     }
+}
+
+/// The binary under test: the one that `GROUNDSWELL` names, or else this build's.
+fn binary() -> String {
+    let path = std::env::var("GROUNDSWELL").unwrap_or(env!("CARGO_BIN_EXE_groundswell").into());
+    std::path::absolute(path).unwrap().display().to_string()
 }
 
 /// A sandbox with a copy of one folder of golden files. The input of them all is in the first.

@@ -1,5 +1,6 @@
 //! The calling end of the public API, for a cluster or for a coordinator inside this process.
 
+mod backup;
 mod board;
 mod destination;
 mod embedded;

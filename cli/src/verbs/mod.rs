@@ -1,5 +1,6 @@
 //! One module for each verb.
 
+mod backup;
 mod completions;
 mod coordinator;
 mod demo;
@@ -51,7 +52,7 @@ pub(crate) enum Verb {
     /// Load, list or delete named graphs
     #[command(subcommand)]
     Graph(graph::Graph),
-    /// Show a cluster's workers, graphs, jobs and boards, or one job
+    /// Show a cluster's workers, graphs, jobs, watches and boards, or one job
     Status(status::Status),
     /// Wait for a job, and fetch its results
     Fetch(jobs::Fetch),
@@ -59,6 +60,10 @@ pub(crate) enum Verb {
     Cancel(jobs::OneJob),
     /// Forget a job that has ended, and remove its files
     Delete(jobs::OneJob),
+    /// Copy a running coordinator's graphs, jobs and boards to a file in a folder or a bucket
+    Backup(backup::Backup),
+    /// Make a coordinator's folder from a backup
+    Restore(backup::Restore),
     /// Serve clients: keep graphs and run jobs
     Coordinator(coordinator::Coordinator),
     /// Serve a coordinator: hold shards and answer for them
@@ -91,6 +96,8 @@ impl Verb {
             Self::Fetch(verb) => verb.run().await,
             Self::Cancel(verb) => verb.cancel().await,
             Self::Delete(verb) => verb.delete().await,
+            Self::Backup(verb) => verb.run().await,
+            Self::Restore(verb) => verb.run().await,
             Self::Coordinator(verb) => verb.run().await,
             Self::Worker(verb) => verb.run().await,
             Self::Completions(verb) => verb.run(command()),

@@ -4,11 +4,11 @@ use std::io::IsTerminal;
 use std::time::Duration;
 
 use clap::Args;
-use groundswell_proto::v1::{GetJobRequest, GetStatusRequest};
+use groundswell_proto::v1::{GetJobRequest, GetStatusRequest, GetStatusResponse};
 
 use crate::args::ClusterArgs;
 use crate::client::{Client, with_cluster};
-use crate::{Outcome, print, tables, terminal};
+use crate::{Failure, Outcome, health, print, tables, terminal};
 
 const REFRESH_EVERY: Duration = Duration::from_secs(1);
 
@@ -25,6 +25,10 @@ pub(crate) struct Status {
     #[arg(long)]
     json: bool,
 
+    /// Exit with status 1 if a worker is down, a graph is short of copies, or a board is stale or not serving
+    #[arg(long, conflicts_with_all = ["job", "watch"])]
+    check: bool,
+
     #[command(flatten)]
     cluster: ClusterArgs,
 }
@@ -33,10 +37,13 @@ impl Status {
     pub(super) async fn run(self) -> Outcome {
         let redraws = self.watch && !self.json && std::io::stdout().is_terminal();
         with_cluster(&self.cluster, async |client| {
+            if self.check {
+                return self.check(client).await;
+            }
             loop {
                 let (text, has_ended) = match &self.job {
                     Some(id) => self.of_job(client, id).await?,
-                    None => (self.of_cluster(client).await?, false),
+                    None => (self.of_cluster(&cluster_status(client).await?)?, false),
                 };
                 if redraws {
                     terminal::clear_screen();
@@ -51,15 +58,23 @@ impl Status {
         .await
     }
 
-    async fn of_cluster(&self, client: &Client) -> Outcome<String> {
-        let status =
-            client.call(async || client.cluster().get_status(GetStatusRequest {}).await).await?.into_inner();
+    async fn check(&self, client: &Client) -> Outcome {
+        let status = cluster_status(client).await?;
+        print(&self.of_cluster(&status)?);
+        let problems = health::problems(&status);
+        if problems.is_empty() { Ok(()) } else { Err(Failure::other(problems.join("; "))) }
+    }
+
+    fn of_cluster(&self, status: &GetStatusResponse) -> Outcome<String> {
         if self.json {
-            return tables::json("GetStatusResponse", &status);
+            return tables::json("GetStatusResponse", status);
         }
         let (address, free) = (self.cluster.address(), tables::bytes(status.free_bytes));
+        let backup = status
+            .last_backup_time
+            .map_or("no backup".into(), |it| format!("backed up {} ago", tables::age(Some(it))));
         let heading = format!(
-            "Coordinator {} at {address}: {free} of disk free, {} jobs queued\n",
+            "Coordinator {} at {address}: {free} of disk free, {} jobs queued, {backup}\n",
             status.version, status.queued_jobs
         );
         Ok([
@@ -67,6 +82,7 @@ impl Status {
             tables::workers(&status.workers),
             tables::graphs(&status.graphs),
             tables::jobs(&status.jobs),
+            tables::watches(&status.watches),
             tables::boards(&status.boards),
         ]
         .join("\n"))
@@ -85,4 +101,8 @@ impl Status {
         let parts = [tables::jobs(std::slice::from_ref(&job)), job.output.clone(), files];
         Ok((Vec::from_iter(parts.into_iter().filter(|part| !part.is_empty())).join("\n"), job.has_ended()))
     }
+}
+
+async fn cluster_status(client: &Client) -> Outcome<GetStatusResponse> {
+    Ok(client.call(async || client.cluster().get_status(GetStatusRequest {}).await).await?.into_inner())
 }

@@ -1,15 +1,12 @@
 //! `groundswell synth`.
 
-use std::time::Duration;
-
 use clap::Args;
 use groundswell_core::{Progress, Result};
-use groundswell_proto::v1::JobProgress;
 use groundswell_synth::{IdStyle, Size, World};
 
 use crate::client::Destination;
 use crate::made_up::{self, MARKER};
-use crate::progress::Display;
+use crate::progress::with_progress;
 use crate::signals::Signals;
 use crate::{Failure, Outcome, print};
 
@@ -88,20 +85,12 @@ pub(super) async fn write_world(world: World, parts: Vec<Part>, out: &str) -> Ou
 
 /// Does some work on a thread, showing its progress, until it ends or a signal comes.
 async fn shown(work: impl FnOnce(&Progress) -> Result<()> + Send + 'static) -> Outcome {
-    let (mut signals, mut display, progress) = (Signals::catch()?, Display::new(), Progress::default());
-    let working = progress.clone();
-    let mut work = tokio::task::spawn_blocking(move || work(&working));
-    loop {
-        tokio::select! {
-            done = &mut work => return Ok(done.map_err(Failure::other)??),
-            signal = signals.next() => {
-                progress.cancel();
-                return Err(Failure::signalled(signal, "interrupted"));
-            }
-            () = tokio::time::sleep(Duration::from_millis(100)) => {
-                let step = progress.step();
-                display.show(&JobProgress { step: step.name.into(), done: step.done, total: step.total, ..JobProgress::default() });
-            }
+    let (mut signals, progress) = (Signals::catch()?, Progress::default());
+    tokio::select! {
+        done = with_progress(progress.clone(), work) => Ok(done?),
+        signal = signals.next() => {
+            progress.cancel();
+            Err(Failure::signalled(signal, "interrupted"))
         }
     }
 }

@@ -20,7 +20,11 @@ pub(super) fn reply<T>(result: Result<T>) -> Reply<T> {
 }
 
 pub(super) fn require_admin<T>(request: &Request<T>) -> Result<(), Status> {
-    require(request, Role::Admin, "changing graphs, and starting or stopping a board, takes the admin token")
+    require(
+        request,
+        Role::Admin,
+        "changing graphs, starting or stopping a board, and backing up take the admin token",
+    )
 }
 
 pub(super) fn require_client<T>(request: &Request<T>) -> Result<(), Status> {

@@ -81,6 +81,7 @@ async fn serve(
     };
     watch::check(&start)?;
     let reservation = core.memory.reserve_for_watch()?;
+    let listed = core.watches.add(&id, &start);
     // A watch names the same files and graph as a job that predicts.
     let mut files = Kind::Predict(PredictSpec { forecast: start.forecast.take(), ..PredictSpec::default() });
     let graph = match graph_source(&files).cloned() {
@@ -119,6 +120,7 @@ async fn serve(
                 runtime,
             };
             let send_event = |event| {
+                listed.count(&event);
                 events
                     .blocking_send(Ok(WatchHashtagsResponse { event: Some(event) }))
                     .map_err(|_| Error::Cancelled)

@@ -1,5 +1,6 @@
 //! The public API, package groundswell.v1. Its services only translate: requests in, statuses out.
 
+mod backups;
 mod boards;
 mod cluster;
 mod common;

@@ -69,7 +69,15 @@ pub(crate) async fn admit(
     let (name, stages) = stages::plan(&kind, &publish_to);
     let stages = stages.iter().map(|stage| stage.name().into()).collect();
     let record = JobRecord {
-        job: Some(Job { request_id, kind: name.into(), stages, publish_to, board, ..Job::default() }),
+        job: Some(Job {
+            request_id,
+            kind: name.into(),
+            stages,
+            publish_to,
+            board,
+            graph: spec::graph_name(&kind).unwrap_or_default().into(),
+            ..Job::default()
+        }),
         spec: Some(JobSpec { kind: Some(kind) }),
         request_digest: digest.into(),
         state_digest: state_digest.into(),

@@ -78,6 +78,14 @@ impl Jobs {
         self.queue.call(move |queue| queue.release_uploads(&ids)).await;
     }
 
+    /// Does `work` while no job can be added, moved on or removed. It gets the uploads that unfinished jobs name.
+    pub(crate) async fn while_paused<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(Vec<String>) -> T + Send + 'static,
+    ) -> T {
+        self.queue.call(|queue| work(queue.claimed_uploads().into_iter().map(String::from).collect())).await
+    }
+
     /// The folder of a job's finished files.
     pub(crate) fn results(&self, job: &Job) -> PathBuf {
         self.journal.results(&job.id)

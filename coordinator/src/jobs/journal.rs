@@ -4,10 +4,11 @@ use std::path::PathBuf;
 
 use groundswell_core::{Error, Result};
 use groundswell_proto::journal::JobRecord;
-use groundswell_proto::v1::Job;
+use groundswell_proto::v1::{Job, JobState};
 use prost::Message;
 
 use crate::disk::Store;
+use crate::last_success;
 
 #[derive(Clone)]
 pub(super) struct Journal {
@@ -62,10 +63,16 @@ impl Journal {
     }
 
     fn write(&self, record: &JobRecord, value: Option<Vec<u8>>) -> Result<()> {
-        let Job { id, request_id, .. } = record.job.clone().unwrap_or_default();
+        let job = record.job.clone().unwrap_or_default();
+        let success = job.end_time.filter(|_| job.state() == JobState::Succeeded && value.is_some());
+        let success = success.map(|time| last_success::record(&job.kind, time));
+        let Job { id, request_id, .. } = job;
         let index = (format!("request/{request_id}"), value.as_ref().map(|_| id.clone().into()));
         self.store.write(
-            [(format!("job/{id}"), value)].into_iter().chain((!request_id.is_empty()).then_some(index)),
+            [(format!("job/{id}"), value)]
+                .into_iter()
+                .chain((!request_id.is_empty()).then_some(index))
+                .chain(success),
         )
     }
 

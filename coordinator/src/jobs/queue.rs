@@ -164,6 +164,7 @@ impl Queue {
         let mut record = self.journal.get(&id)?;
         let job = record.job.get_or_insert_default();
         job.set_state(JobState::Running);
+        job.start_time.get_or_insert(SystemTime::now().into());
         // A board is cut short by every restart, so that says nothing against it.
         record.starts += u32::from(job.board.is_empty());
         self.put(&record)?;
@@ -303,7 +304,7 @@ impl Queue {
         name.is_none() || earlier.all(|(_, claim)| claim.changed_graph != *name)
     }
 
-    fn claimed_uploads(&self) -> HashSet<&str> {
+    pub(super) fn claimed_uploads(&self) -> HashSet<&str> {
         self.claims.values().flat_map(|claim| &claim.uploads).map(String::as_str).collect()
     }
 

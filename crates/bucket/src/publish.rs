@@ -18,7 +18,9 @@ pub const UNFINISHED: &str = "_UNFINISHED";
 pub const SUCCESS: &str = "_SUCCESS";
 
 const PROBE: &str = "_PROBE";
+/// S3 takes 10,000 parts at most, so those of a very large object are larger.
 const PART_BYTES: u64 = 8 << 20;
+const MAX_PARTS: u64 = 10_000;
 
 /// Whether a job made all of its results.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -35,6 +37,17 @@ impl Buckets {
         let (client, probe) = (self.connect(folder, progress)?, folder.join(PROBE)?);
         wait(folder, progress, client.put(&probe.key, "".into()))?;
         wait(folder, progress, client.delete(&probe.key))
+    }
+
+    /// Stores `bytes` from a reader as one object, which appears only if the reader ends without an error.
+    pub fn store(
+        &self,
+        content: impl Read,
+        bytes: u64,
+        address: &Address,
+        progress: &Progress,
+    ) -> Result<()> {
+        upload(&self.connect(address, progress)?, content, bytes, address, progress).map(drop)
     }
 
     /// Copies the named files of a local folder into `folder`, and leaves other objects there alone.
@@ -59,7 +72,9 @@ impl Buckets {
         let mut sent = Vec::new();
         for name in names {
             let address = folder.join(&relative_path(name))?;
-            sent.push((upload(&client, &results.join(name), &address, progress)?, address));
+            let path = results.join(name);
+            let (size, file) = (fs::metadata(&path).at(&path)?.len(), File::open(&path).at(&path)?);
+            sent.push((upload(&client, file, size, &address, progress)?, address));
         }
         for (version, address) in sent {
             if wait(&address, progress, client.head(&address.key))?.e_tag != version {
@@ -78,12 +93,18 @@ impl Buckets {
 }
 
 /// Returns the new object's version.
-fn upload(client: &AmazonS3, path: &Path, address: &Address, progress: &Progress) -> Result<Option<String>> {
-    let file = File::open(path).at(path)?;
+fn upload(
+    client: &AmazonS3,
+    mut content: impl Read,
+    bytes: u64,
+    address: &Address,
+    progress: &Progress,
+) -> Result<Option<String>> {
+    let part_bytes = PART_BYTES.max(bytes.div_ceil(MAX_PARTS));
     let mut upload = wait(address, progress, client.put_multipart(&address.key))?;
-    let send_parts = |upload: &mut dyn MultipartUpload| loop {
+    let mut send_parts = |upload: &mut dyn MultipartUpload| loop {
         let mut part = Vec::new();
-        let bytes = (&file).take(PART_BYTES).read_to_end(&mut part).at(path)? as u64;
+        let bytes = content.by_ref().take(part_bytes).read_to_end(&mut part).at(address.to_string())? as u64;
         if bytes == 0 {
             return Ok(wait(address, progress, upload.complete())?.e_tag);
         }

@@ -1,0 +1,89 @@
+//! What `status` shows and checks, and the metric of the last success.
+
+use std::io::{Read, Write};
+use std::net::TcpStream;
+use std::process::Stdio;
+
+use crate::common::{Cluster, GRAPH, POSTS, Sandbox, eventually, until};
+
+#[test]
+fn the_check_fails_for_a_worker_that_is_down_short_copies_and_a_stale_board() {
+    let sandbox = Sandbox::with_world();
+    let mut cluster = Cluster::start(&sandbox, 2, "--replicas 2");
+    let until_healthy =
+        |cluster: &Cluster| until("health", || cluster.run("status --check").status == Some(0));
+    let until_failing = |cluster: &Cluster| {
+        eventually("a problem", || Some(cluster.run("status --check")).filter(|ran| ran.status != Some(0)))
+    };
+    cluster.ok(&format!("graph load world {GRAPH}"));
+    until_healthy(&cluster);
+
+    cluster.workers[1].kill();
+    let down = format!("worker {} is down", cluster.workers[1].address);
+    until_failing(&cluster).assert_failed(1, &[&down, "graph world has 1 of 2 copies"]);
+    cluster.workers[1].restart();
+    until_healthy(&cluster);
+
+    cluster.ok("serve --source push --name quiet --stale-after 1s");
+    until_failing(&cluster).assert_failed(1, &["board quiet is stale"]);
+}
+
+#[test]
+fn jobs_show_their_graph_and_duration_and_a_watch_is_listed_while_it_lasts() {
+    let sandbox = Sandbox::with_world();
+    let cluster = Cluster::start(&sandbox, 1, "");
+    cluster.ok(&format!("graph load world {GRAPH}"));
+    let job = cluster.detach(&format!("extract --graph world {POSTS}"));
+    cluster.features_of(&job);
+    let status = cluster.ok("status");
+    for kind in ["graph load", "extract"] {
+        let row = status.lines().find(|line| line.contains(kind)).unwrap();
+        let (graph, duration) = row.trim_end().rsplit_once(' ').unwrap();
+        assert!(graph.trim_end().ends_with("world") && duration.ends_with('s'), "{status}");
+    }
+
+    let watch = "watch --graph world --horizon 1d --predict-at 5 --viral-at 20 --alert-at 0.2";
+    let mut watch = sandbox.command(&cluster.to(watch));
+    let mut watch = watch.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
+    watch.stdin.as_mut().unwrap().write_all(sandbox.read("posts.csv").as_bytes()).unwrap();
+    until("the watch's alerts", || {
+        let listed = &cluster.status()["watches"][0];
+        listed["graph"] == "world" && listed["alerts"].as_u64() > Some(0)
+    });
+    assert!(cluster.ok("status").lines().any(|line| line.starts_with("watch-") && line.contains("world")));
+    assert!(watch.wait().unwrap().success());
+    until("the watch to go", || cluster.ok("status").contains("No watches."));
+}
+
+#[test]
+fn the_time_of_the_last_success_outlasts_the_job_and_a_restart() {
+    let sandbox = Sandbox::with_world();
+    let mut cluster = Cluster::start(&sandbox, 1, "--admin-listen 127.0.0.1:0");
+    let successes = |cluster: &Cluster| {
+        let address = cluster.coordinator.events("serving metrics").pop().unwrap()["admin"].take();
+        let (mut stream, mut text) = (TcpStream::connect(address.as_str().unwrap()).unwrap(), String::new());
+        stream
+            .write_all(b"GET /metrics HTTP/1.0\r\n\r\n")
+            .and_then(|()| stream.read_to_string(&mut text))
+            .unwrap();
+        let samples =
+            text.lines().filter_map(|line| line.strip_prefix("groundswell_last_success_timestamp_seconds"));
+        let sample = |sample: &str| {
+            sample.rsplit_once(' ').map(|(kind, time)| (kind.to_owned(), time.parse::<i64>().unwrap()))
+        };
+        std::collections::BTreeMap::from_iter(samples.filter_map(sample))
+    };
+    let began = jiff::Timestamp::now().as_second();
+    let job = cluster.detach(&format!("extract {GRAPH} {POSTS}"));
+    cluster.features_of(&job);
+    cluster.ok(&format!("delete {job}"));
+    cluster.run("graph load bad --follows MADE-UP.txt").assert_failed(2, &[]);
+    cluster.ok("backup --out backups");
+
+    let before = successes(&cluster);
+    assert!(before.keys().eq([r#"{kind="backup"}"#, r#"{kind="extract"}"#]), "{before:?}");
+    assert!(before.values().all(|time| (began..=jiff::Timestamp::now().as_second()).contains(time)));
+    cluster.coordinator.restart();
+    assert_eq!(successes(&cluster), before);
+    assert!(cluster.ok("status").contains("backed up"));
+}

@@ -13,7 +13,7 @@ coordinator:
     limits: {cpu: "4", memory: 4Gi}
   # The share of the memory limit that jobs may fill before they spill to the volume.
   memoryBudgetPercent: 50
-  # It holds every graph, the uploads, the spill and the results.
+  # It holds every graph, the uploads, the spill and the results. To change a size, see docs/kubernetes.md.
   storage: {size: 50Gi, className: ""}
   # Volumes that clients may read as server:/inputs/NAME/…, for example
   #   archive: {persistentVolumeClaim: {claimName: post-archive}}
@@ -80,8 +80,22 @@ s3:
 #     schedule: "30 2 * * *"
 #     args: [extract, --graph, main, --posts, "s3://posts/{yesterday}/", --out, "s3://results/{yesterday}/"]
 # An entry may also have: admin (true for the admin token), timeZone, suspend, retries, deadlineSeconds,
-# resources, and volumes, which are mounted at /inputs/NAME.
+# resources, existingSecret (variables for its pod), and volumes, which are mounted at /inputs/NAME.
+#   backup:
+#     schedule: "0 3 * * *"
+#     admin: true
+#     args: [backup, --out, "s3://backups/groundswell/"]
+#     existingSecret: backup-keys
 jobs: {}
+
+# Fills the coordinator's volume from a backup, if it has no coordinator's data.
+restore:
+  # A backup, or a folder whose newest backup is meant: s3://BUCKET/KEY, or a path under /backup.
+  from: ""
+  # A Secret with the AWS_* variables for that bucket.
+  existingSecret: ""
+  # A volume to mount at /backup, for example {persistentVolumeClaim: {claimName: backups}}.
+  volume: {}
 
 # Live boards, by name. Each install or upgrade runs `groundswell serve` once for each of them.
 #   main:

@@ -56,3 +56,12 @@ tests:
       - eval_time: 65m
         expr: count by (board) (ALERTS{alertstate="firing"})
         exp_samples: [{labels: '{board="silent"}', value: 1}, {labels: '{board="main"}', value: 4}]
+  - name: only a backup that is two days old raises an alert, and the next one ends it
+    interval: 1h
+    input_series:
+      - {series: 'groundswell_last_success_timestamp_seconds{job="groundswell-metrics", kind="backup"}', values: 0+0x50 183600}
+      - {series: 'groundswell_last_success_timestamp_seconds{job="groundswell-metrics", kind="extract"}', values: 0+0x51}
+    promql_expr_test:
+      - {eval_time: 47h, expr: 'ALERTS{alertname="GroundswellBackupOld"}', exp_samples: []}
+      - {eval_time: 50h, expr: 'count(ALERTS{alertname="GroundswellBackupOld"})', exp_samples: [{value: 1}]}
+      - {eval_time: 51h, expr: 'ALERTS{alertname="GroundswellBackupOld"}', exp_samples: []}

@@ -9,10 +9,12 @@ cd "$(dirname "$0")/../.."
 tools=${TOOLS:-$HOME/.cache/groundswell-tools}
 [[ -x $tools/bin/helm && -x $tools/bin/weed && -x $tools/bin/jq ]] ||
     micromamba create --quiet --yes --prefix "$tools" --channel conda-forge kubernetes-helm seaweedfs jq
-# Only promtool is wanted, so the package is unpacked and its server never installed.
-if [[ ! -x $tools/debian/usr/bin/promtool ]]; then
-    (cd "$tools" && apt-get update -qq && apt-get download -qq prometheus && dpkg-deb -x prometheus_*.deb debian)
+# Only promtool and busybox are wanted, so the packages are unpacked and never installed.
+if [[ ! -x $tools/debian/usr/bin/promtool || ! -x $tools/debian/bin/busybox ]]; then
+    (cd "$tools" && apt-get update -qq && apt-get download -qq prometheus busybox-static &&
+        for package in *.deb; do dpkg-deb -x "$package" debian; done)
 fi
+command -v systemd-analyze >/dev/null || (apt-get update -qq && apt-get install -y -qq --no-install-recommends systemd)
 export PATH=$PATH:$tools/bin:$tools/debian/usr/bin
 
 deploy/test/chart.sh
@@ -37,9 +39,16 @@ mkdir "$builder/empty"
 "$cluster" up || skip "the test cluster cannot start here"
 trap '"$cluster" down; rm -rf "$builder"' EXIT
 "$cluster" build . localhost/groundswell:test --quiet --file deploy/Dockerfile --build-context builder="$builder"
+printf 'FROM scratch\nCOPY busybox /bin/busybox\nENV PATH=/bin\n' >"$builder/busybox.Dockerfile"
+"$cluster" build "$tools/debian/bin" localhost/busybox:test --quiet --file "$builder/busybox.Dockerfile"
 "$cluster" run kubectl apply --filename deploy/test/storage-class.yaml >/dev/null
+# The cluster has eight volumes, and the test takes nine.
+mkdir "$builder/volume"
+"$cluster" run kubectl get pv -o json |
+    jq --arg path "$builder/volume" '.items[0] | {apiVersion, kind, metadata: {name: "ninth"}, spec} | .spec.local.path = $path' |
+    "$cluster" run kubectl apply --filename - >/dev/null
 "$cluster" run kubectl get pv -o name |
     xargs "$cluster" run kubectl patch --patch '{"spec": {"storageClassName": "local"}}' >/dev/null
 node=$("$cluster" run kubectl get nodes -o 'jsonpath={..addresses[?(@.type=="InternalIP")].address}')
 PATH=$builder/out/bin:$PATH "$cluster" run env S3_HOST="$node" SMALL="$GROUNDSWELL_SHARED/data/pheme" MEDIUM="${MEDIUM:-}" \
-    timeout 25m deploy/test/with-s3.sh deploy/test/cluster.sh localhost/groundswell:test
+    BUSYBOX_IMAGE=localhost/busybox:test timeout 25m deploy/test/with-s3.sh deploy/test/cluster.sh localhost/groundswell:test

@@ -3,11 +3,14 @@
 #
 # usage: cluster.sh IMAGE:TAG [HELM_ARG...]
 #
-# It needs helm, kubectl, jq and groundswell on the PATH, six volumes, and 3 GB under TMPDIR.
+# It needs helm, kubectl, jq, curl and groundswell on the PATH, nine volumes, and 3 GB under TMPDIR.
+#   PARTS                some of: jobs board storage upgrade [default: all]; storage needs board
 #   SMALL                a folder with follows.csv, users.csv and posts.csv, whose posts fit a ConfigMap once
 #                        gzipped and have hashtags of 50 posts [default: a tiny made-up world]
 #   MEDIUM               a folder that `groundswell synth --size medium` wrote [default: it is made]
-#   LOCAL_PORT           for the port-forward [default: 27400]
+#   LOCAL_PORT           for the port-forwards, with the next one [default: 27400]
+#   OLD_IMAGE            release 0.1.0, to upgrade from [default: IMAGE runs under that release's chart, on its data]
+#   BUSYBOX_IMAGE        for copying that data into a volume [default: docker.io/library/busybox:1.37]
 #   GROUNDSWELL_TEST_S3  set by with-s3.sh, to an endpoint that pods can reach; without it, buckets are skipped
 set -euo pipefail
 
@@ -16,10 +19,18 @@ chart=$(cd "$(dirname "$0")/../chart" && pwd)
 namespace=groundswell-test-$RANDOM
 # shellcheck source=deploy/test/release.sh
 source "$(dirname "$0")/release.sh"
+# shellcheck source=deploy/test/board.sh
+source "$(dirname "$0")/board.sh"
+# shellcheck source=deploy/test/storage.sh
+source "$(dirname "$0")/storage.sh"
+# shellcheck source=deploy/test/old-release.sh
+source "$(dirname "$0")/old-release.sh"
 
 work=$(mktemp -d)
 small=${SMALL:-$work/small}
 medium=${MEDIUM:-$work/medium}
+port=${LOCAL_PORT:-27400}
+http_port=$((port + 1))
 small_thresholds=(--predict-at 50 --viral-at 100)
 # Enough trees for a job to outlast the deletion of a pod, on a fast machine too.
 slow_study=(--only feature-sets --trees 2000)
@@ -32,11 +43,13 @@ clean_up() {
         kubectl get pods,jobs >&2 || true
         kubectl logs --selector app.kubernetes.io/name=groundswell --prefix --tail 15 >&2 || true
     fi
-    [[ -z ${forwarding:-} ]] || kill "$forwarding"
+    [[ -z ${forwarding[*]:-} ]] || kill "${forwarding[@]}"
     command kubectl delete namespace "$namespace" --wait=false >/dev/null || true
     rm -rf "$work"
 }
 trap clean_up EXIT
+
+wants() { [[ " ${PARTS:-$1} " == *" $1 "* ]]; }
 
 quietly() { "$@" &>"$work/log"; }
 
@@ -57,11 +70,21 @@ small_job_works() {
 
 run_embedded() {
     [[ -n ${SMALL:-} ]] || quietly groundswell synth --size tiny --out "$small"
-    [[ -n ${MEDIUM:-} ]] || quietly groundswell synth --size medium --out "$medium"
     quietly groundswell extract --follows "$small/follows.csv" --users "$small/users.csv" \
         --posts "$small/posts.csv" "${small_thresholds[@]}" --out "$work/expected-small"
+    wants jobs || return 0
+    [[ -n ${MEDIUM:-} ]] || quietly groundswell synth --size medium --out "$medium"
     quietly groundswell extract --follows "$medium/follows.csv" --users "$medium/users.csv" \
         --posts "$medium/posts.csv" --out "$work/expected-medium"
+}
+
+# install_chart CHART IMAGE:TAG [HELM_ARG...]
+install_chart() {
+    quietly helm install groundswell "$1" --values "$chart/../test/small-pods.yaml" --wait \
+        --set "image.repository=${2%:*}" --set-string "image.tag=${2##*:}" "${@:3}"
+    secret groundswell-tls ca.crt >"$work/ca.crt"
+    secret groundswell-tokens token >"$work/token"
+    secret groundswell-tokens admin-token >"$work/admin-token"
 }
 
 install() {
@@ -73,16 +96,14 @@ install() {
             --from-literal AWS_ACCESS_KEY_ID=test --from-literal AWS_SECRET_ACCESS_KEY=test-secret
         buckets=(--set "s3.endpoint=$GROUNDSWELL_TEST_S3,s3.existingSecret=keys,s3.allowedBuckets={allowed}")
     fi
-    quietly helm install groundswell "$chart" --values "$chart/../test/small-pods.yaml" --wait \
-        --set "image.repository=${image%:*}" --set-string "image.tag=${image##*:}" "${buckets[@]}" "$@"
+    install_chart "$chart" "$image" "${buckets[@]}" "$@"
     quietly helm test groundswell
 
-    secret groundswell-tls ca.crt >"$work/ca.crt"
-    secret groundswell-tokens token >"$work/token"
-    secret groundswell-tokens admin-token >"$work/admin-token"
-    keep_forwarding "${LOCAL_PORT:-27400}" &
-    forwarding=$!
-    export GROUNDSWELL_COORDINATOR=https://localhost:${LOCAL_PORT:-27400}
+    keep_forwarding "$port:7400" &
+    forwarding=($!)
+    keep_forwarding "$http_port:7480" &
+    forwarding+=($!)
+    export GROUNDSWELL_COORDINATOR=https://localhost:$port
     export GROUNDSWELL_TLS_CA=$work/ca.crt GROUNDSWELL_TOKEN_FILE=$work/token
     eventually "three workers" status_is '.workers | length == 3 and all(.up)'
 }
@@ -164,9 +185,6 @@ retry_a_pod() {
 
 scale_and_upgrade() {
     local graphs secrets pods
-    graphs() { groundswell status --json | jq '[.graphs[] | {name, fingerprint, load_time}]'; }
-    secrets() { kubectl get secrets groundswell-tls groundswell-tokens -o 'jsonpath={..data}'; }
-    servers() { kubectl get pods --selector statefulset.kubernetes.io/pod-name -o json | jq -r '.items[].metadata.uid'; }
     graphs=$(graphs) secrets=$(secrets)
     for count in 5 2; do
         assert_no_restarts
@@ -196,27 +214,57 @@ step "a client without the token is refused"
 refused token env -u GROUNDSWELL_TOKEN_FILE groundswell status
 refused token groundswell status --token not-the-token-at-all
 refused admin groundswell graph load small --follows "$small/follows.csv"
-step "the command line, a Job and a CronJob give the embedded run's features"
 load small "$small"
-small_job_works
-run_kubernetes_jobs
-if [[ -n ${GROUNDSWELL_TEST_S3:-} ]]; then
-    step "a Job reads from a bucket and publishes to it"
-    use_buckets
-else
-    step "SKIPPED buckets: GROUNDSWELL_TEST_S3 is not set"
+if wants jobs; then
+    step "the command line, a Job and a CronJob give the embedded run's features"
+    small_job_works
+    run_kubernetes_jobs
+    if [[ -n ${GROUNDSWELL_TEST_S3:-} ]]; then
+        step "a Job reads from a bucket and publishes to it"
+        use_buckets
+    else
+        step "SKIPPED buckets: GROUNDSWELL_TEST_S3 is not set"
+    fi
+    step "the medium workload fits workers of 512 MiB and a coordinator of 1 GiB"
+    load medium "$medium"
+    quietly groundswell extract --graph medium --posts "$medium/posts.csv" --out "$work/medium-results"
+    same_as medium "$work/medium-results"
+    step "a job outlives a worker's pod"
+    lose groundswell-workers-1 run --only feature-sets
+    step "a job outlives the coordinator's pod"
+    lose groundswell-coordinator-0 run "${slow_study[@]}"
+    [[ $(kubectl logs groundswell-coordinator-0) == *resuming* ]] || fail "the job ended before its coordinator did"
+    step "a retried pod does not submit twice"
+    retry_a_pod
+    step "the graphs outlive scaling to 5 workers and to 2, and a rolling upgrade"
+    scale_and_upgrade
 fi
-step "the medium workload fits workers of 512 MiB and a coordinator of 1 GiB"
-load medium "$medium"
-quietly groundswell extract --graph medium --posts "$medium/posts.csv" --out "$work/medium-results"
-same_as medium "$work/medium-results"
-step "a job outlives a worker's pod"
-lose groundswell-workers-1 run --only feature-sets
-step "a job outlives the coordinator's pod"
-lose groundswell-coordinator-0 run "${slow_study[@]}"
-[[ $(kubectl logs groundswell-coordinator-0) == *resuming* ]] || fail "the job ended before its coordinator did"
-step "a retried pod does not submit twice"
-retry_a_pod
-step "the graphs outlive scaling to 5 workers and to 2, and a rolling upgrade"
-scale_and_upgrade
+if wants board; then
+    step "a board that the chart declares takes pushes, and serves its list to a token"
+    run_board
+    step "the board and its alerts outlive the coordinator's pod"
+    lose_board
+fi
+if wants storage; then
+    if can_grow_volumes; then
+        step "the volumes grow"
+        grow_volumes
+    else
+        step "SKIPPED growing the volumes: their storage class does not allow it"
+    fi
+    if [[ -n ${GROUNDSWELL_TEST_S3:-} ]]; then
+        step "a new volume is restored from a CronJob's backup"
+        back_up_and_restore
+    else
+        step "SKIPPED the backup: GROUNDSWELL_TEST_S3 is not set"
+    fi
+fi
+if wants upgrade; then
+    if has_old_chart; then
+        step "the chart and the data of release 0.1.0 are upgraded"
+        upgrade_from_old_release "${@:2}"
+    else
+        step "SKIPPED the upgrade: this checkout lacks the history"
+    fi
+fi
 step "passed"

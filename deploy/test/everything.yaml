@@ -27,6 +27,14 @@ jobs:
     schedule: "30 2 * * *"
     args: [extract, --graph, main, --posts, "s3://posts/{yesterday}/", --viral-at, 1000000,
            --out, "s3://results/groundswell/{yesterday}/"]
+  backup:
+    schedule: "0 3 * * *"
+    admin: true
+    args: [backup, --out, "s3://backups/groundswell/"]
+    existingSecret: backup-keys
+restore:
+  from: /backup/groundswell
+  volume: {persistentVolumeClaim: {claimName: backups}}
 boards:
   sky: {source: bluesky, args: [--viral-at, 2000000]}
   home: {source: "https://social.example.com", existingSecret: home-board}

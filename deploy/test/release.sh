@@ -21,8 +21,8 @@ eventually() {
 }
 
 upgrade() {
-    helm upgrade groundswell "${chart:?}" --reuse-values "$@" >/dev/null
-    kubectl rollout status statefulset --timeout=5m >/dev/null
+    helm upgrade groundswell "${chart:?}" --reuse-values "$@" >/dev/null &&
+        kubectl rollout status statefulset --timeout=5m >/dev/null
 }
 
 secret() { kubectl get secret "$1" -o "go-template={{index .data \"$2\" | base64decode}}"; }
@@ -31,10 +31,14 @@ secret() { kubectl get secret "$1" -o "go-template={{index .data \"$2\" | base64
 keep_forwarding() {
     trap 'kill $! 2>/dev/null; exit' TERM
     while true; do
-        env kubectl --namespace "$namespace" port-forward service/groundswell "$1:7400" &>/dev/null &
+        env kubectl --namespace "$namespace" port-forward service/groundswell "$1" &>/dev/null &
         wait $! || sleep 0.5
     done
 }
+
+graphs() { groundswell status --json | jq '[.graphs[] | {name, fingerprint, load_time}]'; }
+secrets() { kubectl get secrets groundswell-tls groundswell-tokens -o 'jsonpath={..data}'; }
+servers() { kubectl get pods --selector statefulset.kubernetes.io/pod-name -o json | jq -r '.items[].metadata.uid'; }
 
 status_is() { groundswell status --json | jq --exit-status "$1"; }
 job_is() { groundswell status "$1" --json | jq --exit-status "$2" >/dev/null; }

@@ -7,3 +7,5 @@ metadata:
   annotations: {storageclass.kubernetes.io/is-default-class: "true"}
 provisioner: kubernetes.io/no-provisioner
 volumeBindingMode: WaitForFirstConsumer
+# Nothing resizes a local volume, but with this the API server accepts a larger claim.
+allowVolumeExpansion: true

@@ -25,7 +25,7 @@ groups:
         for: 10m
         labels: {severity: warning}
         annotations:
-          summary: "{{ $labels.pod }} has less than 1 GiB free. Delete graphs or jobs, or grow its volume."
+          summary: "{{ $labels.pod }} has less than 1 GiB free. Delete graphs or jobs, or raise storage.size in the chart."
       - alert: GroundswellQueueStuck
         expr: groundswell_jobs{job="groundswell-metrics", state="queued"} > 0
         for: 2h
@@ -41,6 +41,13 @@ groups:
         labels: {severity: info}
         annotations:
           summary: A job of kind {{ $labels.kind }} has failed. `groundswell status` gives the cause.
+      - alert: GroundswellBackupOld
+        # The series begins with the first backup.
+        expr: time() - groundswell_last_success_timestamp_seconds{job="groundswell-metrics", kind="backup"} > 2 * 86400
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: The last backup is over two days old.
       - alert: GroundswellBoardStale
         expr: groundswell_board_stale{job="groundswell-metrics"} == 1
         for: 10m

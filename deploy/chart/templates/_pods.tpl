@@ -118,17 +118,6 @@ env:
   {{- end }}
 {{- end }}
 
-{{/* Takes a part's `storage`. */}}
-{{- define "groundswell.claim" -}}
-- metadata: {name: data}
-  spec:
-    accessModes: [ReadWriteOnce]
-    resources: {requests: {storage: {{ quote .size }}}}
-    {{- with .className }}
-    storageClassName: {{ quote . }}
-    {{- end }}
-{{- end }}
-
 {{/* The spec of a pod that runs one client command. Takes (list $ ENTRY), with ENTRY as under `jobs`. */}}
 {{- define "groundswell.clientPod" -}}
 {{- $root := first . -}}

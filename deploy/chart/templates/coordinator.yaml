@@ -1,5 +1,6 @@
 {{- $name := include "groundswell.name" . }}
 {{- $coordinator := .Values.coordinator }}
+{{- $restore := .Values.restore | default dict }}
 apiVersion: v1
 kind: ServiceAccount
 metadata:
@@ -46,6 +47,22 @@ spec:
       {{- include "groundswell.pod" (list . $coordinator) | nindent 6 }}
       serviceAccountName: {{ $name }}
       terminationGracePeriodSeconds: {{ add .Values.drainSeconds 10 }}
+      {{- if $restore.from }}
+      initContainers:
+        - name: restore
+          {{- include "groundswell.container" . | nindent 10 }}
+          args: [restore, {{ quote $restore.from }}, --data=/data/groundswell, --if-empty]
+          resources: {{ toJson $coordinator.resources }}
+          {{- with $restore.existingSecret }}
+          envFrom:
+            - secretRef: {name: {{ quote . }}}
+          {{- end }}
+          volumeMounts:
+            - {name: data, mountPath: /data}
+            {{- if $restore.volume }}
+            - {name: backup, mountPath: /backup, readOnly: true}
+            {{- end }}
+      {{- end }}
       containers:
         - name: coordinator
           args:
@@ -91,4 +108,7 @@ spec:
         {{- $tokens := list "token" "admin-token" "worker-token" }}
         {{- include "groundswell.volumes" (list . $tokens (list "tls.crt" "tls.key" "ca.crt")) | nindent 8 }}
         {{- include "groundswell.inputVolumes" $coordinator.dataRoots | indent 8 }}
-  volumeClaimTemplates: {{- include "groundswell.claim" $coordinator.storage | nindent 4 }}
+        {{- if and $restore.from $restore.volume }}
+        - {{ merge (dict "name" "backup") $restore.volume | toJson }}
+        {{- end }}
+  volumeClaimTemplates: {{- include "groundswell.claim" (list . "coordinator") | nindent 4 }}

@@ -21,7 +21,8 @@ data:
 {{- $coordinator := include "groundswell.coordinatorHost" . }}
 {{- /* localhost is for a port-forward. */}}
 {{- $hosts := list (include "groundswell.name" .) $coordinator (include "groundswell.workersHost" .) "localhost" }}
-{{- $authority := genCA "Groundswell" 3650 }}
+{{- /* OpenSSL takes a certificate for self-signed if its name is its authority's, in any letter case. */}}
+{{- $authority := genCA "Groundswell authority" 3650 }}
 {{- $server := genSignedCert (include "groundswell.name" .) (list "127.0.0.1") (concat $hosts .Values.tls.extraNames) 3650 $authority }}
 {{- $data = dict "ca.crt" (b64enc $authority.Cert) "tls.crt" (b64enc $server.Cert) "tls.key" (b64enc $server.Key) }}
 {{- end }}

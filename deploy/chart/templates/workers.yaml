@@ -52,7 +52,7 @@ spec:
             {{- include "groundswell.mounts" . | nindent 12 }}
       volumes:
         {{- include "groundswell.volumes" (list . (list "worker-token") (list "tls.crt" "tls.key")) | nindent 8 }}
-  volumeClaimTemplates: {{- include "groundswell.claim" $workers.storage | nindent 4 }}
+  volumeClaimTemplates: {{- include "groundswell.claim" (list . "workers") | nindent 4 }}
 ---
 # The coordinator has no budget: with one pod, it could only block a drain for ever.
 apiVersion: policy/v1

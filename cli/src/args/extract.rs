@@ -76,6 +76,10 @@ struct MethodArgs {
     #[arg(long)]
     largest_scc: bool,
 
+    /// Find communities in the graph, and take the geography features over them too, as Weng et al. do
+    #[arg(long)]
+    communities: bool,
+
     /// Another paper's settings, in place of the defaults
     #[arg(long, value_name = "NAME")]
     protocol: Option<Protocol>,
@@ -116,6 +120,7 @@ impl ExtractArgs {
             geographies: method.geography.clone(),
             infer_geography: method.infer_geography,
             largest_scc: method.largest_scc,
+            communities: method.communities,
             weng_protocol: matches!(method.protocol, Some(Protocol::Weng)),
             only_hashtags: client.inputs(&method.only_hashtags).await?,
             exclude_hashtags: client.inputs(&method.exclude_hashtags).await?,

@@ -2,8 +2,10 @@
 
 use groundswell_cascade::{CompleteCascade, Extraction, GeographyResolver, HashtagId, Rules};
 use groundswell_core::{Error, Result, Unit};
-use groundswell_dataset::{Dataset, GraphOrigin, Row, Settings, Summary};
-use groundswell_features::{AdopterGraph, EXTRA_COLUMNS, Group, Replay, all_features, paper_features};
+use groundswell_dataset::{Dataset, GraphOrigin, Row, Settings, Summary, community_columns};
+use groundswell_features::{
+    AdopterGraph, EXTRA_COLUMNS, Group, Replay, all_features, group_features, paper_features,
+};
 use groundswell_model::WantedSettings;
 use groundswell_proto::v1::ExtractSpec;
 use groundswell_proto::v1::extract_spec::Virality;
@@ -59,8 +61,9 @@ pub(super) fn run(context: &Context, spec: &ExtractSpec, is_for_study: bool) -> 
     }
 
     let output = words::extraction(&summary);
-    Dataset { extra_columns: EXTRA_COLUMNS.map(String::from).into(), rows, summary: Some(summary) }
-        .write(&context.out)?;
+    let extra_columns =
+        EXTRA_COLUMNS.map(String::from).into_iter().chain(community_columns().filter(|_| spec.communities));
+    Dataset { extra_columns: extra_columns.collect(), rows, summary: Some(summary) }.write(&context.out)?;
     Ok((output, inputs.posts))
 }
 
@@ -78,6 +81,9 @@ pub(super) fn rows(inputs: &Inputs, spec: &ExtractSpec, purpose: Purpose) -> Res
 
     let mut counts =
         posts.extraction(rules(&settings), GeographyResolver::new(&graph.users, scope.inferred.clone()));
+    let communities = spec.communities.then(|| scope.communities(context)).transpose()?;
+    let (of_users, communities) = communities.map(|found| (found.of_users, found.summary)).unzip();
+    counts.communities = of_users.map(GeographyResolver::of_communities);
     let may_reach_n =
         posts.hashtags().filter(|&hashtag| posts.log.occurrences(hashtag) >= settings.predict_at);
     may_reach_n.filter(|&hashtag| filter.is_wanted(hashtag)).for_each(|hashtag| counts.track(hashtag));
@@ -103,6 +109,7 @@ pub(super) fn rows(inputs: &Inputs, spec: &ExtractSpec, purpose: Purpose) -> Res
         posts: posts.summary(&counts, &graph.users.in_follows()),
         hashtags: filter.summary(&counts, settings.predict_at, &rows),
         geography: counts.geographies.summary(),
+        communities,
         graph_origin: origin,
         settings,
         curve_posts,
@@ -201,6 +208,10 @@ fn measure(
             row.conductance =
                 curve_posts.iter().map(|&post| replay.conductance()[post as usize - 1] as f32).collect();
         }
+    }
+    if let Some(communities) = &complete.cascade.communities {
+        let replay = Replay::new(&complete.cascade, communities, adopters, settings.feature_parameters());
+        row.features.extend(group_features(&replay, Group::Geography));
     }
     row
 }

@@ -29,12 +29,14 @@ pub(super) fn check(spec: &ExtractSpec) -> Result<()> {
         "" if has_follows && spec.users.is_empty() => return Ok(()),
         _ if has_follows => "give either a graph, or --graph-from and its users",
         _ if !spec.geographies.is_empty() => "--geography needs --follows with --users, or --graph",
-        NO_GRAPH if spec.largest_scc || spec.infer_geography => {
-            "--largest-scc and --infer-geography need a graph"
-        }
+        NO_GRAPH if needs_edges(spec) => "--communities, --largest-scc and --infer-geography need a graph",
         _ => return Ok(()),
     };
     Err(Error::BadInput(refusal.into()))
+}
+
+fn needs_edges(spec: &ExtractSpec) -> bool {
+    spec.communities || spec.largest_scc || spec.infer_geography
 }
 
 /// The graph that posts give by default: one of their first third if that has an edge, and else none.
@@ -55,9 +57,7 @@ pub(super) fn build(
 ) -> Result<(Arc<StoredGraph>, GraphOrigin)> {
     let origin =
         if spec.graph_from == NO_GRAPH { GraphOrigin::None } else { default_origin(context, posts)? };
-    if origin == GraphOrigin::None
-        && (spec.graph_from == FROM_POSTS || spec.largest_scc || spec.infer_geography)
-    {
+    if origin == GraphOrigin::None && (spec.graph_from == FROM_POSTS || needs_edges(spec)) {
         return Err(Error::BadInput(format!(
             "no post up to {} reposts or mentions another user, so the posts give no graph; give --follows, or \
              --graph-from none",

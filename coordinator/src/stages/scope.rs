@@ -2,7 +2,7 @@
 
 use groundswell_core::{Error, NO_GEOGRAPHY, Result, UserSet};
 use groundswell_dataset::Settings;
-use groundswell_graph::{Users, geography_identity, largest_component};
+use groundswell_graph::{Communities, Users, find_communities, geography_identity, largest_component};
 
 use super::Context;
 
@@ -50,6 +50,16 @@ impl Scope {
                 Some(largest_component(&shards, &users.keys, scope.counted.as_ref(), &context.progress)?);
         }
         Ok(scope)
+    }
+
+    /// The communities of the users whose edges count.
+    pub(super) fn communities(&self, context: &Context) -> Result<Communities> {
+        let stored = context.stored_graph()?;
+        find_communities(
+            &stored.graph()?.open_shards(&stored.folder)?,
+            self.counted.as_ref(),
+            &context.progress,
+        )
     }
 
     fn users_in(&self, names: &[String], users: &Users) -> Result<UserSet> {

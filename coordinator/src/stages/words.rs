@@ -4,7 +4,7 @@ use groundswell_cascade::{GeographySummary, PostsSummary};
 pub(super) use groundswell_core::count;
 use groundswell_core::{Micros, length_in_words, time_in_words};
 use groundswell_dataset::{GraphOrigin, HashtagsSummary, Summary};
-use groundswell_graph::GraphSummary;
+use groundswell_graph::{CommunitiesSummary, GraphSummary};
 use groundswell_model::round_horizons;
 
 pub(super) const WRONG_DATES: &str = "left out as dated far from all others or in the future";
@@ -97,6 +97,16 @@ pub(super) fn geography(geography: &GeographySummary) -> String {
     line("Geography", &text)
 }
 
+fn communities(found: &CommunitiesSummary) -> String {
+    let sample = found.sampled_follows.map(|follows| format!(" in a sample of {} edges", count(follows)));
+    let sizes = Vec::from_iter(found.largest.iter().map(|&users| count(users))).join(", ");
+    let share = found.largest.first().map_or(0.0, |&largest| 100.0 * largest as f64 / found.users as f64);
+    let (communities, users) = (count(found.communities), count(found.users));
+    let modularity = format!("modularity {:.2}{}", found.modularity, sample.unwrap_or_default());
+    line("Community", &format!("{communities} found among {users} users, {modularity}"))
+        + &line("", &format!("the largest has {share:.1}% of them; the largest sizes are {sizes}"))
+}
+
 /// Where a graph came from, unless that is the follows.
 pub(super) fn graph_origin(origin: GraphOrigin) -> Option<String> {
     match origin {
@@ -115,13 +125,14 @@ pub(super) fn threshold_flags(predict_at: u32, viral_at: u64, horizon: Option<Mi
     format!("--predict-at {predict_at} --viral-at {viral_at}{horizon}")
 }
 
-/// What an extraction read.
-pub(super) fn data(summary: &Summary) -> String {
+/// What an extraction read. Only one that writes features says which of them it lacks.
+pub(super) fn data(summary: &Summary, is_for_features: bool) -> String {
     let graph = match (summary.graph_origin, graph_origin(summary.graph_origin)) {
         (GraphOrigin::Posts { .. }, Some(origin)) => {
             line("Graph", &format!("{}, {origin}", graph_size(&summary.graph)))
         }
-        (_, Some(origin)) => line("Graph", &origin),
+        (_, Some(origin)) if is_for_features => line("Graph", &origin),
+        (_, Some(_)) => line("Graph", "none"),
         (_, None) => graph(&summary.graph),
     };
     [
@@ -153,7 +164,8 @@ pub(super) fn extraction(summary: &Summary) -> String {
         threshold_flags(settings.predict_at, settings.viral_at, Some(settings.horizon_micros))
     );
     [
-        data(summary),
+        data(summary, true),
+        summary.communities.as_ref().map(communities).unwrap_or_default(),
         line("Hashtags", &format!("{} seen; left out: {left_out}", count(*seen))),
         if summary.thresholds_chosen { line("Settings", &chosen) } else { String::new() },
         line(

@@ -54,6 +54,6 @@ impl CompleteCascade {
                 geographies.local_mentions.count(geography, resolver.locate(number(mentioned)));
             }
         }
-        Self { adopters, cascade: Cascade { posts: early, thresholds: vec![geographies] } }
+        Self { adopters, cascade: Cascade { posts: early, thresholds: vec![geographies], communities: None } }
     }
 }

@@ -22,6 +22,8 @@ pub struct Extraction {
     rules: Rules,
     /// Where users are.
     pub geographies: GeographyResolver,
+    /// Their communities, if cascades are to have those too.
+    pub communities: Option<GeographyResolver>,
     counter: Counter,
     counts: Vec<Count>,
     /// The cascades that have reached some thresholds and not the last.
@@ -37,6 +39,7 @@ impl Extraction {
         Self {
             rules,
             geographies,
+            communities: None,
             counter: Counter::default(),
             counts: std::iter::repeat_with(Count::default).take(hashtags + 1).collect(),
             partial: HashMap::default(),
@@ -117,10 +120,15 @@ impl Extraction {
 
     /// Returns the cascade if this threshold is the last.
     fn note_threshold(&mut self, hashtag: HashtagId, first_posts: &FirstPosts) -> Option<CompleteCascade> {
-        let mut latest =
-            CompleteCascade::new(first_posts.unpack().into_iter(), |user| user, &mut self.geographies);
+        let located = |by| CompleteCascade::new(first_posts.unpack().into_iter(), |user| user, by);
+        let mut latest = located(&mut self.geographies);
+        if latest.cascade.posts.len() == self.rules.predict_at as usize {
+            latest.cascade.communities =
+                self.communities.as_mut().and_then(|it| located(it).cascade.thresholds.pop());
+        }
         if let Some(earlier) = self.partial.remove(&hashtag) {
             latest.cascade.thresholds.splice(..0, earlier.cascade.thresholds);
+            latest.cascade.communities = latest.cascade.communities.or(earlier.cascade.communities);
         }
         if latest.cascade.thresholds.len() == self.rules.thresholds.len() {
             return Some(latest);

@@ -51,6 +51,11 @@ impl GeographyResolver {
         }
     }
 
+    /// Takes each user's community for their geography.
+    pub fn of_communities(of_users: Vec<u32>) -> Self {
+        Self { from_file: of_users, ..Self::default() }
+    }
+
     /// Takes in what a post tells of its author. `text` is a number in `clues`.
     pub(crate) fn learn(&mut self, user: UserId, kind: ClueKind, text: u32, clues: &Names) {
         if self.from_posts.len() <= user as usize {

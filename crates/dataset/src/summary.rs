@@ -3,7 +3,7 @@
 use groundswell_cascade::{Counted, GeographySummary, PostsSummary};
 use groundswell_core::Micros;
 use groundswell_features::Parameters;
-use groundswell_graph::GraphSummary;
+use groundswell_graph::{CommunitiesSummary, GraphSummary};
 use serde::{Deserialize, Serialize};
 
 /// The settings and counts of one extraction.
@@ -22,6 +22,9 @@ pub struct Summary {
     pub hashtags: HashtagsSummary,
     /// Where geographies came from.
     pub geography: GeographySummary,
+    /// The communities that were found, if they were asked for.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub communities: Option<CommunitiesSummary>,
     /// The post numbers, from 1 to n, at which each row's conductance is kept.
     pub curve_posts: Vec<u32>,
     /// Whether `run` chose n, M or the horizon, since the defaults did not suit the data.

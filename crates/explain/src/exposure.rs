@@ -1,5 +1,6 @@
 //! Who exposed whom: each adopter is traced to at most one earlier adopter, by the strongest evidence there is.
 
+use groundswell_core::Micros;
 use groundswell_features::{EarlyPost, Edge};
 
 use crate::Adopter;
@@ -36,6 +37,8 @@ pub struct Exposure {
     pub by: u32,
     /// What shows it.
     pub evidence: Evidence,
+    /// The time from the earlier adopter's latest post with the hashtag to this one's first.
+    pub delay: Micros,
 }
 
 /// The adopters whom a post names, by rank. Some may adopt only later.
@@ -71,8 +74,13 @@ impl Adopter {
                     mentioned_by[rank].or(references.mentions.iter().copied().find(is_earlier)),
                     followees.max_by_key(|&followee| latest_post[followee as usize]),
                 ];
-                let exposure = (sources.into_iter().zip(Evidence::ALL))
-                    .find_map(|(source, evidence)| Some(Exposure { by: source?, evidence }));
+                let exposure = sources.into_iter().zip(Evidence::ALL).find_map(|(source, evidence)| {
+                    source.map(|by| Exposure {
+                        by,
+                        evidence,
+                        delay: post.time - posts[latest_post[by as usize]].time,
+                    })
+                });
                 adopters.push(Self {
                     adopted_at: post.time,
                     exposure,

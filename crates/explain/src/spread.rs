@@ -109,6 +109,13 @@ impl Spread {
         self.adopters.iter().filter_map(|it| it.exposure).filter(|it| it.evidence == evidence).count()
     }
 
+    /// The median delay of the exposures, if there are any.
+    pub fn median_delay(&self) -> Option<Micros> {
+        let mut delays = Vec::from_iter(self.adopters.iter().filter_map(|it| Some(it.exposure?.delay)));
+        delays.sort_unstable();
+        delays.get(delays.len() / 2).copied()
+    }
+
     /// The length of the longest chain of exposures.
     pub fn generations(&self) -> u32 {
         self.adopters.iter().map(|adopter| adopter.generation).max().unwrap_or(0)

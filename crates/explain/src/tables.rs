@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use groundswell_core::{rfc3339, spreadsheet_text};
+use groundswell_core::{rfc3339, seconds, spreadsheet_text};
 
 use crate::{Evidence, Explanation, Peers, Spread};
 
@@ -51,6 +51,7 @@ pub(crate) fn adopters(explanation: &Explanation, out: &mut dyn Write) -> io::Re
         "geography",
         "exposed_by",
         "evidence",
+        "delay_seconds",
         "generation",
         "exposed",
         "downstream",
@@ -67,6 +68,7 @@ pub(crate) fn adopters(explanation: &Explanation, out: &mut dyn Write) -> io::Re
                 cell(adopter.geography.as_deref().map(spreadsheet_text)),
                 cell(adopter.exposure.map(|it| spreadsheet_text(&spread.adopters[it.by as usize].id))),
                 cell(adopter.exposure.map(|it| it.evidence.word())),
+                cell(adopter.exposure.map(|it| seconds(it.delay))),
                 adopter.generation.to_string(),
                 adopter.exposed.to_string(),
                 adopter.downstream.to_string(),

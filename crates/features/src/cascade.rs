@@ -12,6 +12,8 @@ pub struct Cascade {
     pub posts: Vec<EarlyPost>,
     /// Where its users were known to be at each threshold that it reached, rising.
     pub thresholds: Vec<Geographies>,
+    /// Its users' communities at post n, if those are wanted.
+    pub communities: Option<Geographies>,
 }
 
 /// One of a hashtag's first posts.

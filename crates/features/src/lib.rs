@@ -15,7 +15,8 @@ mod trend;
 pub use cascade::{AdopterGraph, Cascade, EarlyPost, Edge, Geographies, Share};
 pub use conductance::conductance;
 pub use list::{
-    EXTRA_COLUMNS, FEATURES, Feature, Group, PAPER_COLUMNS, all_features, column, paper_features,
+    EXTRA_COLUMNS, FEATURES, Feature, Group, PAPER_COLUMNS, all_features, column, group_features,
+    paper_features,
 };
 pub use replay::{Parameters, Replay};
 pub use trend::*;

@@ -121,6 +121,11 @@ pub fn paper_features(replay: &Replay) -> [f64; PAPER_COLUMNS.len()] {
     std::array::from_fn(|column| (FEATURES[column].value)(replay))
 }
 
+/// The values of one group's features.
+pub fn group_features(replay: &Replay, group: Group) -> impl Iterator<Item = f64> {
+    FEATURES[group.columns()].iter().map(|feature| (feature.value)(replay))
+}
+
 const fn paper(
     group: Group,
     name: &'static str,

@@ -11,6 +11,7 @@
 
 mod base;
 mod changes;
+mod communities;
 mod component;
 mod edit;
 mod history;
@@ -27,6 +28,7 @@ mod summary;
 mod table;
 mod users;
 
+pub use communities::{Communities, CommunitiesSummary, find_communities};
 pub use component::largest_component;
 pub use load::{Load, load, load_batches, update};
 pub use numbering::Numbering;

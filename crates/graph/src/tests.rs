@@ -9,7 +9,7 @@ use tempfile::TempDir;
 
 use crate::*;
 
-fn loaded(follows: &[(u64, u64)], memory: usize) -> (Graph, TempDir) {
+pub(crate) fn loaded(follows: &[(u64, u64)], memory: usize) -> (Graph, TempDir) {
     let rows: String =
         follows.iter().map(|(follower, followee)| format!("{follower},{followee}\n")).collect();
     let source =

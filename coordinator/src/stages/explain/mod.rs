@@ -52,7 +52,7 @@ pub(super) fn run(context: &Context, spec: &ExplainSpec) -> Result<String> {
     explanation.write(&context.out)?;
     let page = context.out.join(PAGE);
     fs::write(&page, groundswell_report::explain_html(&explanation)).at(&page)?;
-    Ok(words::data(&explanation.summary) + &groundswell_report::explain_text(&explanation))
+    Ok(words::data(&explanation.summary, false) + &groundswell_report::explain_text(&explanation))
 }
 
 /// The extraction that finds the hashtags to compare with.

@@ -3,7 +3,7 @@
 use groundswell_explain::{Evidence, Explanation, Spread};
 use maud::{Markup, html};
 
-use super::words::{COLOURS, evidence, part_of};
+use super::words::{COLOURS, evidence, part_of, rests_on_follows};
 use crate::numbers::{count, counted, date, listed};
 
 pub fn answer(spread: &Spread, explanation: &Explanation) -> Markup {
@@ -16,15 +16,17 @@ pub fn answer(spread: &Spread, explanation: &Explanation) -> Markup {
     }
 }
 
-/// A repost or a mention shows a contact. A follow only allows one, so it gets weaker words.
 pub fn verdict(spread: &Spread, explanation: &Explanation) -> String {
     let (adopters, traced) = (spread.adopters.len(), spread.traced());
     let busiest = spread.adopters.iter().map(|adopter| adopter.posts as usize).max().unwrap_or(0);
     let leaders = spread.leaders(COLOURS.len(), |adopter| adopter.exposed);
     let exposed_by =
         |most: usize| leaders.iter().take(most).map(|&it| spread.adopters[it].exposed as usize).sum();
-    let is_shown = 2 * (traced - spread.traced_by(Evidence::Follow)) > traced;
-    let how = if is_shown { "Mostly" } else { "Possibly" };
+    let [from, through] = if rests_on_follows(spread) {
+        ["Possibly from", "Possibly through"]
+    } else {
+        ["Mostly from", "Through"]
+    };
     match () {
         () if adopters == 1 => "It did not: only one account used it.".into(),
         () if 2 * busiest > spread.posts.len() => {
@@ -45,13 +47,13 @@ pub fn verdict(spread: &Spread, explanation: &Explanation) -> String {
         ),
         () => match (1..=leaders.len()).find(|&few| 2 * exposed_by(few) >= adopters) {
             Some(few) => format!(
-                "{how} from {}: {} of its adopters can be traced straight to {}.",
+                "{from} {}: {} of its adopters can be traced straight to {}.",
                 if few == 1 { "one account".into() } else { format!("{few} accounts") },
                 part_of(exposed_by(few), adopters),
                 if few == 1 { "it" } else { "them" }
             ),
             None => format!(
-                "{how} through many accounts: {} of its adopters can be traced to an earlier one.",
+                "{through} many accounts: {} of its adopters can be traced to an earlier one.",
                 part_of(traced, adopters)
             ),
         },
@@ -61,14 +63,14 @@ pub fn verdict(spread: &Spread, explanation: &Explanation) -> String {
 pub fn size(spread: &Spread, explanation: &Explanation) -> String {
     let (first, last) = (date(spread.began_at()), date(spread.ended_at()));
     let viral_at = explanation.summary.settings.viral_at;
+    let seen = counted(explanation.summary.hashtags.seen, "hashtag");
     format!(
-        "It has {} by {}, {}, which ranks it {} of {} in the data. That is {} the {} that count as viral here.",
+        "It has {} by {}, {}. By posts it is number {} of the data’s {seen}. It {} go viral, which here takes {}.",
         counted(spread.posts.len(), "post"),
         counted(spread.adopters.len(), "adopter"),
         if first == last { format!("on {first}") } else { format!("from {first} to {last}") },
         count(spread.size_rank),
-        counted(explanation.summary.hashtags.seen, "hashtag"),
-        if spread.posts.len() as u64 >= viral_at { "at least" } else { "short of" },
+        if spread.posts.len() as u64 >= viral_at { "did" } else { "did not" },
         counted(viral_at, "post"),
     )
 }
@@ -78,8 +80,8 @@ pub fn links(spread: &Spread, explanation: &Explanation) -> String {
     let clause = |evidence| {
         let words = match evidence {
             Evidence::Repost => "began by reposting an earlier adopter",
-            Evidence::Mention => "mentioned or had been mentioned by an earlier adopter",
-            Evidence::Follow => "only followed an earlier adopter, and so may have seen it there",
+            Evidence::Mention => "had a mention to or from an earlier adopter",
+            Evidence::Follow => "only followed an earlier adopter",
         };
         (spread.traced_by(evidence), words)
     };
@@ -91,10 +93,10 @@ pub fn links(spread: &Spread, explanation: &Explanation) -> String {
     ]);
     let clauses =
         clauses.filter(|(number, _)| *number > 0).map(|(number, words)| format!("{} {words}", count(number)));
-    let basis = if explanation.has_follows() {
-        ""
-    } else {
-        " No follows were given, so only reposts and mentions count as links."
+    let basis = match explanation.has_follows() {
+        true if rests_on_follows(spread) => " A follow shows only that they could have seen it there.",
+        true => "",
+        false => " No follows were given, so only reposts and mentions count as links.",
     };
     format!("Of its adopters, {}.{basis}", listed(&Vec::from_iter(clauses)))
 }

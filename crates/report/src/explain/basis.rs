@@ -30,7 +30,8 @@ pub fn body(explanation: &Explanation) -> Markup {
                 "That shows only that they could have seen it there, and the follow may be younger than the post. "
             }
             "Most platforms name only the first author in a repost, which credits that author for those who passed "
-            "the post on. Search, trending lists and the news leave no trace in the data."
+            "the post on. Search, trending lists and the news leave no trace in the data. Posts with the "
+            "same time keep the order of the input."
         }
         p.note {
             "The CSV files beside this page have every adopter and post, and " code { "adopters.graphml" }

@@ -13,7 +13,7 @@ const CURVE_POINTS: usize = 300;
 pub fn finding(spread: &Spread, explanation: &Explanation) -> String {
     let conductance = match &spread.conductance {
         Ok(conductance) => conductance,
-        Err(cause) => return format!("Not known: {}.", why_not(*cause, spread)),
+        Err(cause) => return format!("Not known: {}.", why_not(*cause, spread, explanation)),
     };
     let Some(comparison) = &conductance.comparison else {
         let n = explanation.summary.settings.predict_at;
@@ -70,16 +70,17 @@ pub fn body(spread: &Spread, explanation: &Explanation) -> Markup {
     }
 }
 
-fn why_not(cause: NoConductance, spread: &Spread) -> String {
+fn why_not(cause: NoConductance, spread: &Spread, explanation: &Explanation) -> String {
+    let graph = if explanation.has_follows() { "the graph" } else { "the graph made from the early posts" };
     match cause {
         NoConductance::NoGraph => "no follows were given, and the early posts give no graph".into(),
         NoConductance::GraphLooksAhead => {
             "no follows were given, and the hashtag began among the early posts that stand in for them".into()
         }
         NoConductance::TooFewInGraph(known) => {
-            format!("the graph has {} of its {}", count(known), counted(spread.adopters.len(), "adopter"))
+            format!("{graph} has only {} of its {}", count(known), counted(spread.adopters.len(), "adopter"))
         }
-        NoConductance::NoFollowers => "none of its adopters has a follower in the graph".into(),
+        NoConductance::NoFollowers => format!("none of its adopters has a follower in {graph}"),
     }
 }
 

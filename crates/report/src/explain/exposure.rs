@@ -4,7 +4,7 @@ use groundswell_explain::{Adopter, Explanation, Spread};
 use maud::{Markup, html};
 
 use super::drawing::drawing;
-use super::words::{COLOURS, after_start, evidence, part_of};
+use super::words::{COLOURS, after_start, evidence, length, part_of, rests_on_follows};
 use crate::chart::bar;
 use crate::numbers::{count, counted};
 
@@ -23,6 +23,7 @@ pub fn finding(spread: &Spread) -> Markup {
                 ", and " (count(leader.downstream - leader.exposed)) " more through them"
             }
             "."
+            @if rests_on_follows(spread) { " That rests mostly on follows." }
         } @else {
             "Not known. The first to use it was " b { bdi { (spread.adopters[0].name()) } } "."
         }
@@ -40,7 +41,11 @@ pub fn body(spread: &Spread, explanation: &Explanation) -> Markup {
             p {
                 "A " (evidence(explanation)) " links " b { (count(traced)) } " of the " (counted(adopters, "adopter"))
                 " (" (part_of(traced, adopters)) ") to an earlier one. The longest chain of such links has "
-                (counted(spread.generations(), "step")) "."
+                (counted(spread.generations(), "step")) ". "
+                @match spread.median_delay() {
+                    Some(delay @ 1..) => { "Half of them adopted within " (length(delay)) " of the earlier adopter’s latest post." }
+                    _ => "Most of them adopted at the same recorded time as the earlier adopter posted, so the order of the input decides who came first.",
+                }
             }
             (drawing(spread, &leaders[..leaders.len().min(COLOURS.len())]))
             (mattered(spread, &leaders))
@@ -88,6 +93,10 @@ fn mattered(spread: &Spread, leaders: &[usize]) -> Markup {
             figcaption {
                 "“Exposed” counts the adopters traced straight to this one. “Downstream” adds those traced to them, "
                 "and so on."
+                @if rests_on_follows(spread) {
+                    " Most of these links are follows, and an adopter who followed several earlier ones is credited "
+                    "only to the one who had posted last, so the ranking is a guess."
+                }
             }
         }
     }

@@ -4,18 +4,17 @@ use groundswell_core::{Micros, SECOND, length_in_words, time_in_words};
 use groundswell_explain::Spread;
 use maud::{Markup, html};
 
-use super::words::{evenly, part_of};
+use super::words::{YEAR, evenly, length, part_of};
 use crate::chart::{Chart, Scale, Series};
 use crate::numbers::{count, counted};
 
 const MINUTE: Micros = 60 * SECOND;
 const HOUR: Micros = 60 * MINUTE;
 const DAY: Micros = 24 * HOUR;
-const YEAR: Micros = 8766 * HOUR;
 
 /// The lengths of time that posts may be counted in.
-const STEPS: [Micros; 10] =
-    [SECOND, 10 * SECOND, MINUTE, 10 * MINUTE, HOUR, 6 * HOUR, DAY, 7 * DAY, 30 * DAY, 365 * DAY];
+const STEPS: [Micros; 11] =
+    [SECOND, 10 * SECOND, MINUTE, 10 * MINUTE, HOUR, 3 * HOUR, 12 * HOUR, DAY, 7 * DAY, 30 * DAY, 365 * DAY];
 const MAX_STEPS: Micros = 150;
 /// The chart of the pace leaves out one in this many posts at each end, since a few strays may lie years away.
 const STRAYS_ONE_IN: usize = 40;
@@ -31,15 +30,17 @@ pub fn body(spread: &Spread) -> Markup {
         (count(posts), "posts"),
         (count(spread.adopters.len()), "adopters"),
         (part_of(spread.reposts(), posts), "reposts"),
-        (length_in_words(spread.ended_at() - spread.began_at()), "from first to last"),
+        (length(spread.ended_at() - spread.began_at()), "from first to last"),
     ];
+    // Data without any repost may simply not record them.
+    let tiles = tiles.into_iter().filter(|(_, noun)| *noun != "reposts" || spread.reposts() > 0);
     html! {
         p {
             "Its first post came at " (time_in_words(spread.began_at())) ". "
             @if half == 0 {
                 "Half of its posts have the same time, " (time_in_words(from)) "."
             } @else {
-                "Half of its posts came within " b { (length_in_words(half)) } " from " (time_in_words(from)) "."
+                "Half of its posts came within " b { (length(half)) } " from " (time_in_words(from)) "."
             }
         }
         dl.tiles { @for (figure, noun) in tiles { div { dt { (noun) } dd { (figure) } } } }

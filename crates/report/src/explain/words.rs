@@ -1,9 +1,11 @@
 //! Wording that the parts of an explanation share.
 
-use groundswell_core::{Micros, length_in_words};
-use groundswell_explain::{Explanation, Spread};
+use groundswell_core::{Micros, SECOND, length_in_words};
+use groundswell_explain::{Evidence, Explanation, Spread};
 
 use crate::numbers::{percent, share};
+
+pub const YEAR: Micros = 31_557_600 * SECOND;
 
 /// The colours of the first few adopters or geographies of a table.
 pub const COLOURS: [&str; 5] = ["red", "blue", "teal", "amber", "violet"];
@@ -17,11 +19,25 @@ pub fn part_of(part: usize, whole: usize) -> String {
     }
 }
 
+/// A length of time, which may be years.
+pub fn length(length: Micros) -> String {
+    if length < 2 * YEAR {
+        length_in_words(length)
+    } else {
+        format!("{:.1} years", length as f64 / YEAR as f64)
+    }
+}
+
+/// Whether most of a hashtag's exposures rest on a follow alone, which allows a contact and does not show one.
+pub fn rests_on_follows(spread: &Spread) -> bool {
+    2 * spread.traced_by(Evidence::Follow) >= spread.traced().max(1)
+}
+
 /// How long after a hashtag's first post a time is.
 pub fn after_start(spread: &Spread, time: Micros) -> String {
     match time - spread.began_at() {
         0 => "at the start".into(),
-        length => length_in_words(length),
+        later => length(later),
     }
 }
 

@@ -107,6 +107,27 @@ fn nothing_is_claimed_that_the_data_does_not_show() {
 }
 
 #[test]
+fn follows_are_no_evidence_where_any_order_would_go_along_them() {
+    let sandbox = Sandbox::new();
+    let post =
+        |user| format!("{},{user},{}\n", 1_700_000_000 + user, if user < 30 { "clique" } else { "chain" });
+    sandbox.write("posts.csv", "time,user,hashtags\n".to_owned() + &String::from_iter((0..60).map(post)));
+    let clique = (0..900).map(|pair| (pair / 30, pair % 30));
+    let follows = clique.chain((31..60).map(|user| (user, user - 1))).map(|(a, b)| format!("{a},{b}\n"));
+    sandbox.write("follows.csv", "follower,followee\n".to_owned() + &String::from_iter(follows));
+    for (hashtag, verdict, by_chance) in
+        [("clique", "The data cannot tell", 29.0), ("chain", "Possibly", 14.5)]
+    {
+        let output =
+            sandbox.ok(&format!("explain {hashtag} --posts posts.csv --follows follows.csv --out out"));
+        assert!(output.contains(verdict), "{output}");
+        let cell = |column| sandbox.table("out/spread.csv").cell(&format!("#{hashtag}"), column);
+        assert_eq!(cell("following_earlier"), 29.0);
+        assert!((cell("following_earlier_by_chance") - by_chance).abs() < 1e-9);
+    }
+}
+
+#[test]
 fn adopters_go_by_their_handles_and_names_are_never_formulas() {
     let sandbox = Sandbox::new();
     sandbox.write(
@@ -115,6 +136,11 @@ fn adopters_go_by_their_handles_and_names_are_never_formulas() {
     );
     assert!(sandbox.ok("explain x --posts posts.csv --out out").contains("Ann (1)"));
     assert_eq!(columns(&sandbox, "out/adopters.csv", "user,handle,exposed_by"), ["11,Ann,", "12,'=1+1,11"]);
+
+    let tweet = r##"{"created_at": "Thu Mar 14 10:00:00 +0000 2024", "text": "#x", "user": {"id_str": "11", "screen_name": "Ann"}}"##;
+    sandbox.write("tweets.jsonl", tweet);
+    sandbox.ok("explain x --posts tweets.jsonl --out out");
+    assert_eq!(columns(&sandbox, "out/adopters.csv", "user,handle"), ["11,Ann"]);
 }
 
 #[test]

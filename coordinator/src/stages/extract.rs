@@ -54,6 +54,7 @@ pub(super) fn run(context: &Context, spec: &ExtractSpec, is_for_study: bool) -> 
     let inputs = Inputs::read(context, spec, None)?;
     let purpose = if is_for_study { Purpose::Study } else { Purpose::Features };
     let Extracted { mut rows, summary, .. } = rows(&inputs, spec, purpose)?;
+    context.progress.begin("writing features", Unit::Items, None);
     let lacks_geography = summary.geography.top.is_empty() || !summary.settings.geographies.is_empty();
     let graph_groups = Group::OF_THE_GRAPH.into_iter().filter(|_| inputs.origin == GraphOrigin::None);
     for group in graph_groups.chain(lacks_geography.then_some(Group::Geography)) {
@@ -97,7 +98,6 @@ pub(super) fn rows(inputs: &Inputs, spec: &ExtractSpec, purpose: Purpose) -> Res
         |ask| posts.play(context, "replaying hashtags", &mut counts, ask),
     )?;
 
-    context.progress.begin("writing features", Unit::Items, None);
     let measured = measured.into_iter().filter(|&(hashtag, _)| {
         filter.passes(hashtag, counts.count(hashtag), counts.count(hashtag).outcome().reached_at)
     });

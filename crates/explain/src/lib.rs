@@ -8,6 +8,7 @@ mod exposure;
 mod files;
 mod geography;
 mod graphml;
+mod order;
 mod spread;
 mod tables;
 
@@ -15,4 +16,5 @@ pub use comparison::{Comparison, Conductance, NoConductance, Peers};
 pub use exposure::{Evidence, Exposure, References};
 pub use files::{FILES, PAGE};
 pub use geography::{GeographyShare, geography_shares};
+pub use order::FollowOrder;
 pub use spread::{Adopter, Explanation, Spread};

@@ -6,7 +6,7 @@ use groundswell_core::Micros;
 use groundswell_dataset::{GraphOrigin, Summary};
 use groundswell_features::{EarlyPost, Edge};
 
-use crate::{Conductance, Evidence, Exposure, GeographyShare, NoConductance};
+use crate::{Conductance, Evidence, Exposure, FollowOrder, GeographyShare, NoConductance};
 
 /// The outcome of one `explain`.
 pub struct Explanation {
@@ -35,6 +35,8 @@ pub struct Spread {
     pub adopters: Vec<Adopter>,
     /// The follows between them, sorted by followee and then follower.
     pub follows: Vec<Edge>,
+    /// Whether the adopters came in the order of those.
+    pub follow_order: FollowOrder,
     /// The geographies that it reached, those with the most adopters first.
     pub geographies: Vec<GeographyShare>,
     /// Its conductance, or why there is none to show.

@@ -18,6 +18,8 @@ pub(crate) fn spread(explanation: &Explanation, out: &mut dyn Write) -> io::Resu
         "traced_by_mention",
         "traced_by_follow",
         "untraced",
+        "following_earlier",
+        "following_earlier_by_chance",
         "generations",
         "geographies",
     ];
@@ -34,6 +36,8 @@ pub(crate) fn spread(explanation: &Explanation, out: &mut dyn Write) -> io::Resu
             by_mention.to_string(),
             cell(explanation.has_follows().then_some(by_follow)),
             (spread.adopters.len() - spread.traced()).to_string(),
+            cell(explanation.has_follows().then_some(spread.follow_order.observed)),
+            cell(explanation.has_follows().then_some(spread.follow_order.expected)),
             spread.generations().to_string(),
             spread.geographies.len().to_string(),
         ]]

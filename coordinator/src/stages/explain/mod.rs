@@ -10,7 +10,9 @@ use std::fs;
 use groundswell_cascade::{Extraction, HashtagId};
 use groundswell_core::{IoContext, Result, Unit, UserSet};
 use groundswell_dataset::{GraphOrigin, Row, Summary};
-use groundswell_explain::{Adopter, Conductance, Explanation, NoConductance, PAGE, Spread, geography_shares};
+use groundswell_explain::{
+    Adopter, Conductance, Explanation, FollowOrder, NoConductance, PAGE, Spread, geography_shares,
+};
 use groundswell_features::AdopterGraph;
 use groundswell_input::UserNames;
 use groundswell_proto::v1::extract_spec::Virality;
@@ -92,6 +94,7 @@ impl Known<'_> {
             size_rank: self.size_rank(history.hashtag),
             geographies: geography_shares(&adopters, users),
             conductance: self.conductance(&history, graph),
+            follow_order: FollowOrder::of(adopters.len(), &follows),
             posts: history.complete.cascade.posts,
             adopters,
             follows,

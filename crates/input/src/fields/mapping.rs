@@ -93,9 +93,11 @@ impl Mapping {
         let given = |column| given_names(options, kind, column).map(Field::named);
         columns().for_each(|column| mapping.claim(column, given(column)));
         let named = mapping.columns();
+        let shown = tool.filter(|_| options.user_names.is_some()).map(|tool| (Handle, tool.shown_handle));
         // A tool's handle belongs to the tool's own user.
         let is_replaced = |column| named.has(column) || column == Handle && named.has(User);
-        for &(column, paths) in listed.iter().filter(|(column, _)| !is_off(*column) && !is_replaced(*column))
+        for &(column, paths) in
+            listed.iter().chain(&shown).filter(|(column, _)| !is_off(*column) && !is_replaced(*column))
         {
             ranked(paths).for_each(|(rank, path)| mapping.bind(column, rank, Field::named(path)));
         }

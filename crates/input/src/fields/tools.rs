@@ -25,6 +25,8 @@ pub(crate) struct Tool {
     /// A key and the value that it has, if it is there, in a record that holds rows.
     pub only_if: Option<(&'static str, &'static str)>,
     pub fields: Names,
+    /// The author's handle, where it is needed only to show who they are.
+    pub shown_handle: &'static str,
     /// Lists beside the rows, each with the column on which its objects join a row, and their fields.
     pub includes: &'static [(&'static str, Column, Names)],
     /// Whether every repost holds its original, so that any other post is no repost.
@@ -39,6 +41,7 @@ const POSTS: Tool = Tool {
     rows: "",
     only_if: None,
     fields: &[],
+    shown_handle: "",
     includes: &[],
     embeds_originals: false,
 };
@@ -115,6 +118,7 @@ pub(crate) const TOOLS: &[Tool] = &[
     },
     Tool {
         name: "Bluesky posts",
+        shown_handle: "author.handle",
         signature: "uri author.did record",
         rows: "posts",
         fields: &[
@@ -129,6 +133,7 @@ pub(crate) const TOOLS: &[Tool] = &[
     },
     Tool {
         name: "Bluesky feed",
+        shown_handle: "post.author.handle",
         signature: "post.uri post.author.did post.record",
         rows: "feed",
         fields: &[
@@ -241,6 +246,7 @@ pub(crate) const TOOLS: &[Tool] = &[
     },
     Tool {
         name: "Twitter API v1.1",
+        shown_handle: "user.screen_name",
         format: Format::TwitterV1,
         signature: "created_at user entities|created_at user.id_str|created_at user retweeted_status.user",
         rows: "statuses",
@@ -319,6 +325,7 @@ pub(crate) const TOOLS: &[Tool] = &[
     },
     Tool {
         name: "snscrape",
+        shown_handle: "user.username",
         signature: "date user retweetedTweet",
         fields: &[
             (Time, "date"),
@@ -369,6 +376,7 @@ pub(crate) const TOOLS: &[Tool] = &[
     },
     Tool {
         name: "minet, Bluesky",
+        shown_handle: "user_handle",
         signature: "uri user_did timestamp_utc",
         fields: &[
             (Time, "timestamp_utc"),

@@ -22,11 +22,9 @@ pub fn verdict(spread: &Spread, explanation: &Explanation) -> String {
     let leaders = spread.leaders(COLOURS.len(), |adopter| adopter.exposed);
     let exposed_by =
         |most: usize| leaders.iter().take(most).map(|&it| spread.adopters[it].exposed as usize).sum();
-    let [from, through] = if rests_on_follows(spread) {
-        ["Possibly from", "Possibly through"]
-    } else {
-        ["Mostly from", "Through"]
-    };
+    let is_by_follows = rests_on_follows(spread, |_| true);
+    let [from, through] =
+        if is_by_follows { ["Possibly from", "Possibly through"] } else { ["Mostly from", "Through"] };
     match () {
         () if adopters == 1 => "It did not: only one account used it.".into(),
         () if 2 * busiest > spread.posts.len() => {
@@ -41,6 +39,10 @@ pub fn verdict(spread: &Spread, explanation: &Explanation) -> String {
                 evidence(explanation)
             )
         }
+        () if is_by_follows && !spread.follow_order.beats_chance => format!(
+            "The data cannot tell: {} of its adopters followed an earlier one, which is not clearly above chance.",
+            part_of(spread.follow_order.observed, adopters)
+        ),
         () if 2 * traced < adopters => format!(
             "Mostly in ways that the data does not show: {} of its adopters can be traced to an earlier one.",
             part_of(traced, adopters)
@@ -63,14 +65,19 @@ pub fn verdict(spread: &Spread, explanation: &Explanation) -> String {
 pub fn size(spread: &Spread, explanation: &Explanation) -> String {
     let (first, last) = (date(spread.began_at()), date(spread.ended_at()));
     let viral_at = explanation.summary.settings.viral_at;
-    let seen = counted(explanation.summary.hashtags.seen, "hashtag");
+    let rank = match (spread.size_rank, explanation.summary.hashtags.seen) {
+        (_, 1) => "It is the only hashtag in the data".into(),
+        (1, seen) => format!("None of the data’s {} hashtags has more posts", count(seen)),
+        (rank, seen) => {
+            format!("By posts it is number {} of the data’s {} hashtags", count(rank), count(seen))
+        }
+    };
     format!(
-        "It has {} by {}, {}. By posts it is number {} of the data’s {seen}. It {} go viral, which here takes {}.",
+        "It has {} by {}, {}. {rank}. It {} viral, which here takes {}.",
         counted(spread.posts.len(), "post"),
         counted(spread.adopters.len(), "adopter"),
         if first == last { format!("on {first}") } else { format!("from {first} to {last}") },
-        count(spread.size_rank),
-        if spread.posts.len() as u64 >= viral_at { "did" } else { "did not" },
+        if spread.posts.len() as u64 >= viral_at { "went" } else { "did not go" },
         counted(viral_at, "post"),
     )
 }
@@ -93,10 +100,16 @@ pub fn links(spread: &Spread, explanation: &Explanation) -> String {
     ]);
     let clauses =
         clauses.filter(|(number, _)| *number > 0).map(|(number, words)| format!("{} {words}", count(number)));
+    let share = |adopters: usize| part_of(adopters, spread.adopters.len());
     let basis = match explanation.has_follows() {
-        true if rests_on_follows(spread) => " A follow shows only that they could have seen it there.",
-        true => "",
-        false => " No follows were given, so only reposts and mentions count as links.",
+        true if rests_on_follows(spread, |_| true) => format!(
+            " A follow shows only that they could have seen it there. In all, {} followed an earlier adopter, and {} \
+             would have if the same people had adopted in a random order.",
+            share(spread.follow_order.observed),
+            share(spread.follow_order.expected.round() as usize)
+        ),
+        true => String::new(),
+        false => " No follows were given, so only reposts and mentions count as links.".into(),
     };
     format!("Of its adopters, {}.{basis}", listed(&Vec::from_iter(clauses)))
 }

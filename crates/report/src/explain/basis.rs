@@ -15,8 +15,8 @@ pub fn body(explanation: &Explanation) -> Markup {
             "The data has " (counted(posts.posts, "post")) " by " (counted(posts.authors, "author")) ", from "
             (date(posts.first_micros)) " to " (date(posts.last_micros))
             @if explanation.has_follows() {
-                ", and " (counted(graph.edges, "follow")) ". The graph lacks "
-                (count(posts.authors_missing_from_graph)) " of the authors. "
+                ", and " (counted(graph.edges, "follow")) ". "
+                @if let missing @ 1.. = posts.authors_missing_from_graph { "The graph lacks " (count(missing)) " of the authors. " }
             } @else { ". No follows were given. " }
             "A hashtag counts as viral from " (counted(settings.viral_at, "post")) ", and conductance is compared "
             "among hashtags that reach " (counted(settings.predict_at, "post")) "."

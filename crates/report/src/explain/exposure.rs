@@ -23,7 +23,7 @@ pub fn finding(spread: &Spread) -> Markup {
                 ", and " (count(leader.downstream - leader.exposed)) " more through them"
             }
             "."
-            @if rests_on_follows(spread) { " That rests mostly on follows." }
+            @if rests_on_follows(spread, |it| it == rank) { " That rests mostly on follows." }
         } @else {
             "Not known. The first to use it was " b { bdi { (spread.adopters[0].name()) } } "."
         }
@@ -40,12 +40,12 @@ pub fn body(spread: &Spread, explanation: &Explanation) -> Markup {
         } @else {
             p {
                 "A " (evidence(explanation)) " links " b { (count(traced)) } " of the " (counted(adopters, "adopter"))
-                " (" (part_of(traced, adopters)) ") to an earlier one. The longest chain of such links has "
-                (counted(spread.generations(), "step")) ". "
+                " (" (part_of(traced, adopters)) ") to an earlier one. "
                 @match spread.median_delay() {
                     Some(delay @ 1..) => { "Half of them adopted within " (length(delay)) " of the earlier adopter’s latest post." }
                     _ => "Most of them adopted at the same recorded time as the earlier adopter posted, so the order of the input decides who came first.",
                 }
+                " The longest chain of links has " (counted(spread.generations(), "step")) "."
             }
             (drawing(spread, &leaders[..leaders.len().min(COLOURS.len())]))
             (mattered(spread, &leaders))
@@ -93,7 +93,7 @@ fn mattered(spread: &Spread, leaders: &[usize]) -> Markup {
             figcaption {
                 "“Exposed” counts the adopters traced straight to this one. “Downstream” adds those traced to them, "
                 "and so on."
-                @if rests_on_follows(spread) {
+                @if rests_on_follows(spread, |it| leaders.contains(&it)) {
                     " Most of these links are follows, and an adopter who followed several earlier ones is credited "
                     "only to the one who had posted last, so the ranking is a guess."
                 }

@@ -16,7 +16,7 @@ const DAY: Micros = 24 * HOUR;
 const STEPS: [Micros; 11] =
     [SECOND, 10 * SECOND, MINUTE, 10 * MINUTE, HOUR, 3 * HOUR, 12 * HOUR, DAY, 7 * DAY, 30 * DAY, 365 * DAY];
 const MAX_STEPS: Micros = 150;
-/// The chart of the pace leaves out one in this many posts at each end, since a few strays may lie years away.
+/// The chart of the pace may leave out one in this many posts at each end, since a few strays may lie years away.
 const STRAYS_ONE_IN: usize = 40;
 const CURVE_POINTS: usize = 400;
 
@@ -74,9 +74,17 @@ fn totals(spread: &Spread) -> Markup {
     chart.figure("The gap between the lines is posts by accounts that had used the hashtag before.")
 }
 
-fn pace(spread: &Spread) -> Markup {
+/// The times of the first post and the last, without a few at either end that lie far from the rest.
+fn main_period(spread: &Spread) -> (Micros, Micros) {
     let strays = spread.posts.len() / STRAYS_ONE_IN;
     let (first, last) = (spread.posts[strays].time, spread.posts[spread.posts.len() - 1 - strays].time);
+    let unless_far =
+        |end: Micros, inner: Micros| if (end - inner).abs() > (last - first) / 2 { inner } else { end };
+    (unless_far(spread.began_at(), first), unless_far(spread.ended_at(), last))
+}
+
+fn pace(spread: &Spread) -> Markup {
+    let (first, last) = main_period(spread);
     // Where times are whole days, shorter steps would show gaps that are not there.
     let is_fine_enough = |step: &Micros| spread.posts.iter().all(|post| (post.time - first) % step == 0);
     let resolution = STEPS.into_iter().filter(|step| *step <= DAY).rfind(is_fine_enough).unwrap_or(0);

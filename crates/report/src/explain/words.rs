@@ -28,9 +28,11 @@ pub fn length(length: Micros) -> String {
     }
 }
 
-/// Whether most of a hashtag's exposures rest on a follow alone, which allows a contact and does not show one.
-pub fn rests_on_follows(spread: &Spread) -> bool {
-    2 * spread.traced_by(Evidence::Follow) >= spread.traced().max(1)
+/// Whether most of the exposures by some adopters rest on a follow alone, which allows a contact and does not show one.
+pub fn rests_on_follows(spread: &Spread, is_source: impl Fn(usize) -> bool + Copy) -> bool {
+    let exposures =
+        spread.adopters.iter().filter_map(|it| it.exposure).filter(move |it| is_source(it.by as usize));
+    exposures.clone().filter(|it| it.evidence == Evidence::Follow).count() * 2 >= exposures.count().max(1)
 }
 
 /// How long after a hashtag's first post a time is.

@@ -83,3 +83,14 @@ fn a_post_is_a_repeat_only_if_its_author_is_the_same() {
     let output = sandbox.ok("inspect excel-rounded-post-ids.csv excel-rounded-post-ids.csv");
     assert!(output.contains("10 rows read, 5 repeats dropped") && output.contains("#moss (1)"), "{output}");
 }
+
+#[test]
+fn a_user_with_two_geographies_is_reported_with_or_without_follows() {
+    let sandbox = Sandbox::new();
+    sandbox.write("users.csv", "user,country\nAnn,DE\nann,FR\nbo,NO\nbo,no\n");
+    sandbox.write("follows.csv", "follower,followee\nann,bo\n");
+    for files in ["users.csv", "users.csv follows.csv"] {
+        let output = sandbox.ok(&format!("inspect {files}"));
+        assert!(output.contains("different geographies; the last row counts for 1 of them"), "{output}");
+    }
+}

@@ -1,9 +1,9 @@
 //! The stage that tells how files will be read, and what they hold.
 
 use groundswell_cascade::{Dates, GeographyResolver};
-use groundswell_core::{Error, Result, UserSet};
+use groundswell_core::{Error, Key, Result, UserSet};
 use groundswell_dataset::GraphOrigin;
-use groundswell_input::{Description, Kind, Options};
+use groundswell_input::{Description, Kind, Options, case_folded};
 use groundswell_proto::v1::{GraphFiles, Input, InspectSpec};
 
 use super::hashtag_filter::{HashtagFilter, Lists};
@@ -40,6 +40,27 @@ pub(super) fn run(context: &Context, spec: &InspectSpec) -> Result<String> {
     Ok(samples + &context.reading_notes() + &counts)
 }
 
+/// Counts the rows of users files that come without follows, and warns of users who have several geographies.
+fn count_users(context: &Context, files: &[Input], options: &Options) -> Result<u64> {
+    let (sender, receiver) = std::sync::mpsc::channel();
+    let sources = context.read("reading users", files)?;
+    let tally = groundswell_input::read_users(sources, options, &context.progress, &|batch| {
+        let rows = batch.users.iter().zip(batch.geographies.iter()).filter(|(_, name)| !name.is_empty());
+        let geography = |name| Key::text(case_folded(&String::from_utf8_lossy(name)).as_bytes());
+        sender
+            .send(Vec::from_iter(rows.map(|(&user, name)| (user, geography(name)))))
+            .or(Err(Error::Cancelled))
+    })?;
+    let mut rows = Vec::from_iter(receiver.try_iter().flatten());
+    rows.sort_unstable();
+    rows.dedup();
+    let repeated = rows.chunk_by(|one, other| one.0 == other.0).filter(|rows| rows.len() > 1).count();
+    if repeated > 0 {
+        options.notes.warn_of_repeated_users(repeated as u64);
+    }
+    Ok(tally.rows)
+}
+
 /// Reads the files in full, and says what they hold.
 fn count_files(
     context: &Context,
@@ -50,9 +71,8 @@ fn count_files(
 ) -> Result<String> {
     let mut output = String::new();
     if files.follows.is_empty() && !files.users.is_empty() {
-        let sources = context.read("reading users", &files.users)?;
-        let tally = groundswell_input::read_users(sources, options, &context.progress, &|_| Ok(()))?;
-        output += &line("Users", &format!("{} rows read", count(tally.rows)));
+        output +=
+            &line("Users", &format!("{} rows read", count(count_users(context, &files.users, options)?)));
     }
     let loaded =
         (!files.follows.is_empty()).then(|| graph::load_files(context, files, &spec.read)).transpose()?;

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use groundswell_core::{Error, Key, Progress, Result, count};
+use groundswell_core::{Error, Key, Progress, Result};
 use groundswell_input::{FollowBatch, Options, Sink, Source, Tally, read_follows};
 
 use crate::base::Base;
@@ -109,9 +109,7 @@ fn build(
         users.locate(rows.map(|(user, spelling)| (renumbering[user as usize], spelling)), &located.spellings);
     // An update is meant to move users.
     if moved > 0 && base.is_none() {
-        let warning =
-            "The users file lists users more than once with different geographies; the last row counts";
-        options.notes.warn(format!("{warning} for {} of them.", count(moved as u64)));
+        options.notes.warn_of_repeated_users(moved as u64);
     }
 
     let mut records = RecordWriter::new(folder);

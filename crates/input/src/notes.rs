@@ -3,6 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, Mutex};
 
+use groundswell_core::count;
+
 use crate::Kind;
 use crate::lock::lock;
 
@@ -28,6 +30,14 @@ impl Notes {
     /// Adds a sentence about something that may make the results wrong.
     pub fn warn(&self, warning: String) {
         lock(&self.0).warnings.insert(warning);
+    }
+
+    /// Warns that a users file gives this many users more than one geography.
+    pub fn warn_of_repeated_users(&self, users: u64) {
+        self.warn(format!(
+            "The users file lists users more than once with different geographies; the last row counts for {} of them.",
+            count(users)
+        ));
     }
 
     /// A line for each way in which files were read: which field as what, and which were ignored.

@@ -1,16 +1,18 @@
 //! A field that a file has, and how names are compared.
 
+use smallvec::SmallVec;
+
 /// A column of a table, or the path to a value in JSON.
 #[derive(Clone, Debug)]
 pub(crate) struct Field {
     pub path: Vec<String>,
     /// The path as names are compared.
-    letters: Vec<u8>,
+    letters: SmallVec<[u8; 32]>,
 }
 
 impl Field {
     pub fn new(path: Vec<String>) -> Self {
-        Self { letters: path.iter().flat_map(|key| letters(key)).collect(), path }
+        Self { letters: path.iter().flat_map(|key| letters(key.as_bytes())).collect(), path }
     }
 
     /// The field of a column's name, in which dots separate the keys.
@@ -29,7 +31,7 @@ impl Field {
 
     #[inline]
     pub fn has_name_of(&self, other: &Self) -> bool {
-        self.letters == other.letters
+        self.letters.first() == other.letters.first() && self.letters == other.letters
     }
 
     /// Whether it is `outer`, or lies inside it.
@@ -42,12 +44,13 @@ impl Field {
 }
 
 /// Compares without regard to case, spaces or punctuation, so that `User ID` is `user_id`.
-pub(crate) fn same_name(one: &str, other: &str) -> bool {
-    letters(one).eq(letters(other))
+pub(crate) fn same_name(one: impl AsRef<[u8]>, other: impl AsRef<[u8]>) -> bool {
+    letters(one.as_ref()).eq(letters(other.as_ref()))
 }
 
-fn letters(name: &str) -> impl Iterator<Item = u8> {
-    name.bytes()
+fn letters(name: &[u8]) -> impl Iterator<Item = u8> {
+    name.iter()
+        .copied()
         .filter(|byte| !byte.is_ascii() || byte.is_ascii_alphanumeric())
         .map(|byte| byte.to_ascii_lowercase())
 }

@@ -161,7 +161,7 @@ impl Mapping {
         }
         let holding_items = |field: &Field| {
             let (last, list) = field.path.split_last().filter(|(_, list)| !list.is_empty())?;
-            (column.item_keys().any(|(key, _)| key == last) && same_name(&list.concat(), &name.path.concat()))
+            (column.item_keys().any(|(key, _)| key == last) && same_name(list.concat(), name.path.concat()))
                 .then(|| list.to_vec())
         };
         let holding_json = |field: &Field| {
@@ -188,7 +188,7 @@ impl Mapping {
         let are_both_plural = self.fields.len() == 2 && self.has(Followers) && self.has(Followees);
         if self.has(Follower) || self.has(Followee) || are_both_plural {
             let is_row_id =
-                |binding: &Binding| binding.column == User && same_name(&binding.path.concat(), "id");
+                |binding: &Binding| binding.column == User && same_name(binding.path.concat(), "id");
             self.bindings.retain(|binding| !is_row_id(binding));
             for (end, other) in
                 [(Follower, Followers), (Followee, Followees), (Follower, User), (Followee, User)]

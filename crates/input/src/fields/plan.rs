@@ -1,5 +1,7 @@
 //! The paths of a mapping as a tree, which guides one pass over a record.
 
+use smallvec::SmallVec;
+
 use super::column::{COLUMN_COUNT, Column, Columns};
 use super::field::same_name;
 use super::mapping::{Mapping, Syntax};
@@ -11,8 +13,8 @@ const RANKS_PER_PATH: u16 = 8;
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Node {
     /// The columns that a value here is read as, each with its rank.
-    pub targets: Vec<(Column, u16)>,
-    pub children: Vec<(String, Node)>,
+    pub targets: SmallVec<[(Column, u16); 4]>,
+    pub children: Vec<(SmallVec<[u8; 24]>, Node)>,
     /// The columns that are read here or further in.
     pub columns: Columns,
     /// An object here counts only if this key, where it has it, has one of these values.
@@ -129,6 +131,7 @@ impl Node {
             node.columns = node.columns | Columns::of(&[column]);
         }
         node.targets.push((column, rank * RANKS_PER_PATH));
+        node.children.reserve(column.item_keys().count());
         for (rank, (key, column)) in (rank * RANKS_PER_PATH + 1..).zip(column.item_keys()) {
             let child = node.child_or_new(key);
             child.targets.push((column, rank));
@@ -144,8 +147,8 @@ impl Node {
         let (key, condition) = split_condition(key);
         self.key_bits |= key_bit(key.as_bytes());
         self.has_indices |= key.parse::<u8>().is_ok();
-        let index = self.children.iter().position(|(own, _)| own == key).unwrap_or_else(|| {
-            self.children.push((key.to_owned(), Self::default()));
+        let index = self.children.iter().position(|(own, _)| **own == *key.as_bytes()).unwrap_or_else(|| {
+            self.children.push((key.as_bytes().into(), Self::default()));
             self.children.len() - 1
         });
         let child = &mut self.children[index].1;
@@ -159,7 +162,7 @@ impl Node {
     pub fn child(&self, key: &[u8]) -> Option<&Self> {
         if self.key_bits & key_bit(key) != 0 {
             for (own, child) in &self.children {
-                if own.as_bytes() == key {
+                if **own == *key {
                     return Some(child);
                 }
             }
@@ -169,7 +172,6 @@ impl Node {
 
     #[cold]
     fn child_spelt_otherwise(&self, key: &[u8]) -> Option<&Self> {
-        let key = str::from_utf8(key).ok()?;
         self.children.iter().find(|(own, _)| same_name(own, key)).map(|(_, child)| child)
     }
 }

@@ -138,11 +138,13 @@ impl Layer {
 /// The first bytes. It waits for no more than a line or an object, which may be all that a live stream has yet.
 fn read_magic(reader: &mut impl Read) -> io::Result<Vec<u8>> {
     let mut magic = Vec::new();
-    reader.take(4).read_to_end(&mut magic)?;
     let mut rest = BufReader::with_capacity(TAR_MAGIC_END, reader);
-    while magic.len() < TAR_MAGIC_END
-        && Layer::of(&magic) == Layer::Text
-        && (magic.contains(&0) || !magic.iter().any(|byte| b"\r\n{".contains(byte)))
+    let is_unsettled = |magic: &[u8]| {
+        magic.len() < TAR_MAGIC_END
+            && Layer::of(magic) == Layer::Text
+            && (magic.contains(&0) || !magic.iter().any(|byte| b"\r\n{".contains(byte)))
+    };
+    while (magic.len() < 4 || is_unsettled(&magic))
         && let arrived @ [_, ..] = rest.fill_buf()?
     {
         let length = arrived.len();

@@ -165,6 +165,7 @@ fn neither_counts_nor_arrows_nor_headers_become_users() {
     let options = Options { columns: vec![("follower".to_owned(), "follower".to_owned())], ..ordered() };
     assert_eq!(follows_with(one(format!("username,follower\n{counts}")), &options).unwrap().len(), 3);
     assert_refused(read("1700000000 1 kite\n1700000100 2 moss\n1700000200 1 kite\n"), "may hold posts");
+    assert_refused(read("1 2\n\"3 4\n5 6\n"), "a quote is never closed");
     assert_refused(read("ann -> bo\nbo -> cy\n"), "followee=column3");
     assert_eq!(read("Person,Friend\nann,bo\n"), Ok(pairs([("ann", "bo")])));
     assert_eq!(follows("# undirected\nsource,target\n1,2\n"), Ok(pairs([("1", "2"), ("2", "1")])));

@@ -202,7 +202,8 @@ impl Delimited {
         if cells.spans.len() != self.table.mapping.fields.len() || cells.fault.is_some() {
             self.check_shape(text, cells, output)?;
         }
-        if !line[0].is_ascii_digit() {
+        let starts_like_header = !line[0].is_ascii_digit() && self.header_line.first() == Some(&line[0]);
+        if starts_like_header || matches!(line[0], b'\xef' | b'`' | b'#' | b'%' | b't' | b'T') {
             // Files that were joined repeat their headers, each perhaps behind a byte-order mark.
             let line = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line).trim_ascii_end();
             if line == self.header_line || line == b"```" || self.has_comments && is_comment(line) {

@@ -175,11 +175,12 @@ impl Dialect {
         byte == self.separator || byte == b'\n' || self.blanks && matches!(byte, b' ' | b'\t')
     }
 
-    /// The cells of a text's first row.
+    /// The cells of a text's first row: at least one.
     pub fn first_row(self, text: &[u8]) -> Vec<String> {
         let mut cells = Cells::default();
         self.split(text, 0, &mut cells);
         let cell = |span: Range<usize>| String::from_utf8_lossy(&unescaped(&text[span])).into_owned();
+        cells.spans.resize(cells.spans.len().max(1), 0..0);
         cells.spans.into_iter().map(cell).collect()
     }
 }

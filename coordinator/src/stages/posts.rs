@@ -120,9 +120,17 @@ impl Posts {
         step: &'static str,
         mut visit: impl FnMut(&mut dyn Iterator<Item = StreamPost>) -> Result<()>,
     ) -> Result<()> {
+        let (mut present, mut next) = (Vec::new(), Vec::new());
         self.play_records(context, step, |records| {
-            visit(&mut LoggedPost::all(records).map(|post| StreamPost::of(post, &self.vocabulary)))
-        })
+            // Counting takes one thread, so another makes the next posts meanwhile.
+            let visited = rayon::in_place_scope(|scope| {
+                scope.spawn(|_| StreamPost::add_logged(records, &self.vocabulary, &mut next));
+                visit(&mut present.drain(..))
+            });
+            std::mem::swap(&mut present, &mut next);
+            visited
+        })?;
+        visit(&mut present.into_iter())
     }
 
     /// Shows `visit` every record, some whole posts at a time.

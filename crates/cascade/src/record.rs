@@ -6,7 +6,7 @@
 use std::borrow::Cow;
 
 use bytemuck::{Pod, Zeroable};
-use groundswell_core::{Key, Micros, Names, Texts, UserId};
+use groundswell_core::{Key, Micros, Names, Texts, UserId, prefetch};
 use groundswell_graph::Numbering;
 use groundswell_input::{ClueKind, PostBatch, Repost};
 
@@ -19,6 +19,9 @@ pub type HashtagId = u32;
 const NONE: u32 = u32::MAX;
 /// The original author of a repost, where the input does not say. Nobody has this number.
 const UNKNOWN_USER: UserId = u32::MAX - 1;
+
+/// How many records are prefetched for together.
+const PREFETCHED: usize = 64;
 
 pub(crate) const CLUE_KINDS: [ClueKind; 3] =
     [ClueKind::ProfileZone, ClueKind::CoordinateZone, ClueKind::Location];
@@ -60,6 +63,16 @@ impl<'a> LoggedPost<'a> {
     #[inline]
     pub fn all(records: &'a [Record]) -> impl Iterator<Item = Self> {
         records.chunk_by(|_, next| next.author == NONE).map(Self)
+    }
+
+    /// Cuts records into runs of whole posts, each as long as is worth prefetching for together.
+    #[inline]
+    pub(crate) fn runs(mut records: &[Record]) -> impl Iterator<Item = &[Record]> {
+        std::iter::from_fn(move || {
+            let continuing =
+                records.iter().skip(PREFETCHED).take_while(|record| record.author == NONE).count();
+            records.split_off(..records.len().min(PREFETCHED + continuing)).filter(|run| !run.is_empty())
+        })
     }
 
     /// Its records.
@@ -149,6 +162,16 @@ pub struct Vocabulary {
     pub hashtags: Names,
     /// The texts of clues.
     pub clues: Names,
+}
+
+impl Vocabulary {
+    /// Brings into the cache what some records' numbers stand for.
+    pub(crate) fn prefetch(&self, records: &[Record]) {
+        let users = records.iter().flat_map(|record| [record.author, record.original, record.mention]);
+        users.filter_map(|user| self.users.get(user as usize)).for_each(prefetch);
+        let hashtags = records.iter().filter_map(|record| filled(record.hashtag));
+        std::hint::black_box(hashtags.map(|hashtag| self.hashtags.get(hashtag).len()).sum::<usize>());
+    }
 }
 
 /// Numbers the users, hashtags and clues of posts, on many threads at once.

@@ -9,7 +9,7 @@ use smallvec::SmallVec;
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::post::{Post, PostUsers};
-use crate::record::{LoggedPost, Vocabulary, id_hash};
+use crate::record::{LoggedPost, Record, Vocabulary, id_hash};
 
 /// Ends each hashtag. No UTF-8 text has this byte.
 const END: u8 = 0xff;
@@ -56,8 +56,16 @@ impl StreamPost {
         })
     }
 
-    /// A post of a log.
-    pub fn of(post: LoggedPost, vocabulary: &Vocabulary) -> Self {
+    /// Adds the posts of a log's records to `posts`.
+    pub fn add_logged(records: &[Record], vocabulary: &Vocabulary, posts: &mut Vec<Self>) {
+        for run in LoggedPost::runs(records) {
+            vocabulary.prefetch(run);
+            posts.extend(LoggedPost::all(run).map(|post| Self::of(post, vocabulary)));
+        }
+    }
+
+    #[inline]
+    fn of(post: LoggedPost, vocabulary: &Vocabulary) -> Self {
         let key = |user| vocabulary.users[user as usize];
         let mut stream_post = Self { id: post.id(), ..Self::new(post.time(), key(post.author())) };
         let PostUsers { original, mentions, .. } = &*post.users();

@@ -1,7 +1,9 @@
 //! Trains a trend model, and writes it with its backtest.
 
 use groundswell_core::{Error, Result};
-use groundswell_model::{AnyModel, LiveOptions, Purpose, TrendTraining, WantedSettings};
+use groundswell_model::{
+    AnyModel, FEWEST_HASHTAGS, FEWEST_MOMENTS, LiveOptions, Purpose, TrendTraining, WantedSettings,
+};
 use groundswell_proto::v1::{ExtractSpec, ForecastSpec, extract_spec};
 
 use super::forecasting::Forecasting;
@@ -61,8 +63,8 @@ impl TooLittleHistory {
     pub fn cause(&self) -> String {
         let (settings, moments) = (self.0.settings.in_words(), count(self.0.moments));
         format!(
-            "with {settings}, the posts give {moments} moments with a known outcome, and a trend model needs 200, \
-                 among them five hashtags that took off and five that did not"
+            "with {settings}, the posts give {moments} moments with a known outcome, and a trend model needs {FEWEST_MOMENTS}, \
+                 among them {FEWEST_HASHTAGS} hashtags that took off and {FEWEST_HASHTAGS} that did not"
         )
     }
 

@@ -26,6 +26,7 @@ pub use backtest::{TrendBacktest, TrendStep, TrendTraining};
 pub use choose::{Replayable, WantedSettings};
 pub use model::TrendModel;
 pub use retraining::{ModelUpdate, Retrainer};
+pub use sample::{FEWEST_HASHTAGS, FEWEST_MOMENTS};
 pub use scores::{AlertRecord, ProbabilityBand, TrendErrors, TrendSkills};
 pub use served::Served;
 pub use track_record::{BandTotals, PastForecast, Retraining, TrackRecord};

@@ -12,9 +12,10 @@ use super::snapshot::Snapshot;
 const SIZE: usize = 24_000;
 /// The latest moment weighs e to this power times as much as the earliest.
 const RECENCY: f32 = 3.0;
-/// A model needs this many moments, this many hashtags that took off, and as many that did not.
-const FEWEST_MOMENTS: usize = 200;
-const FEWEST_HASHTAGS: usize = 5;
+/// A model needs this many moments.
+pub const FEWEST_MOMENTS: usize = 200;
+/// It needs this many hashtags that took off, and as many that did not.
+pub const FEWEST_HASHTAGS: usize = 5;
 
 /// Moments in time order. Its serialised form is part of the format of a checkpoint.
 #[derive(Clone, Serialize, Deserialize)]

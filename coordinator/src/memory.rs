@@ -14,7 +14,7 @@ use crate::Config;
 pub(crate) const MIB: usize = 1 << 20;
 
 /// The least that a watch starts with. On a larger budget it starts with one part in 32.
-const LEAST_FOR_A_WATCH: usize = 32 * MIB;
+const LEAST_FOR_A_WATCH: usize = 48 * MIB;
 const WATCH_ONE_IN: usize = 32;
 const CHECK_CANCELLED_EVERY: std::time::Duration = std::time::Duration::from_millis(100);
 

@@ -16,13 +16,13 @@ fn ever_new(count: u32) -> String {
 #[test]
 fn what_cannot_fit_is_refused_and_jobs_still_run() {
     let sandbox = Sandbox::with_world();
-    let cluster = Cluster::start(&sandbox, 1, "--memory 256MiB");
+    let cluster = Cluster::start(&sandbox, 1, "--memory 278MiB");
     let board = |name| format!("serve --source push --name {name} --memory 160MiB");
     let watching = Watching::start_with(&sandbox, &cluster.to(METHOD));
     watching.until_note("Watching");
     cluster.ok(&board("first"));
     let watch = format!("watch --posts posts.csv {METHOD}");
-    cluster.run(&watch).assert_failed(1, &["needs 32MiB", "0MiB is left of the 192MiB"]);
+    cluster.run(&watch).assert_failed(1, &["needs 48MiB", "0MiB is left of the 208MiB"]);
     cluster.run(&board("second")).assert_failed(1, &["needs 160MiB", "--memory"]);
     cluster.ok(&format!("{} --alert-at 0.9", board("first")));
     cluster.ok(&format!("extract {POSTS} {GRAPH} --out out"));
@@ -59,7 +59,7 @@ fn a_watch_grows_while_it_can_and_then_forgets_and_says_so() {
             (bytes, ran.stderr, ran.stdout)
         };
         let ((whole, notes, alerts), (cut, warnings, same_alerts)) =
-            (state_after("1GiB"), state_after("43MiB"));
+            (state_after("1GiB"), state_after("64MiB"));
         assert!(!notes.contains("forgets") && notes.contains("59,401 being counted"), "{notes}");
         assert!(warnings.contains("forgets its quietest") && warnings.contains("Forgotten"), "{warnings}");
         assert!(cut < whole / 4 * 3 && alerts == same_alerts, "{cut} {whole}");

@@ -14,8 +14,6 @@ use crate::summary::PostsSummary;
 
 /// How long after the first post the posts count towards being persistent.
 pub(crate) const OPENING: Micros = 12 * 3600 * SECOND;
-/// How many records are prefetched for together.
-const PREFETCHED: usize = 64;
 
 /// Everything that the posts so far add up to.
 pub struct Extraction {
@@ -55,13 +53,18 @@ impl Extraction {
 
     /// Takes in the next posts, and returns the hashtags that they bring to the last threshold.
     pub fn apply(&mut self, records: &[Record], clues: &Names) -> Vec<(HashtagId, CompleteCascade)> {
-        let (mut played, mut prefetched, mut reached, mut complete) = (0, 0, Vec::new(), Vec::new());
-        for post in LoggedPost::all(records) {
-            if played >= prefetched {
-                prefetched = records.len().min(played + PREFETCHED);
-                self.prefetch(&records[played..prefetched]);
-            }
-            played += post.records().len();
+        let mut complete = Vec::new();
+        for run in LoggedPost::runs(records) {
+            self.prefetch(run);
+            self.apply_run(run, clues, &mut complete);
+        }
+        complete
+    }
+
+    #[inline]
+    fn apply_run(&mut self, run: &[Record], clues: &Names, complete: &mut Vec<(HashtagId, CompleteCascade)>) {
+        let mut reached = Vec::new();
+        for post in LoggedPost::all(run) {
             if self.counter.posts == 0 {
                 self.summary.first_micros = post.time();
                 self.rules.opening_ends = post.time().saturating_add(OPENING);
@@ -85,7 +88,6 @@ impl Extraction {
                 complete.extend(self.note_threshold(hashtag, &first_posts).map(|cascade| (hashtag, cascade)));
             }
         }
-        complete
     }
 
     /// At the end of the posts: the hashtags that reached n but not the last threshold.

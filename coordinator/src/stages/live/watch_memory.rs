@@ -7,8 +7,8 @@ use groundswell_model::{Live, MOST_BYTES_OF_A_POST, Prediction};
 use crate::memory::{MIB, Reservation};
 use crate::stages::Context;
 
-/// The buffers of a watch, and the latest posts' fingerprints.
-const FIXED_BYTES: usize = 16 * MIB;
+/// The threads and buffers of a watch, and the latest posts' fingerprints.
+const FIXED_BYTES: usize = 38 * MIB;
 /// What each user of its graph takes beside the graph's own table.
 const USER_BYTES: usize = 5;
 const LEAST_FOR_COUNTS: usize = 4 * MIB;

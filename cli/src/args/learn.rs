@@ -69,7 +69,7 @@ pub(crate) struct StudyArgs {
     #[arg(long, value_name = "COUNT")]
     folds: Option<u32>,
 
-    /// Run every cross-validation this many times, on new folds [default: 1; with few hashtags, 3 quick ones more]
+    /// Run every cross-validation this many times, on new folds [default: 1; with few hashtags, 2 quick ones more]
     #[arg(long, value_name = "COUNT")]
     repeats: Option<u32>,
 

@@ -22,7 +22,7 @@ pub const PAPER_FOLDS: u32 = 10;
 
 /// With fewer rows of either label than this, cross-validation is repeated by default, this many times in all.
 const FEW_ROWS: usize = 300;
-const DEFAULT_REPEATS: u32 = 4;
+const DEFAULT_REPEATS: u32 = 3;
 
 /// The trees in the forests that the paper's protocol does not prescribe, unless `--repeats` is given.
 const SMALL_FOREST: u32 = 100;

@@ -93,10 +93,10 @@ fn few_rows_get_repeats_whose_first_is_the_papers_protocol() {
     };
     let (once, repeated) = (run(Some(1), 0), run(None, 0));
     let (set, scores) = (&repeated.feature_sets["E+N+C"], repeated.out_of_fold.as_ref().unwrap());
-    assert_eq!((repeated.protocol.repeats, set.auc_by_repeat[0]), (4, once.feature_sets["E+N+C"].auc));
+    assert_eq!((repeated.protocol.repeats, set.auc_by_repeat[0]), (3, once.feature_sets["E+N+C"].auc));
     assert_ne!(scores.folds[0], scores.folds[1]);
     let aucs = Vec::from_iter(scores.by_set["E+N+C"].iter().map(|it| average_precision(it, &scores.viral)));
-    assert_eq!((&aucs, aucs.iter().sum::<f64>() / 4.0), (&set.auc_by_repeat, set.auc));
+    assert_eq!((&aucs, aucs.iter().sum::<f64>() / 3.0), (&set.auc_by_repeat, set.auc));
 
     let width = |study: &Study| -> f64 {
         study.feature_sets.values().map(|set| set.auc_interval.high - set.auc_interval.low).sum()

@@ -49,7 +49,8 @@ pub fn figure(backtest: &Backtest, exports: &mut Exports) -> Markup {
     let others = rankings(backtest).map(|(name, style, skill)| row(name, style, skill.auc, skill.interval));
     let rows = Vec::from_iter([random].into_iter().chain(others));
     let note = "Each model learned only from outcomes known at the time, so this is the test to trust. Bars are 95% \
-                intervals, and Random’s is what luck gives a random ranking.";
+                intervals. Random’s is what luck gives a random ranking, which with few take-offs is mostly \
+                above their share.";
     exports.intervals("backtest", ["Forward in time", "Ranking"], &rows, backtest.chance, note)
 }
 

@@ -13,6 +13,8 @@ const MAX_UNPACKED_BYTES: u128 = 2 << 30;
 /// Excel keeps 15 digits of a number.
 const SMALLEST_ROUNDED: f64 = 1e15;
 const MAX_COLUMNS: usize = 16_384;
+/// A sheet may claim every column for its formatting alone.
+const MAX_CLAIMED_COLUMNS: usize = 256;
 
 pub(super) fn send_sheets(archive: ZipArchive<impl Read + Seek>, sender: &mut Sender) -> io::Result<()> {
     if archive.decompressed_size().is_some_and(|bytes| bytes > MAX_UNPACKED_BYTES) {
@@ -23,6 +25,8 @@ pub(super) fn send_sheets(archive: ZipArchive<impl Read + Seek>, sender: &mut Se
     sheets.retain(|sheet| sheet.typ == SheetType::WorkSheet && sheet.visible == SheetVisible::Visible);
     for sheet in sheets {
         let mut cells = workbook.worksheet_cells_reader(&sheet.name).map_err(io::Error::other)?;
+        // The header is as wide as the sheet, so that a cell to the right of the table is a column without a name.
+        let width = (cells.dimensions().end.1 as usize + 1).clamp(2, MAX_CLAIMED_COLUMNS);
         let mut next_cell = || {
             loop {
                 match cells.next_cell().map_err(io::Error::other)? {
@@ -33,7 +37,7 @@ pub(super) fn send_sheets(archive: ZipArchive<impl Read + Seek>, sender: &mut Se
         };
         let Some(first) = next_cell()? else { continue };
         sender.table(format!(", sheet {}", sheet.name), WORKBOOK, |table| {
-            let (mut row, mut rows_written, mut cell) = (vec![String::new(); 2], 0, Some(first));
+            let (mut row, mut rows_written, mut cell) = (vec![String::new(); width], 0, Some(first));
             while let Some(((number, column), text)) = cell {
                 for _ in rows_written..number {
                     table.write_record(row.iter_mut().map(std::mem::take))?;

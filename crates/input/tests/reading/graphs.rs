@@ -170,3 +170,8 @@ fn neither_counts_nor_arrows_nor_headers_become_users() {
     assert_eq!(read("Person,Friend\nann,bo\n"), Ok(pairs([("ann", "bo")])));
     assert_eq!(follows("# undirected\nsource,target\n1,2\n"), Ok(pairs([("1", "2"), ("2", "1")])));
 }
+
+#[test]
+fn a_workbooks_notes_are_no_follows() {
+    assert_eq!(follows_with(case("g-with-notes.xlsx"), &ordered()), Ok(pairs([("1", "2"), ("3", "2")])));
+}

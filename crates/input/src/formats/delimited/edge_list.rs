@@ -2,32 +2,15 @@
 
 use foldhash::HashSet;
 
+use super::extras::Extras;
 use super::header::{DIALECTS, Header, SEARCHED_LINES, has_row_names, is_comment};
 use super::split::Dialect;
 use crate::chunks::{Head, line_end, lines};
 use crate::fields::{Mapping, Refusal, same_name};
-use crate::values::{parse_time, shown};
 use crate::{Format, Kind, Options};
 
 /// How many rows tell an edge list from an adjacency list.
 const SAMPLED_ROWS: usize = 500;
-/// An edge has no more cells than its ends, a weight, a time and a label.
-const MAX_EDGE_CELLS: usize = 5;
-
-pub(super) const MAY_BE_ADJACENCY: &str = "a row has more than two ids, or a weight; pass --format adjacency if each \
-    row is a user and their neighbours, or --format edges to ignore all but the first two columns";
-
-/// What the cells after a row's second are.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Extras {
-    /// Those that the header names.
-    Named,
-    /// Weights or times, as many as the first rows have.
-    Attributes,
-    Ignored,
-    /// More ends of edges from the row's first.
-    Neighbours,
-}
 
 pub(super) struct EdgeList {
     pub header: Header,
@@ -36,10 +19,10 @@ pub(super) struct EdgeList {
     pub count_line: Option<(Vec<u8>, u64)>,
 }
 
-struct Line<'a> {
+pub(super) struct Line<'a> {
     start: usize,
     text: &'a [u8],
-    cells: Vec<String>,
+    pub cells: Vec<String>,
 }
 
 impl EdgeList {
@@ -65,6 +48,11 @@ impl EdgeList {
             Dialect { blanks: dialect.blanks && !(has_empty_name && dialect.separator == b'\t'), ..dialect };
         let line = |(start, text)| Line { start, text, cells: dialect.first_row(text) };
         let rows: Vec<_> = rows().take(SAMPLED_ROWS).map(line).collect();
+
+        // A sheet of notes has one column.
+        if rows.iter().all(|row| row.cells.iter().filter(|cell| !cell.is_empty()).count() < 2) {
+            return Ok(None);
+        }
 
         let list = |header, extras, count_line| Ok(Some(Self { header, extras, count_line }));
         if let Some(header) = header(text, &rows, dialect, options)? {
@@ -95,7 +83,7 @@ impl EdgeList {
                 Extras::Neighbours
             }
             _ if banner.is_some() => Extras::Attributes,
-            _ => extras(rows)?,
+            _ => Extras::of(rows)?,
         };
         let mapping = if is_named { mapping } else { mapping.with_ends_at([0, 1]) };
         list(Header { dialect, mapping, line: Vec::new(), end: rows[0].start }, extras, count_line)
@@ -104,7 +92,7 @@ impl EdgeList {
 
 /// The comments at the top, in lower case.
 fn comments(text: &[u8]) -> impl Iterator<Item = String> {
-    let comments = lines(text).take_while(|(_, line)| is_comment(line));
+    let comments = lines(text).take_while(|(_, line)| is_comment(line) || line.starts_with(b"sep="));
     comments.map(|(_, line)| String::from_utf8_lossy(line).to_lowercase())
 }
 
@@ -221,88 +209,12 @@ fn counted_edges(rows: &[Line<'_>], is_whole_file: bool) -> Option<u64> {
     (fits && ids.len() as u64 <= nodes).then_some(edges)
 }
 
-/// Tells the neighbours of an adjacency list from the attributes of edges.
-fn extras(rows: &[Line<'_>]) -> Result<Extras, Refusal> {
-    let cells = || rows.iter().flat_map(|row| row.cells.iter().skip(2)).filter(|cell| !cell.is_empty());
-    let is_time =
-        |cell: &String| cell.len() >= 10 && cell.contains([':', '/', '-']) && parse_time(cell).is_ok();
-    let is_hashtag = |cell: &String| cell.split(' ').any(|word| word.len() > 1 && word.starts_with('#'));
-    if let Some(cell) = rows
-        .iter()
-        .flat_map(|row| row.cells.iter().take(2))
-        .find(|it| is_time(it))
-        .or(cells().find(|it| is_hashtag(it)))
-    {
-        return Err(Refusal::MissingColumn(format!(
-            "{} belongs in posts, not in follows; posts need a header such as time,user,hashtags",
-            shown(cell.as_bytes())
-        )));
-    }
-    let seconds = || rows.iter().filter_map(|row| row.cells.get(1));
-    if width(rows) > 2 && !seconds().any(|cell| cell.contains(char::is_alphanumeric)) {
-        return Err("the second column holds no ids; pass --column follower=column1 --column followee=column3 (or the \
-                    other way round)"
-            .into());
-    }
-    let (ends, widest) = (ends(rows), width(rows));
-    let is_ragged = rows.iter().any(|row| (2..widest).contains(&row.cells.len()));
-    let numbers = rows.iter().map(|row| row.cells[0].parse::<usize>().ok());
-    let counts_rows = |first: usize| numbers.clone().eq((first..first + rows.len()).map(Some));
-    let varies = cells().any(|cell| Some(cell) != cells().next());
-    if widest == 3 && !is_ragged && rows.len() > 3 && varies && (counts_rows(0) || counts_rows(1)) {
-        return Err("the first column may number the rows; if so, pass --column follower=column2 --column \
-                    followee=column3 (or the other way round), and otherwise --format edges"
-            .into());
-    }
-    let has_numeric_ids = ends.iter().all(|id| is_digits(id));
-    // Unix seconds from 2001 to 2039.
-    let are_times = |place: usize| {
-        let is_time =
-            |cell: &String| cell.parse::<u64>().is_ok_and(|it| (1_000_000_000..2_200_000_000).contains(&it));
-        rows.iter().all(|row| row.cells.get(place).is_some_and(is_time))
-    };
-    if rows.len() > 2
-        && are_times(0) != are_times(1)
-        && cells().any(|cell| cell.starts_with(char::is_alphabetic))
-    {
-        return Err("it may hold posts, which need a header such as time,user,hashtags; if its first two columns are \
-                    follows, pass --format edges"
-            .into());
-    }
-    let may_be_id = |cell: &String| {
-        if has_numeric_ids { is_digits(cell) } else { !cell.contains('{') && cell.parse::<f64>().is_err() }
-    };
-    // An adjacency list has one row for each user, whose neighbours have rows of their own.
-    let firsts = HashSet::from_iter(rows.iter().map(|row| &*row.cells[0]));
-    let is_first = |id: &str| id.len() > 2 && firsts.contains(id);
-    let may_list_neighbours = rows.len() > 2 && firsts.len() == rows.len();
-    match widest {
-        _ if may_list_neighbours
-            && seconds()
-                .any(|cell| cell.contains(',') && cell.split(',').any(|id| firsts.contains(id.trim()))) =>
-        {
-            Err(MAY_BE_ADJACENCY.into())
-        }
-        ..=2 => Ok(Extras::Attributes),
-        _ if !cells().all(may_be_id) => Ok(Extras::Ignored),
-        3..=MAX_EDGE_CELLS if !is_ragged && !(may_list_neighbours && cells().any(|cell| is_first(cell))) => {
-            Ok(Extras::Attributes)
-        }
-        // A weight is a small number, and may be a user's id by chance.
-        3 if is_ragged && cells().all(|cell| cell.len() > 2 && ends.contains(&**cell)) => {
-            Ok(Extras::Neighbours)
-        }
-        _ if is_ragged && widest > MAX_EDGE_CELLS => Ok(Extras::Neighbours),
-        _ => Err(MAY_BE_ADJACENCY.into()),
-    }
-}
-
-fn width(rows: &[Line<'_>]) -> usize {
+pub(super) fn width(rows: &[Line<'_>]) -> usize {
     rows.iter().map(|row| row.cells.len()).max().unwrap_or(0)
 }
 
 /// The distinct ids in the first two columns.
-fn ends<'a>(rows: &'a [Line<'_>]) -> HashSet<&'a str> {
+pub(super) fn ends<'a>(rows: &'a [Line<'_>]) -> HashSet<&'a str> {
     rows.iter().flat_map(|row| row.cells.iter().take(2)).map(String::as_str).collect()
 }
 

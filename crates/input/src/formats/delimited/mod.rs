@@ -1,6 +1,7 @@
 //! Delimited text: CSV, TSV and edge lists.
 
 mod edge_list;
+mod extras;
 mod header;
 mod pairs;
 mod plain_posts;
@@ -17,7 +18,8 @@ use crate::output::Output;
 use crate::table::{Table, Types};
 use crate::values::{Parsed, shown};
 use crate::{EdgeOrder, Format, Kind, Options};
-use edge_list::{EdgeList, Extras, MAY_BE_ADJACENCY, is_digits, says_undirected};
+use edge_list::{EdgeList, is_digits, says_undirected};
+use extras::{Extras, MAY_BE_ADJACENCY};
 pub(super) use header::is_header;
 use header::{Header, SEARCHED_LINES, is_comment};
 use pairs::Pairs;

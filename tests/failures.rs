@@ -1,4 +1,4 @@
-//! Each way that a cluster can be hurt, one at a time. faults.rs mixes them at random.
+//! Each way that a cluster can be hurt, one at a time. faults/ mixes them at random.
 
 #![allow(clippy::unwrap_used)]
 

@@ -4,10 +4,10 @@ use foldhash::HashSet;
 use groundswell_core::Key;
 
 use super::person::user;
-use crate::fields::{Column, Columns, Mapping, Refusal, Row};
+use crate::fields::{Column, Columns, Field, Mapping, Refusal, Row};
 use crate::output::Output;
 use crate::values::{Parsed, case_folded, id, is_missing, list, shown, utf8};
-use crate::{EdgeOrder, FollowAction, FollowChange, Options, Timing};
+use crate::{EdgeOrder, FollowAction, FollowChange, Kind, Options, Timing};
 
 pub(super) const NO_ORDER: &str = "the file does not say who follows whom, and a wrong guess would turn every \
     feature around; pass --edges follower-first if the row \"A B\" means that A follows B, --edges followee-first \
@@ -41,10 +41,12 @@ pub(super) fn check_not_counts<Values: Iterator<Item = (Vec<u8>, bool)>>(
                 && (!mapping.ignored().is_empty() || first_values(User).all(|id| owners.insert(id)))
         } else {
             // The ends of an edge are named alike, so small numbers beside names are no ids. A header may come first.
+            let is_beside_names = !numbers.has(owner)
+                && first_values(owner)
+                    .all(|id| id.0.iter().any(u8::is_ascii_alphabetic) && owners.insert(id))
+                && owners.len() > 2;
             options.columns.is_empty()
-                && !numbers.has(owner)
-                && first_values(owner).all(|id| id.0.iter().any(u8::is_ascii_alphabetic) && owners.insert(id))
-                && owners.len() > 2
+                && (is_beside_names || is_headed_as_profiles(mapping))
                 && first_values(column).skip(1).all(is_count)
         };
         if holds_counts {
@@ -57,6 +59,18 @@ pub(super) fn check_not_counts<Values: Iterator<Item = (Vec<u8>, bool)>>(
         }
     }
     Ok(())
+}
+
+/// Whether the ends of an edge have the names of a profile's counts: both plural, or beside a column of users.
+fn is_headed_as_profiles(mapping: &Mapping) -> bool {
+    let is_name_of = |column, name: &String| {
+        Kind::Follows.names_of(column).iter().any(|usual| usual.has_name_of(&Field::named(name)))
+    };
+    let is_plural = |end, list| mapping.name_of(end).is_some_and(|name| is_name_of(list, &name));
+    // An `id` may well be the row's own.
+    let names_users = |name: &String| is_name_of(Column::User, name) && !name.eq_ignore_ascii_case("id");
+    is_plural(Column::Followee, Column::Followees)
+        && (is_plural(Column::Follower, Column::Followers) || mapping.ignored().iter().any(names_users))
 }
 
 /// `order` tells which end of a directed edge is the follower, if that is known.

@@ -164,6 +164,12 @@ fn neither_counts_nor_arrows_nor_headers_become_users() {
     }
     let options = Options { columns: vec![("follower".to_owned(), "follower".to_owned())], ..ordered() };
     assert_eq!(follows_with(one(format!("username,follower\n{counts}")), &options).unwrap().len(), 3);
+    for profiles in ["followers,following\n200,31\n7,31\n", "user,follower,following\n1,200,31\n2,7,31\n"] {
+        assert_refused(read(profiles), "seems to hold counts");
+    }
+    for edges in ["follower,following\n200,31\n", "id,follower,following\n1,200,31\n"] {
+        assert_eq!(read(edges), Ok(pairs([("200", "31")])));
+    }
     assert_refused(read("1700000000 1 kite\n1700000100 2 moss\n1700000200 1 kite\n"), "may hold posts");
     assert_refused(read("1 2\n\"3 4\n5 6\n"), "a quote is never closed");
     assert_refused(read("ann -> bo\nbo -> cy\n"), "followee=column3");

@@ -20,8 +20,9 @@ test("a cluster with tokens", async (t) => {
   const asAdmin = `--coordinator ${coordinator.address} --token ${ADMIN}`;
   sandbox.run("synth --size tiny --out .");
   sandbox.run(`graph load friends --follows follows.csv ${asAdmin}`);
+  const board = "--source push --memory 512MiB --horizon 1h --predict-at 3 --viral-at 20";
   for (const name of ["north", "south"]) {
-    sandbox.run(`serve --source push --name ${name} --horizon 1h --predict-at 3 --viral-at 20 ${asAdmin}`);
+    sandbox.run(`serve --name ${name} ${board} ${asAdmin}`);
   }
   const address = await eventually(async () => /http:\/\/127\.0\.0\.1:\d+\//.exec(coordinator.output())?.[0]);
   const body = `time,user,hashtags\n${[1, 2, 3, 4, 5, 6].map((it) => `${1_750_000_000 + it},${it},snow\n`).join("")}`;

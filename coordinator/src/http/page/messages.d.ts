@@ -14,6 +14,7 @@ export interface Board {
   last_receive_time?: string;
   settings?: { horizon: string; predict_at: number; viral_at: number; alert_at: number };
   model_time?: string;
+  graph?: { users: number; edges: number };
   counts: {
     posts: number;
     waiting_posts: number;

@@ -10,3 +10,8 @@ pub(crate) async fn blocking<T: Send + 'static>(
     let done = tokio::task::spawn_blocking(move || span.in_scope(work)).await;
     done.map_err(|panic| Error::Internal(format!("this is a bug in Groundswell: {panic}")))?
 }
+
+/// The outcome of a thread's work. A panic in it fails only that work.
+pub(crate) fn outcome_of<T>(thread: std::thread::JoinHandle<Result<T>>) -> Result<T> {
+    thread.join().unwrap_or_else(|_| Err(Error::Internal("this is a bug in Groundswell".into())))
+}

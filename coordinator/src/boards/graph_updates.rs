@@ -15,6 +15,7 @@ use groundswell_proto::v1::{GraphFiles, Input, JobState, ReadOptions, UpdateGrap
 
 use super::follow_log::{self, FollowLog};
 use super::settings::Settings;
+use crate::blocking::outcome_of;
 use crate::catalog::StoredGraph;
 use crate::jobs::{QueueStatus, admit};
 use crate::stages::{Context, Forecasting, create_if_missing};
@@ -39,8 +40,7 @@ impl GraphUpdates {
     /// Takes in an update that has ended, or starts one that is due. Returns anything that readers should know.
     pub fn step(&mut self, forecasting: &Forecasting, settings: &Settings) -> Result<Option<String>> {
         if let Some((thread, files)) = self.under_way.take_if(|(thread, _)| thread.is_finished()) {
-            let bug = |_| Err(Error::Internal("this is a bug in Groundswell".into()));
-            let Err(error) = thread.join().unwrap_or_else(bug) else {
+            let Err(error) = outcome_of(thread) else {
                 return self.log.remove_oldest(files).map(|()| None);
             };
             self.resting_until = Some(Instant::now() + RETRY_AFTER);

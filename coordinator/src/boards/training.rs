@@ -6,6 +6,8 @@ use std::time::Instant;
 use groundswell_core::{Error, Progress, Result};
 use groundswell_model::{Live, ModelUpdate};
 
+use crate::blocking::outcome_of;
+
 #[derive(Default)]
 pub(super) struct Training {
     under_way: Option<(Instant, JoinHandle<Result<Option<ModelUpdate>>>)>,
@@ -35,9 +37,8 @@ impl Training {
     pub fn take_finished(&mut self) -> Option<ModelUpdate> {
         let (began, thread) = self.under_way.take_if(|(_, thread)| thread.is_finished())?;
         self.resting_until = Some(Instant::now() + began.elapsed());
-        let outcome =
-            thread.join().unwrap_or_else(|_| Err(Error::Internal("this is a bug in Groundswell".into())));
-        let update = outcome.inspect_err(|error| tracing::error!(%error, "cannot retrain")).ok()??;
+        let update =
+            outcome_of(thread).inspect_err(|error| tracing::error!(%error, "cannot retrain")).ok()??;
         let retraining = update.retraining()?;
         let [skill, previous_skill] = retraining.skills.map_or([None; 2], |skills| skills.map(Some));
         let outcome = if retraining.is_adopted { "adopted a new model" } else { "kept the model in use" };

@@ -17,7 +17,7 @@ use super::forecasting::Forecasting;
 use super::named_graph::{Move, NamedGraph};
 use super::options;
 use super::stored::{read_model, read_state};
-use super::watch_memory::WatchMemory;
+use super::watch_memory::{self, WatchMemory};
 use crate::memory::Reservation;
 use crate::stages::{Context, graph, words};
 
@@ -72,11 +72,7 @@ pub(crate) fn run(
     let spec = start.forecast.clone().unwrap_or_default();
     let model = read_model(&context, &spec)?;
     let say = |text| send(Event::Note(text));
-    if reservation.granted().is_none() {
-        say("Waiting for memory that running jobs hold.\n".into())?;
-    }
-    let granted = reservation.wait(&context.progress, || context.core.check_not_draining());
-    context.memory = context.runtime.block_on(granted)?;
+    context.memory = watch_memory::wait_for(&reservation, &context, say)?;
     if let Some(graph_choice::Source::Files(files)) =
         spec.graph.as_ref().and_then(|graph| graph.source.as_ref())
     {

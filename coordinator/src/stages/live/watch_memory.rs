@@ -55,9 +55,7 @@ impl<'a> WatchMemory<'a> {
                 if used <= self.limit(live) {
                     break;
                 }
-                say("Waiting for memory that running jobs hold.\n".into())?;
-                let Context { runtime, progress, core, .. } = self.context;
-                runtime.block_on(waiting.wait(progress, || core.check_not_draining()))?;
+                wait_for(waiting, self.context, &say)?;
             } else if let Some(more) = self.context.core.memory.reserve_more(self.granted() / 2) {
                 self.reservations.push(more);
             } else {
@@ -92,4 +90,16 @@ impl<'a> WatchMemory<'a> {
         let free = self.granted().saturating_sub(self.fixed_bytes + live.feed.originals.bytes());
         (free / 2).max(LEAST_FOR_COUNTS)
     }
+}
+
+/// The bytes of a reservation. If it has to wait for them, it says so first.
+pub(super) fn wait_for(
+    reservation: &Reservation,
+    context: &Context,
+    say: impl Fn(String) -> Result<()>,
+) -> Result<usize> {
+    if reservation.granted().is_none() {
+        say("Waiting for memory that running jobs hold.\n".into())?;
+    }
+    context.runtime.block_on(reservation.wait(&context.progress, || context.core.check_not_draining()))
 }

@@ -1,18 +1,12 @@
 //! The life of graphs and jobs on a cluster, through the command line and through gRPC.
 
-#![allow(clippy::unwrap_used)]
-
-mod common;
-
-use std::io::{Read, Write};
-use std::net::TcpStream;
-
-use common::{Cluster, GRAPH, POSTS, Sandbox, until};
 use groundswell_proto::v1::graph_service_client::GraphServiceClient;
 use groundswell_proto::v1::job_service_client::JobServiceClient;
 use groundswell_proto::v1::upload_service_client::UploadServiceClient;
 use groundswell_proto::v1::*;
 use tonic::Code;
+
+use crate::common::{Cluster, GRAPH, POSTS, Sandbox, assert_says, until};
 
 #[test]
 fn a_request_id_gives_one_job_and_only_for_the_same_arguments() {
@@ -84,10 +78,7 @@ fn jobs_queue_up_to_a_limit_and_cancelling_frees_their_place_and_files() {
     let from_root = "extract --follows server:follows.csv --posts server:posts.csv --detach";
     cluster.run(from_root).assert_failed(1, &["the queue is full"]);
     let status = cluster.ok("status");
-    assert!(
-        ["down", "waiting for its turn", "waiting for a worker"].iter().all(|words| status.contains(words)),
-        "{status}"
-    );
+    assert_says(&status, &["down", "waiting for its turn", "waiting for a worker"]);
     sandbox.refused(&cluster.to(&format!("delete {running}")), &["cancel it first"]);
 
     cluster.ok(&format!("cancel {running}"));
@@ -178,15 +169,12 @@ fn logs_carry_the_job_across_processes_and_the_admin_port_counts_it() {
     assert_eq!(cluster.coordinator.events("starting a stage")[0]["span"]["job"], job);
     assert_eq!(cluster.workers[0].events("answered")[0]["span"]["job"], job);
 
-    let get = |path: &str| {
-        let address = cluster.coordinator.events("serving metrics")[0]["admin"].as_str().unwrap().to_owned();
-        let (mut connection, mut response) = (TcpStream::connect(address).unwrap(), String::new());
-        write!(connection, "GET {path} HTTP/1.0\r\n\r\n").unwrap();
-        connection.read_to_string(&mut response).unwrap();
-        response
-    };
-    assert!(get("/livez").contains(" 200 ") && get("/readyz").contains(" 200 "));
-    assert!(get("/metrics").contains(r#"groundswell_jobs_ended_total{kind="extract",state="succeeded"} 1"#));
+    let get = |path| cluster.coordinator.get_admin(path);
+    assert_eq!([get("/livez").status, get("/readyz").status], [200; 2]);
+    assert_says(
+        &get("/metrics").body,
+        &[r#"groundswell_jobs_ended_total{kind="extract",state="succeeded"} 1"#],
+    );
 }
 
 #[test]

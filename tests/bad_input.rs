@@ -1,15 +1,11 @@
 //! Bad input gets its cause and the way out, status 2, and harms nothing.
 
-#![allow(clippy::unwrap_used)]
-
-mod common;
-
 use std::io::Write;
 use std::process::Stdio;
 
-use common::{GRAPH, POSTS, Ran, Sandbox, signal, until};
+use crate::common::{GRAPH, POSTS, Process, Sandbox, until};
 
-/// Holds that `extract` is refused in these words, leaving earlier results and no temporary file.
+/// Asserts that `extract` is refused in these words, leaving earlier results and no temporary file.
 #[track_caller]
 fn assert_refused(sandbox: &Sandbox, arguments: &str, words: &[&str]) {
     let earlier = "hashtag,posts,viral,adopters,earlier";
@@ -137,12 +133,12 @@ fn ctrl_c_removes_the_temporary_files() {
     let sandbox = Sandbox::with_world();
     let mut command = sandbox.command(&format!("extract {GRAPH} --posts - --out out"));
     let mut process =
-        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+        Process::spawn(command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()));
     // More than a pipe holds, so that once this returns the graph is stored and posts are being read.
     let mut endless = process.stdin.take().unwrap();
     endless.write_all(sandbox.read("posts.csv").as_bytes()).unwrap();
     until("temporary files", || !sandbox.list("tmp").is_empty());
-    signal(process.id(), "INT");
-    Ran::from(process.wait_with_output().unwrap()).assert_failed(130, &["interrupted"]);
+    process.signal("INT");
+    process.output().assert_failed(130, &["interrupted"]);
     assert!(sandbox.list("tmp").is_empty() && !sandbox.path("out").exists());
 }

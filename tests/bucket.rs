@@ -1,10 +1,8 @@
 //! Inputs and results in buckets, against the real S3 server that `deploy/test/with-s3.sh` starts.
 
-mod common;
-
 use std::process::Command;
 
-use common::{Cluster, GRAPH, POSTS, Ran, Sandbox, Server};
+use crate::common::{Cluster, GRAPH, POSTS, Ran, Sandbox, split_rows};
 
 const THRESHOLDS: &str = "--predict-at 20 --viral-at 80";
 
@@ -18,10 +16,10 @@ fn with_keys() -> String {
 }
 
 fn run_with_keys(sandbox: &Sandbox, arguments: &str) -> Ran {
-    sandbox.command_under(&with_keys(), arguments).output().expect("the binary runs").into()
+    sandbox.run_under(&with_keys(), arguments)
 }
 
-/// Asks through another S3 client than ours. Nothing comes of an object that does not exist.
+/// Asks through another S3 client than ours. An object that does not exist gives `None`.
 fn curl(key: &str, flags: &[&str]) -> Option<String> {
     let mut curl = Command::new("curl");
     curl.args(["--silent", "--fail", "--aws-sigv4", "aws:amz:us-east-1:s3", "--user", "test:test-secret"]);
@@ -40,10 +38,9 @@ fn put(sandbox: &Sandbox, file: &str, key: &str) {
 
 /// Puts the world in a folder, with its posts in two parts, and returns the arguments that extract it.
 fn world_in(sandbox: &Sandbox, folder: &str) -> String {
-    let posts = sandbox.read("posts.csv");
-    let lines: Vec<&str> = posts.split_inclusive('\n').collect();
-    sandbox.write("part-0.csv", lines[..9_000].concat());
-    sandbox.write("part-1.csv", lines[0].to_owned() + &lines[9_000..].concat());
+    for (index, posts) in split_rows(&sandbox.read("posts.csv"), 2).iter().enumerate() {
+        sandbox.write(&format!("part-{index}.csv"), posts);
+    }
     for (file, below) in
         [("follows.csv", ""), ("users.csv", ""), ("part-1.csv", "posts/"), ("part-0.csv", "posts/")]
     {
@@ -51,14 +48,6 @@ fn world_in(sandbox: &Sandbox, folder: &str) -> String {
     }
     let at = format!("s3://{folder}");
     format!("--follows {at}/follows.csv --users {at}/users.csv --posts {at}/posts/ {THRESHOLDS}")
-}
-
-/// A coordinator with keys that are good for every bucket, and one worker.
-fn cluster<'a>(sandbox: &'a Sandbox, flags: &str) -> Cluster<'a> {
-    let worker = Server::start(sandbox, "worker", "worker");
-    let arguments = format!("coordinator --workers {} {flags}", worker.address);
-    let coordinator = Server::start_at(sandbox, "coordinator", &with_keys(), "127.0.0.1:0", &arguments);
-    Cluster { coordinator, workers: vec![worker] }
 }
 
 #[test]
@@ -73,16 +62,14 @@ fn an_embedded_job_goes_from_bucket_to_bucket() {
     assert_eq!(get("allowed/embedded/out/_UNFINISHED"), None);
 
     let study = "--only feature-sets --trees 10";
-    let ran =
-        run_with_keys(&sandbox, &format!("evaluate s3://allowed/embedded/out {study} --out from-bucket"));
-    assert_eq!(ran.status, Some(0), "{ran:?}");
+    run_with_keys(&sandbox, &format!("evaluate s3://allowed/embedded/out {study} --out from-bucket"))
+        .succeeded();
     sandbox.ok(&format!("evaluate extracted {study} --out from-disk"));
     assert_eq!(sandbox.read("from-bucket/metrics.json"), sandbox.read("from-disk/metrics.json"));
 
     for _ in 0..2 {
-        let ran =
-            run_with_keys(&sandbox, &format!("evaluate extracted {study} --out s3://allowed/embedded/study"));
-        assert_eq!(ran.status, Some(0), "{ran:?}");
+        run_with_keys(&sandbox, &format!("evaluate extracted {study} --out s3://allowed/embedded/study"))
+            .succeeded();
     }
     let listed = get("allowed/embedded/study/_SUCCESS").unwrap();
     for path in sandbox.files("from-disk") {
@@ -125,7 +112,7 @@ fn wrong_addresses_and_bad_rows_are_bad_input() {
 #[ignore = "needs an S3 server"]
 fn a_cluster_lends_its_keys_for_the_allowed_folders_only() {
     let sandbox = Sandbox::with_world();
-    let cluster = cluster(&sandbox, "--allow-bucket allowed/cluster");
+    let cluster = Cluster::start_under(&sandbox, &with_keys(), "--allow-bucket allowed/cluster");
     let world = world_in(&sandbox, "allowed/cluster");
     let job = cluster.detach(&format!("extract {world} --out s3://allowed/cluster/out"));
     assert_eq!(cluster.features_of(&job), sandbox.features(&format!("{GRAPH} {POSTS}")));
@@ -140,7 +127,7 @@ fn a_cluster_lends_its_keys_for_the_allowed_folders_only() {
     let to = |folder| {
         cluster.run(&format!("extract {world} --request-id one --out s3://allowed/cluster/{folder}"))
     };
-    assert_eq!(to("first").status, Some(0));
+    to("first").succeeded();
     to("second").assert_failed(2, &["request id"]);
     assert!(!cluster.coordinator.log().contains("test-secret"));
 }
@@ -149,7 +136,7 @@ fn a_cluster_lends_its_keys_for_the_allowed_folders_only() {
 #[ignore = "needs an S3 server"]
 fn a_resumed_job_publishes_unless_its_input_has_changed() {
     let sandbox = Sandbox::with_world();
-    let mut cluster = cluster(&sandbox, "--allow-bucket allowed --max-running 1");
+    let mut cluster = Cluster::start_under(&sandbox, &with_keys(), "--allow-bucket allowed --max-running 1");
     cluster.workers[0].kill();
     let [kept, changed] = ["allowed/kept", "allowed/changed"].map(|folder| {
         cluster.detach(&format!("extract {} --out s3://{folder}/out", world_in(&sandbox, folder)))
@@ -172,12 +159,10 @@ fn only_earlier_results_are_replaced_in_a_bucket() {
     let sandbox = Sandbox::with_world();
     let extract = |flags: &str| run_with_keys(&sandbox, &format!("extract {GRAPH} {POSTS} {flags}"));
     for _ in 0..2 {
-        let ran = extract("--out s3://allowed/rerun");
-        assert_eq!(ran.status, Some(0), "{ran:?}");
+        extract("--out s3://allowed/rerun").succeeded();
     }
     for _ in 0..2 {
-        let ran = run_with_keys(&sandbox, "train s3://allowed/rerun --out s3://allowed/rerun");
-        assert_eq!(ran.status, Some(0), "{ran:?}");
+        run_with_keys(&sandbox, "train s3://allowed/rerun --out s3://allowed/rerun").succeeded();
     }
     extract("--only-hashtags s3://allowed/rerun/features.csv --out s3://allowed/rerun")
         .assert_failed(2, &["features.csv is an input"]);
@@ -201,14 +186,12 @@ fn commands_that_are_no_jobs_do_not_take_a_bucket_for_a_folder() {
 
 #[test]
 #[ignore = "needs an S3 server"]
-fn predictions_go_to_a_bucket_while_the_state_stays_at_home() {
+fn predictions_go_to_a_bucket_while_the_state_stays_on_the_client() {
     let sandbox = Sandbox::with_world();
     sandbox.features(&format!("{GRAPH} {POSTS}"));
-    let ran = run_with_keys(&sandbox, "train extracted --model paper --out s3://allowed/model");
-    assert_eq!(ran.status, Some(0), "{ran:?}");
+    run_with_keys(&sandbox, "train extracted --model paper --out s3://allowed/model").succeeded();
     let predict = format!("predict {GRAPH} --posts posts.csv --model s3://allowed/model/model.gsm --all");
-    let ran = run_with_keys(&sandbox, &format!("{predict} --state state --out s3://allowed/predicted"));
-    assert_eq!(ran.status, Some(0), "{ran:?}");
+    run_with_keys(&sandbox, &format!("{predict} --state state --out s3://allowed/predicted")).succeeded();
     assert_eq!(get("allowed/predicted/_SUCCESS").unwrap(), "predictions.csv\n");
     assert!(sandbox.path("state/state.gsc").exists());
     run_with_keys(&sandbox, &format!("{predict} --state s3://allowed/state --out out"))
@@ -223,7 +206,7 @@ fn a_backup_goes_to_a_bucket_with_the_keys_of_its_command_and_the_newest_is_rest
     let back_up = |folder: &str| run_with_keys(&sandbox, &cluster.to(&format!("backup --out {folder}")));
     for (graph, folder) in [("first", ""), ("second", ""), ("third", "/of-another")] {
         cluster.ok(&format!("graph load {graph} {GRAPH}"));
-        assert_eq!(back_up(&format!("s3://other/backups{folder}")).status, Some(0));
+        back_up(&format!("s3://other/backups{folder}")).succeeded();
     }
     cluster.run("backup --out s3://other/backups").assert_failed(2, &["no keys"]);
 

@@ -1,12 +1,9 @@
 //! `--communities`, from the follows to the report.
 
-#![allow(clippy::unwrap_used)]
-
-mod common;
-
-use common::{Cluster, GRAPH, POSTS, Sandbox};
 use rand::rngs::StdRng;
 use rand::{RngExt, SeedableRng};
+
+use crate::common::{Cluster, GRAPH, POSTS, Sandbox};
 
 const COMMUNITIES: u32 = 8;
 const USERS: u32 = 400;

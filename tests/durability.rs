@@ -1,23 +1,18 @@
 //! What a command acknowledges is fsynced first, as strace shows.
 
-#![allow(clippy::unwrap_used)]
-
-mod common;
-
-use common::{Cluster, GRAPH, Sandbox, Server, eventually};
+use crate::common::{Cluster, GRAPH, Sandbox, eventually};
 
 const STRACE: &str =
     "strace -f -y -o trace -e trace=write,pwrite64,fsync,fdatasync,rename,renameat,renameat2";
 
 /// Runs a command that loads a graph, and returns its system calls up to the one that prints its result.
 fn calls_before_success(sandbox: &Sandbox, arguments: &str) -> Vec<String> {
-    let output = sandbox.command_under(STRACE, arguments).output().expect("strace is installed");
-    assert!(output.status.success(), "{output:?}");
+    sandbox.run_under(STRACE, arguments).succeeded();
     let calls = Vec::from_iter(sandbox.read("trace").lines().map(String::from));
     calls[..calls.iter().position(|call| call.contains(" write(1<")).unwrap()].into()
 }
 
-/// Holds that a path is fsynced after the last call that `changes` it, of which there must be one.
+/// Asserts that a path is fsynced after the last call that `changes` it, of which there must be one.
 #[track_caller]
 fn assert_synced(calls: &[String], path: &str, changes: impl Fn(&str) -> bool) {
     let last_change = calls.iter().rposition(|call| changes(call)).expect(path);
@@ -57,13 +52,10 @@ fn a_job_too_large_for_the_log_is_synced_before_it_is_acknowledged() {
     for part in 0..1_500 {
         sandbox.write(&format!("parts/{part:0200}.csv"), "time,user,hashtags\n");
     }
-    // With -D the coordinator stays this test's own child. Its worker is stopped, so the jobs wait.
-    let worker = Server::start(&sandbox, "worker", "worker");
-    let arguments = format!("coordinator --workers {} --data-root . --max-running 1", worker.address);
-    worker.signal("STOP");
-    let coordinator =
-        Server::start_at(&sandbox, "data", &format!("{STRACE} -D -s 200"), "127.0.0.1:0", &arguments);
-    let cluster = Cluster { coordinator, workers: vec![worker] };
+    // With -D the coordinator stays this test's own child. Its worker is dead, so the jobs wait.
+    let mut cluster =
+        Cluster::start_under(&sandbox, &format!("{STRACE} -D -s 200"), "--data-root . --max-running 1");
+    cluster.workers[0].kill();
     cluster.until_stuck(&cluster.detach("graph load world --follows server:follows.csv"));
     cluster.detach("extract --follows server:follows.csv --posts server:parts");
 
@@ -75,7 +67,7 @@ fn a_job_too_large_for_the_log_is_synced_before_it_is_acknowledged() {
     });
     assert_synced(&calls, "/journal/db", writes_to("/journal/db>"));
     assert_synced(&calls, "/journal/blobs", writes_to("/journal/blobs/"));
-    let blobs = sandbox.list("data/journal/blobs");
+    let blobs = sandbox.list("coordinator/journal/blobs");
     assert!(!blobs.is_empty());
     for blob in blobs {
         assert_synced(&calls, &format!("/blobs/{blob}"), writes_to(&format!("/blobs/{blob}>")));

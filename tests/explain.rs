@@ -1,12 +1,8 @@
 //! `groundswell explain`, on posts that are few enough to trace by hand and on a made-up world.
 
-#![allow(clippy::unwrap_used)]
-
-mod common;
-
 use std::collections::BTreeMap;
 
-use common::{Cluster, GRAPH, POSTS, Sandbox};
+use crate::common::{Cluster, GRAPH, POSTS, Sandbox, assert_says};
 
 const FILES: [&str; 7] = [
     "adopters.csv",
@@ -99,9 +95,10 @@ fn nothing_is_claimed_that_the_data_does_not_show() {
     sandbox.write("posts.csv", format!("time,user,hashtags\n{posts}1700000000,0,lone\n"));
     sandbox.write("follows.csv", "follower,followee\n0,1\n");
     let output = sandbox.ok("explain many lone --posts posts.csv --follows follows.csv --out out");
-    for words in ["The data does not show", "has only 2 of its 20 adopters", "only one account used it"] {
-        assert!(output.contains(words), "{words:?} is not in:\n{output}");
-    }
+    assert_says(
+        &output,
+        &["The data does not show", "has only 2 of its 20 adopters", "only one account used it"],
+    );
     assert!(columns(&sandbox, "out/curves.csv", "conductance").iter().all(String::is_empty));
     assert!(sandbox.ok("explain many --posts posts.csv --out out").contains("the early posts give no graph"));
 }

@@ -1,8 +1,4 @@
-//! Each way that a cluster can be hurt, one at a time. faults/ mixes them at random.
-
-#![allow(clippy::unwrap_used)]
-
-mod common;
+//! Each way that a cluster can fail, one at a time. faults/ mixes them at random.
 
 use std::process::Stdio;
 
@@ -12,7 +8,7 @@ use groundswell_proto::worker::*;
 use tonic::transport::server::TcpIncoming;
 use tonic::{Request, Response, Status, Streaming};
 
-use common::{Cluster, GRAPH, POSTS, Ran, Sandbox, Server, until};
+use crate::common::{Cluster, GRAPH, POSTS, Process, Sandbox, Server, until};
 
 /// A world, and the features that it must give.
 fn world() -> (Sandbox, String) {
@@ -28,7 +24,7 @@ fn loaded<'a>(sandbox: &'a Sandbox, workers: usize, flags: &str) -> Cluster<'a> 
 }
 
 fn extract(cluster: &Cluster) -> String {
-    cluster.features_of(&cluster.detach(&format!("extract --graph world {POSTS}")))
+    cluster.features(&format!("--graph world {POSTS}"))
 }
 
 #[test]
@@ -111,7 +107,7 @@ async fn a_worker_without_a_shard_says_so() {
 
 #[test]
 fn with_no_worker_a_job_waits_says_what_for_and_fails() {
-    let (sandbox, _) = world();
+    let sandbox = Sandbox::with_world();
     let mut cluster = loaded(&sandbox, 1, "--worker-wait 3s");
     cluster.workers[0].kill();
     let words = ["gave up after waiting 3 s", "0 of 1 up", &cluster.workers[0].address];
@@ -125,13 +121,12 @@ fn a_killed_coordinator_resumes_without_redoing_a_stage_and_its_client_waits() {
     let mut cluster = Cluster::start(&sandbox, 1, "");
     cluster.workers[0].kill();
     let mut client = sandbox.command(&cluster.to(&format!("extract {GRAPH} {POSTS} --out out")));
-    let client = client.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    let client = Process::spawn(client.stdout(Stdio::piped()).stderr(Stdio::piped()));
     until("the second stage", || cluster.status()["jobs"][0]["stages_done"] == 1);
     cluster.coordinator.restart();
     cluster.workers[0].restart();
 
-    let ran = Ran::from(client.wait_with_output().unwrap());
-    assert_eq!(ran.status, Some(0), "{}", ran.stderr);
+    client.output().succeeded();
     assert!(sandbox.read("out/features.csv") == expected);
     let stages = cluster.coordinator.events("starting a stage");
     assert_eq!(stages.iter().filter(|started| started["stage"] == "graph").count(), 1);
@@ -139,7 +134,7 @@ fn a_killed_coordinator_resumes_without_redoing_a_stage_and_its_client_waits() {
 
 #[test]
 fn a_resumed_job_fails_if_its_input_has_changed() {
-    let (sandbox, _) = world();
+    let sandbox = Sandbox::with_world();
     let mut cluster = Cluster::start(&sandbox, 1, "");
     cluster.workers[0].kill();
     let job = cluster.detach("extract --follows server:follows.csv --posts server:posts.csv --predict-at 20");
@@ -174,13 +169,13 @@ fn sigterm_lets_a_job_finish_or_leaves_it_for_the_next_start() {
 }
 
 /// A worker from a release whose protocol is not ours.
-struct FromTheFuture;
+struct NewerWorker;
 
 type Reply<T> = Result<Response<T>, Status>;
 type Nothing<T> = futures::stream::Empty<Result<T, Status>>;
 
 #[tonic::async_trait]
-impl WorkerService for FromTheFuture {
+impl WorkerService for NewerWorker {
     type QueryBoundaryStream = Nothing<QueryBoundaryResponse>;
     type CountVotesStream = Nothing<CountVotesResponse>;
 
@@ -215,7 +210,7 @@ async fn a_worker_with_another_protocol_is_named_and_left_out() {
     let flags = format!("--workers {}", incoming.local_addr().unwrap());
     tokio::spawn(
         tonic::transport::Server::builder()
-            .serve_with_incoming(WorkerServiceServer::new(FromTheFuture), incoming),
+            .serve_with_incoming(WorkerServiceServer::new(NewerWorker), incoming),
     );
     let (sandbox, expected) = world();
     let cluster = loaded(&sandbox, 1, &flags);

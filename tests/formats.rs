@@ -1,11 +1,11 @@
 //! One small world, written in every format, gives the same features.
 
-mod common;
 #[path = "../crates/input/tests/reading/world/mod.rs"]
 mod world;
 
-use common::Sandbox;
 use world::{File, World};
+
+use crate::common::{Sandbox, assert_says};
 
 #[test]
 fn every_format_gives_the_same_features() {
@@ -44,10 +44,10 @@ fn handles_find_their_users_and_the_summary_names_the_fields() {
     let files = "--follows graph-ids.csv --users users-ids.csv --posts 4cat-x.csv";
     let output =
         sandbox.ok(&format!("extract {files} --predict-at 3 --viral-at 4 --keep-persistent --out out"));
-    for words in ["graph-ids.csv: follower, followee", "user ← author_id", "ignored: thread_id, timestamp"]
-    {
-        assert!(output.contains(words), "{output}");
-    }
+    assert_says(
+        &output,
+        &["graph-ids.csv: follower, followee", "user ← author_id", "ignored: thread_id, timestamp"],
+    );
     let features = sandbox.table("out/features.csv");
     assert_eq!(
         ["intra_geography_reposts", "intra_geography_mentions"].map(|it| features.cell("#kite", it)),
@@ -67,14 +67,6 @@ fn a_graph_stored_with_exact_ids_still_finds_its_users() {
     sandbox.ok("graph load old --follows follows.csv --id-case exact --data data");
     let output = sandbox.ok("inspect posts.csv --graph old --data data");
     assert!(output.contains("2, of whom 0 are missing"), "{output}");
-}
-
-#[test]
-fn a_user_with_two_geographies_is_pointed_out() {
-    let sandbox = with_cases("graph-ids.csv");
-    sandbox.write("users.csv", "user,geography\n9001,North\n9002,North\n9001,South\n9002,north\n");
-    let output = sandbox.ok("inspect graph-ids.csv users.csv");
-    assert!(output.contains("different geographies; the last row counts for 1 of them"), "{output}");
 }
 
 #[test]

@@ -1,22 +1,18 @@
 //! No command replaces its input, or a file that Groundswell did not write.
 
-#![allow(clippy::unwrap_used)]
-
-mod common;
-
 use std::fs;
 
-use common::{Cluster, GRAPH, POSTS, Sandbox};
+use crate::common::{Cluster, GRAPH, POSTS, Sandbox};
 
 const FOREIGN: &str = "may be real data";
 const INPUT: &str = "is an input";
 
-/// Holds that a command is refused for the sake of a file, and leaves it as it was.
+/// Asserts that a command is refused for the sake of a file, and leaves it as it was.
 #[track_caller]
 fn assert_kept(sandbox: &Sandbox, arguments: &str, file: &str, cause: &str) {
-    let before = fs::read(sandbox.path(file)).unwrap();
+    let before = sandbox.bytes(file);
     sandbox.refused(arguments, &[file.rsplit('/').next().unwrap(), cause]);
-    assert!(fs::read(sandbox.path(file)).unwrap() == before, "{file} has changed");
+    assert!(sandbox.bytes(file) == before, "{file} has changed");
 }
 
 #[test]
@@ -73,7 +69,7 @@ fn every_result_is_replaced_by_a_rerun_and_no_other_file_of_its_name_is() {
     results.retain(|name| !name.contains('/') || name.contains("/feature-sets."));
     for name in results {
         let file = format!("out/{name}");
-        let ours = fs::read(sandbox.path(&file)).unwrap();
+        let ours = sandbox.bytes(&file);
         sandbox.write(&file, "mine");
         assert_kept(
             &sandbox,

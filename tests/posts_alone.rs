@@ -1,10 +1,6 @@
 //! The paper's study on one file of posts: a graph from their first third, and thresholds that work.
 
-#![allow(clippy::unwrap_used)]
-
-mod common;
-
-use common::{Cluster, GRAPH, Sandbox, shared};
+use crate::common::{Cluster, GRAPH, Sandbox, shared};
 
 const THRESHOLDS: &str = "--predict-at 20 --viral-at 80 --horizon 1d";
 const QUICK: &str = "--only feature-sets,backtest --trees 10 --model forecaster";

@@ -1,15 +1,10 @@
 //! Failures that take root to stage: a cut network between namespaces, and a full disk.
 
-#![allow(clippy::unwrap_used)]
-
-mod common;
-#[allow(dead_code, reason = "the tests of boards use the rest")]
-#[path = "serve/fixture.rs"]
-mod fixture;
-
 use std::process::Command;
 
-use common::{Cluster, GRAPH, POSTS, Ran, Sandbox, Server, until};
+use crate::common::{Board, Cluster, GRAPH, POSTS, Sandbox, Server, until};
+
+use crate::serve::world::{SETTINGS, days, joined};
 
 fn shell(script: &str) {
     assert!(Command::new("sh").args(["-ec", script]).status().unwrap().success(), "{script}");
@@ -29,7 +24,7 @@ impl Drop for Undo {
 fn a_worker_that_is_cut_off_is_replaced_and_taken_back() {
     let sandbox = Sandbox::with_world();
     let expected = sandbox.features(&format!("{GRAPH} {POSTS}"));
-    // Two namespaces of our own, joined by one cable and to nothing else.
+    // Two namespaces of our own, joined to each other and to nothing else.
     let [near, far] = ["near", "far"].map(|side| format!("groundswell-{side}-{}", std::process::id()));
     let _namespaces = Undo(format!("ip netns del {near}; ip netns del {far}"));
     shell(&format!(
@@ -46,17 +41,11 @@ fn a_worker_that_is_cut_off_is_replaced_and_taken_back() {
     let flags = "coordinator --workers 127.0.0.1:7401,192.0.2.2:7401 --insecure --worker-grace 1s";
     let coordinator = Server::start_at(&sandbox, "coordinator", &in_near, "127.0.0.1:7400", flags);
     let ok = |arguments: String| {
-        let ran = Ran::from(
-            sandbox
-                .command_under(&in_near, &format!("{arguments} --coordinator 127.0.0.1:7400"))
-                .output()
-                .unwrap(),
-        );
-        assert_eq!(ran.status, Some(0), "{}", ran.stderr);
+        sandbox.run_under(&in_near, &format!("{arguments} --coordinator 127.0.0.1:7400")).succeeded();
     };
     ok(format!("graph load world {GRAPH}"));
 
-    // Packets vanish without a word: first the queries, and then only the answers.
+    // Packets are dropped silently: first the queries, and then only the answers.
     for (cuts, hook) in (1..).zip(["input", "output"]) {
         until("even shares", || near_worker.shards().len() == 16 && far_worker.shards().len() == 16);
         shell(&format!(
@@ -136,11 +125,11 @@ fn a_full_temporary_folder_is_named() {
 #[test]
 #[ignore = "needs root"]
 fn a_board_with_a_full_disk_refuses_pushes_and_loses_none_that_it_took() {
-    let (sandbox, days) = (Sandbox::new(), fixture::days(6));
+    let (sandbox, days) = (Sandbox::new(), days(6));
     let _disk = small_disk(&sandbox, "board", "32m");
-    let board = fixture::Board::start(&sandbox, fixture::SETTINGS);
+    let board = Board::start(&sandbox, SETTINGS);
     let push = |posts: &str| board.http.call("POST", "/v1/boards/main/posts", &[], posts);
-    let (first, rest) = (&days[0], fixture::joined(&days[1..]));
+    let (first, rest) = (&days[0], joined(&days[1..]));
     assert_eq!(push(first).status, 200);
     std::fs::write(sandbox.path("board/filler"), vec![1; 32 << 20]).unwrap_err();
     let refused = push(&rest);
@@ -148,6 +137,6 @@ fn a_board_with_a_full_disk_refuses_pushes_and_loses_none_that_it_took() {
     std::fs::remove_file(sandbox.path("board/filler")).unwrap();
     until("the board to take pushes again", || push(&rest).status == 200);
     drop(board);
-    let posts = fixture::joined(&days).lines().count() as u64 - 1;
-    assert_eq!(fixture::Board::start(&sandbox, fixture::SETTINGS).count("posts"), posts);
+    let posts = joined(&days).lines().count() as u64 - 1;
+    assert_eq!(Board::start(&sandbox, SETTINGS).count("posts"), posts);
 }

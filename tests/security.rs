@@ -1,14 +1,11 @@
 //! Who may do what, and which files a client can reach.
 
-#![allow(clippy::unwrap_used)]
-
-mod common;
-
 use std::os::unix::fs::symlink;
 
-use common::{Cluster, GRAPH, POSTS, Sandbox, Server, until};
 use groundswell_proto::v1::job_service_client::JobServiceClient;
 use groundswell_proto::v1::*;
+
+use crate::common::{Cluster, GRAPH, POSTS, Sandbox, Server, until};
 
 const TLS: &str = "--tls-cert cert.pem --tls-key key.pem";
 

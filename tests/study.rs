@@ -1,12 +1,8 @@
 //! The commands that learn, and the options that narrow a study.
 
-#![allow(clippy::unwrap_used)]
-
-mod common;
-
 use std::collections::{BTreeMap, BTreeSet};
 
-use common::{Cluster, GRAPH, POSTS, Sandbox, Table};
+use crate::common::{Cluster, GRAPH, POSTS, Sandbox, Table};
 
 /// The columns of a row up to the end of the paper's features.
 const PAPER_CELLS: usize = 31;
@@ -25,7 +21,7 @@ fn pairs(text: &str) -> impl Iterator<Item = (&str, &str)> {
     text.lines().skip(1).map(|line| line.split_once(',').unwrap())
 }
 
-/// Holds that `flags` on the whole graph, embedded and on a cluster, give the `expected` features.
+/// Asserts that `flags` on the whole graph, embedded and on a cluster, give the `expected` features.
 #[track_caller]
 fn assert_same_everywhere(sandbox: &Sandbox, flags: &str, expected: &str) {
     let cluster = Cluster::start(sandbox, 3, "");
@@ -56,10 +52,8 @@ fn run_is_extract_evaluate_and_train_wherever_they_run() {
     let job = cluster.detach(&format!("extract {extract}"));
     cluster.ok(&format!("fetch {job} --out apart"));
 
-    let same = |name: &str| {
-        std::fs::read(sandbox.path("together").join(name)).ok()
-            == std::fs::read(sandbox.path("apart").join(name)).ok()
-    };
+    let same =
+        |name: &str| sandbox.bytes(&format!("together/{name}")) == sandbox.bytes(&format!("apart/{name}"));
     for features in [
         "apart".into(),
         cluster.to("apart/features.csv"),

@@ -18,7 +18,9 @@ command -v systemd-analyze >/dev/null || (apt-get update -qq && apt-get install 
 export PATH=$PATH:$tools/bin:$tools/debian/usr/bin
 
 deploy/test/chart.sh
-deploy/test/with-s3.sh cargo test --locked --workspace --test service --test bucket -- --ignored
+deploy/test/with-s3.sh bash -ec '
+    cargo test --locked --workspace --test service -- --ignored
+    cargo test --locked --workspace --test end_to_end -- --ignored bucket::'
 
 skip() {
     echo "SKIPPED the cluster test: $1"

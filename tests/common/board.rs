@@ -1,82 +1,72 @@
-//! A cluster's board, over gRPC. Each call is repeated while the coordinator or the board is away.
+//! A board without a cluster, as a real process that is asked over HTTP.
 
-use groundswell_proto::v1::board_service_client::BoardServiceClient;
-use groundswell_proto::v1::*;
-use groundswell_rpc::{Connection, Dial};
-use tokio::runtime::{Builder, Runtime};
-use tonic::{Code, Response, Status};
+use std::io::{BufRead, BufReader};
+use std::process::Stdio;
 
-use super::{PATIENCE, eventually};
+use jiff::Timestamp;
+use serde_json::Value;
 
-pub struct BoardClient {
-    name: String,
-    address: String,
-    runtime: Runtime,
+use super::{Http, Process, Sandbox, eventually};
+
+/// `serve` on the folder `board`, with its log in board.log. It is killed when dropped.
+pub struct Board {
+    pub http: Http,
+    pub process: Process,
 }
 
-/// What a board has made of its posts.
-#[derive(Debug, PartialEq)]
-pub struct BoardResults {
-    pub posts: u64,
-    pub alerts: Vec<BoardAlert>,
-    pub trends: Vec<Trend>,
-}
-
-impl BoardClient {
-    pub fn new(address: &str, name: &str) -> Self {
-        let runtime = Builder::new_current_thread().enable_all().build().unwrap();
-        Self { name: name.into(), address: address.into(), runtime }
+impl Board {
+    /// Starts a board that is pushed to.
+    pub fn start(sandbox: &Sandbox, flags: &str) -> Self {
+        Self::once_serving(sandbox, Self::spawn(sandbox, "", &format!("--source push {flags}")))
     }
 
-    pub fn wait_until_serving(&self) -> Board {
-        self.call(async |mut it| it.get_board(GetBoardRequest { board: self.name.clone() }).await)
-            .board
-            .unwrap()
+    /// Starts the process, without waiting for it to serve.
+    pub fn spawn(sandbox: &Sandbox, launcher: &str, flags: &str) -> Process {
+        let mut serve =
+            sandbox.command_under(launcher, &format!("serve --data board --http 127.0.0.1:0 {flags}"));
+        Process::spawn(serve.stdout(Stdio::piped()).stderr(sandbox.open_log("board.log")))
     }
 
-    /// Returns whether the board had these posts already.
-    pub fn push(&self, posts: &str) -> bool {
-        let request = PushPostsRequest { board: self.name.clone(), data: posts.to_owned().into() };
-        self.call(async |mut board| board.push_posts(request.clone()).await).repeated
+    /// Waits until a process from [`Board::spawn`] prints its address.
+    pub fn once_serving(sandbox: &Sandbox, mut process: Process) -> Self {
+        let mut line = String::new();
+        BufReader::new(process.stdout.as_mut().unwrap()).read_line(&mut line).unwrap();
+        let http = Http::named_in(&line).unwrap_or_else(|| panic!("{}", sandbox.read("board.log")));
+        Self { http, process }
     }
 
-    /// Waits until the ranking is as of the last row of these posts, which start with their time in seconds.
-    pub fn results_after(&self, posts: &str) -> BoardResults {
-        let latest: i64 = posts.lines().last().unwrap().split(',').next().unwrap().parse().unwrap();
-        let name = || self.name.clone();
-        let trends = eventually("the ranking", || {
-            let ranked = self
-                .call(async |mut it| it.list_trends(ListTrendsRequest { board: name(), limit: 1000 }).await);
-            (ranked.as_of?.seconds == latest).then_some(ranked.hashtags)
-        });
-        let all_alerts = || ListAlertsRequest { board: name(), limit: 1000, before: 0 };
-        let alerts = self.call(async |mut it| it.list_alerts(all_alerts()).await).alerts;
-        BoardResults { posts: self.wait_until_serving().counts.unwrap().posts, alerts, trends }
+    /// A call about the board, such as "/trends".
+    #[track_caller]
+    pub fn get(&self, path: &str) -> Value {
+        self.http.call("GET", &format!("/v1/boards/main{path}"), &[], "").json()
     }
 
-    fn call<T>(
-        &self,
-        call: impl AsyncFn(BoardServiceClient<Connection>) -> Result<Response<T>, Status>,
-    ) -> T {
-        let attempt = async || {
-            let client = BoardServiceClient::new(Dial::default().connect(&self.address).unwrap());
-            tokio::time::timeout(PATIENCE, call(client)).await.expect("the board answers")
-        };
-        eventually("the board", || match self.runtime.block_on(attempt()) {
-            Ok(answer) => Some(answer.into_inner()),
-            Err(status)
-                if status.code() == Code::Unavailable || std::error::Error::source(&status).is_some() =>
-            {
-                None
-            }
-            Err(status) => panic!("board {}: {status}", self.name),
+    #[track_caller]
+    pub fn post(&self, path: &str, body: impl AsRef<[u8]>) -> Value {
+        self.http.call("POST", &format!("/v1/boards/main{path}"), &[], body).json()
+    }
+
+    pub fn count(&self, name: &str) -> u64 {
+        self.get("")["board"]["counts"][name].as_u64().unwrap()
+    }
+
+    /// Waits until the ranking is as of a time, and returns all of it.
+    pub fn trends_at(&self, time: Timestamp) -> Vec<Value> {
+        eventually("the ranking", || {
+            let trends = self.get("/trends?limit=1000");
+            let as_of: Timestamp = trends["as_of"].as_str()?.parse().unwrap();
+            (as_of == time).then(|| trends["hashtags"].as_array().unwrap().clone())
         })
     }
-}
 
-/// A table in so many parts, each with the header.
-pub fn split_rows(table: &str, parts: usize) -> Vec<String> {
-    let lines = Vec::from_iter(table.split_inclusive('\n'));
-    let (header, rows) = lines.split_first().unwrap();
-    rows.chunks(rows.len().div_ceil(parts)).map(|rows| header.to_string() + &rows.concat()).collect()
+    /// The ranking as of the latest post of a CSV text, whose rows start with their time in seconds.
+    pub fn trends_after(&self, csv: &str) -> Vec<Value> {
+        let times = csv.lines().skip(1).map(|row| row.split(',').next().unwrap().parse::<i64>().unwrap());
+        self.trends_at(Timestamp::from_second(times.max().unwrap()).unwrap())
+    }
+
+    /// The log of alerts, oldest first.
+    pub fn alerts(&self) -> Vec<Value> {
+        self.get("/alerts?limit=1000")["alerts"].as_array().unwrap().iter().rev().cloned().collect()
+    }
 }

@@ -1,12 +1,11 @@
 //! Coordinators and workers as real processes on real sockets. They are killed when dropped.
 
-use std::fs::File;
-use std::process::{Child, Stdio};
+use std::process::Stdio;
 
 use groundswell_rpc::{Connection, Dial};
 use serde_json::Value;
 
-use super::{Ran, Sandbox, eventually, signal, until};
+use super::{Answer, Http, Process, Ran, Sandbox, eventually, until};
 
 pub struct Server<'a> {
     sandbox: &'a Sandbox,
@@ -16,16 +15,20 @@ pub struct Server<'a> {
     /// Its verb and flags, which a test may change before a restart.
     pub arguments: String,
     pub address: String,
-    process: Option<Child>,
+    process: Option<Process>,
 }
 
 impl<'a> Server<'a> {
+    pub fn start(sandbox: &'a Sandbox, name: &str, arguments: &str) -> Self {
+        Self::start_under(sandbox, name, "", arguments)
+    }
+
     /// Starts a server on a free port. On Linux it gets a loopback address of its own, so that nothing
     /// takes its port while it is restarted.
-    pub fn start(sandbox: &'a Sandbox, name: &str, arguments: &str) -> Self {
+    fn start_under(sandbox: &'a Sandbox, name: &str, launcher: &str, arguments: &str) -> Self {
         let [a, b, c] = [(); 3].map(|()| rand::random_range(1..255));
         let host = if cfg!(target_os = "linux") { format!("127.{a}.{b}.{c}") } else { "127.0.0.1".into() };
-        Self::start_at(sandbox, name, "", &format!("{host}:0"), arguments)
+        Self::start_at(sandbox, name, launcher, &format!("{host}:0"), arguments)
     }
 
     pub fn start_at(
@@ -45,15 +48,11 @@ impl<'a> Server<'a> {
     pub fn restart(&mut self) {
         self.kill();
         let Self { name, arguments, address, .. } = &*self;
-        let log = File::options()
-            .create(true)
-            .append(true)
-            .open(self.sandbox.path(&format!("{name}.log")))
-            .unwrap();
+        let log = self.sandbox.open_log(&format!("{name}.log"));
         let starts = self.events("listening").len();
         let arguments = format!("{arguments} --listen {address} --data {name} --log-format json");
         let mut command = self.sandbox.command_under(&self.launcher, &arguments);
-        self.process = Some(command.stdin(Stdio::null()).stderr(log).spawn().unwrap());
+        self.process = Some(Process::spawn(command.stdin(Stdio::null()).stderr(log)));
         self.address = eventually("a server to listen", || {
             assert!(self.is_running(), "{} did not start:\n{}", self.name, self.log());
             Some(self.events("listening").get(starts)?["address"].as_str()?.to_owned())
@@ -62,14 +61,11 @@ impl<'a> Server<'a> {
 
     /// As `kill -9` does.
     pub fn kill(&mut self) {
-        if let Some(mut process) = self.process.take() {
-            process.kill().unwrap();
-            process.wait().unwrap();
-        }
+        self.process = None;
     }
 
     pub fn signal(&self, name: &str) {
-        signal(self.process.as_ref().unwrap().id(), name);
+        self.process.as_ref().unwrap().signal(name);
     }
 
     pub fn is_running(&mut self) -> bool {
@@ -78,7 +74,7 @@ impl<'a> Server<'a> {
 
     /// Waits for it to end by itself, and returns its exit status.
     pub fn ended(&mut self) -> Option<i32> {
-        eventually("a server to end", || self.process.as_mut().unwrap().try_wait().unwrap()).code()
+        self.process.as_mut().unwrap().ended()
     }
 
     pub fn log(&self) -> String {
@@ -92,6 +88,12 @@ impl<'a> Server<'a> {
             .filter_map(|line| serde_json::from_str::<Value>(line).ok())
             .filter(|it| it["message"] == message)
             .collect()
+    }
+
+    /// Asks its admin port, which needs the flag `--admin-listen`.
+    pub fn get_admin(&self, path: &str) -> Answer {
+        let address = self.events("serving metrics").pop().unwrap()["admin"].take();
+        Http(address.as_str().unwrap().into()).call("GET", path, &[], "")
     }
 
     /// The shard files that a worker holds.
@@ -133,6 +135,14 @@ impl<'a> Cluster<'a> {
         Self { coordinator, workers }
     }
 
+    /// Starts one worker, and a coordinator that runs under a launcher and has no data root.
+    pub fn start_under(sandbox: &'a Sandbox, launcher: &str, flags: &str) -> Self {
+        let worker = Server::start(sandbox, "worker", "worker");
+        let arguments = format!("coordinator --workers {} {flags}", worker.address);
+        let coordinator = Server::start_under(sandbox, "coordinator", launcher, &arguments);
+        Self { coordinator, workers: vec![worker] }
+    }
+
     /// Arguments, with the flag that sends them here.
     pub fn to(&self, arguments: &str) -> String {
         format!("{arguments} --coordinator {}", self.coordinator.address)
@@ -161,9 +171,9 @@ impl<'a> Cluster<'a> {
         serde_json::from_str(&self.ok(&format!("status {id} --json"))).unwrap()
     }
 
-    /// Waits until a job is held up for want of a worker.
+    /// Waits until a job is waiting for a worker.
     pub fn until_stuck(&self, id: &str) {
-        until("the job to want a worker", || {
+        until("the job to wait for a worker", || {
             self.job(id)["waiting_for"].as_str().unwrap().contains("a worker")
         });
     }
@@ -173,6 +183,12 @@ impl<'a> Cluster<'a> {
     pub fn features_of(&self, id: &str) -> String {
         self.ok(&format!("fetch {id} --out fetched"));
         self.coordinator.sandbox.read("fetched/features.csv")
+    }
+
+    /// Runs `extract`, and returns the features.csv that it wrote.
+    #[track_caller]
+    pub fn features(&self, arguments: &str) -> String {
+        self.features_of(&self.detach(&format!("extract {arguments}")))
     }
 
     /// For a generated client. Call it inside a runtime.

@@ -1,21 +1,28 @@
 //! What every end-to-end test shares: a folder to run the real binary in, and clusters of real processes.
 
-#![allow(dead_code, unused_imports, clippy::unwrap_used, reason = "each test file uses a part of this")]
-
 mod board;
+mod board_client;
 mod cluster;
+mod http;
+mod process;
 mod table;
+mod watch;
 
-use std::fs;
+use std::fs::{self, File};
 use std::path::{Path, PathBuf};
-use std::process::{Command, Output};
+use std::process::Command;
 use std::time::{Duration, Instant};
 
+use serde_json::Value;
 use tempfile::TempDir;
 
-pub use board::{BoardClient, BoardResults, split_rows};
+pub use board::Board;
+pub use board_client::{BoardClient, BoardResults};
 pub use cluster::{Cluster, Server};
-pub use table::Table;
+pub use http::{Answer, Http};
+pub use process::{Process, Ran};
+pub use table::{Table, split_rows};
+pub use watch::{Watch, alerts};
 
 /// Only a hang takes this long, however busy the machine is.
 pub const PATIENCE: Duration = Duration::from_secs(180);
@@ -27,14 +34,6 @@ pub const GRAPH: &str = "--follows follows.csv --users users.csv";
 
 /// A folder that commands run in, with a temporary folder of its own.
 pub struct Sandbox(TempDir);
-
-/// How a command ended.
-#[derive(Debug)]
-pub struct Ran {
-    pub status: Option<i32>,
-    pub stdout: String,
-    pub stderr: String,
-}
 
 impl Sandbox {
     pub fn new() -> Self {
@@ -59,16 +58,33 @@ impl Sandbox {
         fs::write(self.path(name), contents).unwrap();
     }
 
-    pub fn read(&self, name: &str) -> String {
-        fs::read_to_string(self.path(name)).unwrap_or_else(|error| panic!("{name}: {error}"))
+    pub fn bytes(&self, name: &str) -> Vec<u8> {
+        fs::read(self.path(name)).unwrap_or_else(|error| panic!("{name}: {error}"))
     }
 
-    pub fn json(&self, name: &str) -> serde_json::Value {
+    pub fn read(&self, name: &str) -> String {
+        String::from_utf8(self.bytes(name)).unwrap()
+    }
+
+    pub fn json(&self, name: &str) -> Value {
         serde_json::from_str(&self.read(name)).unwrap()
     }
 
     pub fn table(&self, name: &str) -> Table {
         Table::parse(&self.read(name))
+    }
+
+    /// The rows of a CSV file as JSON objects, in which a cell that holds a number is a number.
+    pub fn rows(&self, name: &str) -> Vec<Value> {
+        let mut reader = csv::Reader::from_path(self.path(name)).unwrap();
+        let header = reader.headers().unwrap().clone();
+        let cell = |text: &str| serde_json::from_str(text).unwrap_or(Value::from(text));
+        reader.records().map(|row| header.iter().zip(row.unwrap().iter().map(cell)).collect()).collect()
+    }
+
+    /// Opens a file for a process to append its log to.
+    pub fn open_log(&self, name: &str) -> File {
+        File::options().create(true).append(true).open(self.path(name)).unwrap()
     }
 
     /// The names in a folder, sorted. A folder that does not exist has none.
@@ -108,7 +124,11 @@ impl Sandbox {
     }
 
     pub fn run(&self, arguments: &str) -> Ran {
-        self.command(arguments).output().unwrap().into()
+        self.run_under("", arguments)
+    }
+
+    pub fn run_under(&self, launcher: &str, arguments: &str) -> Ran {
+        self.command_under(launcher, arguments).output().unwrap().into()
     }
 
     /// Runs a command that must succeed, and returns its standard output.
@@ -133,20 +153,11 @@ impl Sandbox {
     }
 }
 
-impl From<Output> for Ran {
-    fn from(output: Output) -> Self {
-        let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
-        Self { status: output.status.code(), stdout, stderr }
-    }
-}
-
-impl Ran {
-    #[track_caller]
-    pub fn assert_failed(&self, status: i32, words: &[&str]) {
-        assert_eq!(self.status, Some(status), "{}", self.stderr);
-        for word in words {
-            assert!(self.stderr.contains(word), "{word:?} is not in:\n{}", self.stderr);
-        }
+/// Asserts that a text contains each of some phrases.
+#[track_caller]
+pub fn assert_says(text: &str, phrases: &[&str]) {
+    for phrase in phrases {
+        assert!(text.contains(phrase), "{phrase:?} is not in:\n{text}");
     }
 }
 
@@ -156,7 +167,7 @@ fn binary() -> String {
     std::path::absolute(path).unwrap().display().to_string()
 }
 
-/// A sandbox with a copy of one folder of golden files. The input of them all is in the first.
+/// A sandbox with a copy of one folder of golden files, on top of a copy of `v1`, which has the input of them all.
 pub fn golden(version: &str) -> Sandbox {
     fn copy(from: &Path, sandbox: &Sandbox, to: &str) {
         for entry in from.read_dir().unwrap().map(Result::unwrap) {
@@ -164,7 +175,7 @@ pub fn golden(version: &str) -> Sandbox {
             if entry.path().is_dir() {
                 copy(&entry.path(), sandbox, &name);
             } else {
-                sandbox.write(&name, std::fs::read(entry.path()).unwrap());
+                sandbox.write(&name, fs::read(entry.path()).unwrap());
             }
         }
     }
@@ -192,11 +203,6 @@ pub fn eventually<T>(what: &str, mut look: impl FnMut() -> Option<T>) -> T {
 #[track_caller]
 pub fn until(what: &str, mut holds: impl FnMut() -> bool) {
     eventually(what, || holds().then_some(()));
-}
-
-/// Sends a process a signal, such as "TERM".
-pub fn signal(process: u32, name: &str) {
-    assert!(Command::new("sh").args(["-c", &format!("kill -{name} {process}")]).status().unwrap().success());
 }
 
 /// A path in the shared data.

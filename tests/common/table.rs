@@ -23,7 +23,7 @@ impl Table {
         self.rows[hashtag][self.columns.iter().position(|name| name == column).unwrap()]
     }
 
-    /// Holds the first cells of each row to the `expected` ones, within a relative 1e-6.
+    /// Asserts that the first cells of each row are the `expected` ones, within a relative 1e-6.
     #[track_caller]
     pub fn assert_begins_with(&self, expected: &BTreeMap<String, Vec<f64>>, context: &str) {
         assert!(
@@ -42,4 +42,11 @@ impl Table {
             }
         }
     }
+}
+
+/// Splits a CSV text into so many parts, each with the header.
+pub fn split_rows(table: &str, parts: usize) -> Vec<String> {
+    let lines = Vec::from_iter(table.split_inclusive('\n'));
+    let (header, rows) = lines.split_first().unwrap();
+    rows.chunks(rows.len().div_ceil(parts)).map(|rows| header.to_string() + &rows.concat()).collect()
 }

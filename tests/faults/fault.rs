@@ -1,4 +1,4 @@
-//! The faults, and how each is inflicted.
+//! The faults, and how each is injected.
 
 use std::fs::{self, File};
 use std::os::unix::fs::FileExt;
@@ -22,7 +22,7 @@ pub enum Fault {
     StopCoordinator,
 }
 
-/// A coordinator's death has the most moments to strike at, so it is listed three times.
+/// A coordinator's restart can interrupt the most kinds of work, so it is listed three times.
 const FAULTS: [Fault; 10] = {
     use Fault::*;
     [
@@ -39,18 +39,18 @@ const FAULTS: [Fault; 10] = {
     ]
 };
 
-/// Hurts the cluster with one of the faults that can be inflicted now. Worker 0 is never left down, so that every
+/// Injects one of the faults that are possible now. Worker 0 is never left down, so that every
 /// job can finish.
-pub fn inflict_any(cluster: &mut Cluster, sandbox: &Sandbox, rng: &mut StdRng) -> Fault {
+pub fn inject_any(cluster: &mut Cluster, sandbox: &Sandbox, rng: &mut StdRng) -> Fault {
     loop {
         let fault = *FAULTS.choose(rng).unwrap();
-        if inflict(fault, cluster, sandbox, rng) {
+        if inject(fault, cluster, sandbox, rng) {
             return fault;
         }
     }
 }
 
-fn inflict(fault: Fault, cluster: &mut Cluster, sandbox: &Sandbox, rng: &mut StdRng) -> bool {
+fn inject(fault: Fault, cluster: &mut Cluster, sandbox: &Sandbox, rng: &mut StdRng) -> bool {
     let lasts = matches!(fault, Fault::KillWorker | Fault::StopWorker | Fault::TruncateShard);
     let worker = &mut cluster.workers[rng.random_range(usize::from(lasts)..3)];
     let shard = worker

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 
-use crate::common::{BoardClient, BoardResults, GRAPH, PATIENCE, Ran, Sandbox, eventually, split_rows};
+use crate::common::{BoardClient, BoardResults, GRAPH, PATIENCE, Sandbox, eventually, split_rows};
 
 const THRESHOLDS: &str = "--predict-at 10 --viral-at 40";
 const PUSHES: usize = 4;
@@ -152,9 +152,7 @@ impl<'a> Work<'a> {
         let arguments =
             format!("{} --coordinator {}", command.replace('@', &self.world.folder()), self.address);
         let ran = eventually("the coordinator", || {
-            let mut command =
-                self.sandbox.command_under(&format!("timeout {}", PATIENCE.as_secs()), &arguments);
-            Some(Ran::from(command.output().unwrap()))
+            Some(self.sandbox.run_under(&format!("timeout {}", PATIENCE.as_secs()), &arguments))
                 .filter(|ran| !ran.stderr.contains("no answer from a coordinator"))
         });
         assert_eq!(ran.status, Some(0), "{command}\n{}", ran.stderr);

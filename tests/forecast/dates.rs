@@ -1,7 +1,7 @@
 //! Posts with wrong dates are left out and counted, by every verb alike.
 
+use super::{MODEL, Posts, time, trained};
 use crate::common::{GRAPH, POSTS, Sandbox};
-use crate::{MODEL, Posts, time, trained};
 
 const IN_2099: i64 = 4_070_908_800;
 

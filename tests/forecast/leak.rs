@@ -4,7 +4,7 @@ use rand::rngs::StdRng;
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 
-use crate::Posts;
+use super::{Posts, time};
 use crate::common::{GRAPH, Sandbox};
 
 #[test]
@@ -16,7 +16,7 @@ fn cutting_the_posts_off_after_the_nth_changes_no_feature() {
         // Coarse times put many posts after the nth at its very time.
         let grain = [1, 60, 3600, 86_400][seed as usize];
         for row in &mut posts.rows {
-            *row = format!("{},{}", crate::time(row) / grain * grain, row.split_once(',').unwrap().1);
+            *row = format!("{},{}", time(row) / grain * grain, row.split_once(',').unwrap().1);
         }
         let n = random.random_range(2..30);
         let features = |rows: &[String]| {

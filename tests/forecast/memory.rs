@@ -1,8 +1,7 @@
 //! Watches, boards and jobs share one budget of memory.
 
-use crate::common::{Cluster, GRAPH, POSTS, Sandbox, until};
-use crate::watching::Watching;
-use crate::{METHOD, MODEL, trained};
+use super::{METHOD, MODEL, trained};
+use crate::common::{Cluster, GRAPH, POSTS, Sandbox, Watch, until};
 
 /// Posts whose authors, locations and hashtags are all new, but for one hashtag in every hundredth.
 fn ever_new(count: u32) -> String {
@@ -18,7 +17,7 @@ fn what_cannot_fit_is_refused_and_jobs_still_run() {
     let sandbox = Sandbox::with_world();
     let cluster = Cluster::start(&sandbox, 1, "--memory 278MiB");
     let board = |name| format!("serve --source push --name {name} --memory 160MiB");
-    let watching = Watching::start_with(&sandbox, &cluster.to(METHOD));
+    let watching = Watch::start(&sandbox, &cluster.to(METHOD));
     watching.until_note("Watching");
     cluster.ok(&board("first"));
     let watch = format!("watch --posts posts.csv {METHOD}");
@@ -38,7 +37,7 @@ fn a_watch_waits_for_the_memory_of_a_running_job() {
     cluster.workers[0].kill();
     let job = cluster.detach(&format!("extract {POSTS} --graph world"));
     cluster.until_stuck(&job);
-    let watching = Watching::start_with(&sandbox, &cluster.to(METHOD));
+    let watching = Watch::start(&sandbox, &cluster.to(METHOD));
     watching.until_note("Waiting for memory");
     assert!(!sandbox.read("notes").contains("Watching"));
     cluster.ok(&format!("cancel {job}"));
@@ -52,8 +51,7 @@ fn a_watch_grows_while_it_can_and_then_forgets_and_says_so() {
     for model in [METHOD, &format!("{MODEL} {GRAPH}")] {
         let state_after = |memory: &str| {
             let cluster = Cluster::start(&sandbox, 1, &format!("--memory {memory}"));
-            let ran = cluster.run(&format!("watch --posts flood.csv {model} --state state"));
-            assert_eq!(ran.status, Some(0), "{}", ran.stderr);
+            let ran = cluster.run(&format!("watch --posts flood.csv {model} --state state")).succeeded();
             let bytes = sandbox.path("state/state.gsc").metadata().unwrap().len();
             std::fs::remove_dir_all(sandbox.path("state")).unwrap();
             (bytes, ran.stderr, ran.stdout)

@@ -4,10 +4,10 @@ use groundswell_dataset::Dataset;
 use groundswell_model::AnyModel;
 use serde_json::json;
 
-use crate::common::{Cluster, GRAPH, Sandbox};
-use crate::{DAY, METHOD, MODEL, Posts, alerts, all_at_once, forecasts, predictions, time, train, trained};
+use super::{DAY, METHOD, MODEL, Posts, all_at_once, forecasts, predictions, time, train, trained};
+use crate::common::{Cluster, GRAPH, Sandbox, alerts};
 
-/// Holds `predict` and `watch` to what the model makes of the rows that `extract` found.
+/// Asserts that `predict` and `watch` give what the model makes of the rows that `extract` found.
 #[track_caller]
 fn assert_scores_as_extracted(sandbox: &Sandbox, input: &str) {
     let dataset = Dataset::read(&sandbox.path("trained")).unwrap();
@@ -205,9 +205,9 @@ fn what_does_not_fit_is_refused_and_leaves_the_state_alone() {
     sandbox.write("strangers.csv", "time,user,hashtags\n1740787341,nobody,tag\n");
     sandbox.refused(&predict(&format!("--posts strangers.csv {MODEL}")), &["missing from the graph"]);
     sandbox.ok(&predict(&format!("--posts posts.csv {MODEL}")));
-    let state = std::fs::read(sandbox.path("state/state.gsc")).unwrap();
+    let state = sandbox.bytes("state/state.gsc");
 
-    let mut damaged = std::fs::read(sandbox.path("trained/model.gsm")).unwrap();
+    let mut damaged = sandbox.bytes("trained/model.gsm");
     damaged[200] ^= 1;
     sandbox.write("damaged.gsm", damaged);
     sandbox.ok("train trained --model paper --out paper");
@@ -224,7 +224,7 @@ fn what_does_not_fit_is_refused_and_leaves_the_state_alone() {
     ] {
         sandbox.refused(&predict(&format!("--posts posts.csv --model {model}")), words);
     }
-    assert!(std::fs::read(sandbox.path("state/state.gsc")).unwrap() == state);
+    assert!(sandbox.bytes("state/state.gsc") == state);
 
     sandbox.write("state/state.gsc", &state[..state.len() / 2]);
     sandbox.refused(&predict(&format!("--posts posts.csv {MODEL}")), &["state.gsc", "damaged"]);

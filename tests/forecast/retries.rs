@@ -1,7 +1,7 @@
 //! `predict --state` on a cluster, run again with the same request id.
 
+use super::{METHOD, Posts};
 use crate::common::{Cluster, Sandbox};
-use crate::{METHOD, Posts};
 
 #[test]
 fn a_retry_gives_the_first_result_and_no_copy_of_the_state_is_left() {
@@ -13,7 +13,7 @@ fn a_retry_gives_the_first_result_and_no_copy_of_the_state_is_left() {
     let command =
         |day| format!("predict --posts {day}.csv {METHOD} --request-id day-{day} --out out --state state");
     let run = |day| (cluster.ok(&command(day)), sandbox.read("out/predictions.csv"));
-    let state = || std::fs::read(sandbox.path("state/state.gsc")).unwrap();
+    let state = || sandbox.bytes("state/state.gsc");
 
     let mut results = Vec::new();
     for day in 0..3 {

@@ -1,8 +1,7 @@
 //! A watch on a named graph that changes.
 
-use crate::common::{Cluster, Sandbox, until};
-use crate::watching::Watching;
-use crate::{METHOD, MODEL, Posts, alerts, predictions, trained};
+use super::{METHOD, MODEL, Posts, predictions, trained};
+use crate::common::{Cluster, Sandbox, Watch, alerts, until};
 
 /// Loads every other follow of the world as `world`, and leaves the rest in changes.csv.
 fn load_half(sandbox: &Sandbox, cluster: &Cluster) {
@@ -29,7 +28,7 @@ fn a_watch_moves_to_a_new_version_and_lets_go_of_the_old() {
     let (last, old_shards) = (before[50]["hashtag"].as_str().unwrap(), cluster.workers[0].shards());
     let cut = posts.nth_of(last, 10) + 1;
 
-    let mut watching = Watching::start(&sandbox, &cluster.to("--graph world"));
+    let mut watching = Watch::start(&sandbox, &cluster.to(&format!("--graph world {MODEL}")));
     watching.send(&posts.file(&posts.rows[..cut]));
     watching.until_alert(last);
     cluster.ok("graph update world --follows changes.csv");
@@ -55,7 +54,7 @@ fn training_rows_keep_the_features_of_the_graph_of_their_time() {
 
     // No post comes during version 2, so no row may have its features.
     let flags = format!("--graph world {METHOD} --history earlier.csv --state state");
-    let watching = Watching::start_with(&sandbox, &cluster.to(&flags));
+    let watching = Watch::start(&sandbox, &cluster.to(&flags));
     watching.until_note("Watching");
     cluster.ok("graph update world --follows changes.csv");
     watching.until_note("Moved to version 2");

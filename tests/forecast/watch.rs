@@ -2,9 +2,8 @@
 
 use serde_json::{Value, json};
 
-use crate::common::{Cluster, GRAPH, Sandbox, signal, until};
-use crate::watching::Watching;
-use crate::{DAY, MODEL, Posts, alerts, all_at_once, forecasts, time, trained};
+use super::{DAY, MODEL, Posts, all_at_once, forecasts, time, trained};
+use crate::common::{Cluster, GRAPH, Sandbox, Watch, alerts, assert_says, until};
 
 fn watch(sandbox: &Sandbox, arguments: &str) -> Vec<Value> {
     alerts(&sandbox.ok(&format!("watch {GRAPH} {MODEL} {arguments}")))
@@ -29,13 +28,13 @@ fn an_alert_comes_with_the_nth_post_and_a_stopped_watch_carries_on() {
     assert_eq!(forecasts(&all), all_at_once(&sandbox, &format!("{GRAPH} --posts posts.csv")));
     cluster.ok(&format!("graph load world {GRAPH}"));
 
-    let mut watching = Watching::start(&sandbox, &cluster.to("--graph world --state state"));
+    let mut watching = Watch::start(&sandbox, &cluster.to(&format!("--graph world {MODEL} --state state")));
     watching.send(&posts.file(&posts.rows[..=rows[50]]));
     watching.until_alert(hashtag(&all[50]));
     // Half of a line is no post, and is not counted as one.
     watching.send(&posts.rows[rows[50] + 1][..15]);
     sandbox.refused(&format!("watch {GRAPH} {MODEL} --state state"), &["another run"]);
-    signal(watching.process.id(), "TERM");
+    watching.process.signal("TERM");
     assert_eq!(watching.ended(Some(0)), all[..=50]);
     until("the uploads to go", || sandbox.list("coordinator/uploads").is_empty());
 
@@ -48,7 +47,7 @@ fn after_a_crash_alerts_may_repeat_under_their_ids_and_none_is_lost() {
     let sandbox = trained();
     let posts = Posts::of(&sandbox);
     let (all, rows) = expected(&sandbox, &posts);
-    let mut watching = Watching::start(&sandbox, &format!("{GRAPH} --state state"));
+    let mut watching = Watch::start(&sandbox, &format!("{GRAPH} {MODEL} --state state"));
     watching.send(&posts.file(&posts.rows[..=rows[40]]));
     until("a checkpoint", || sandbox.path("state/state.gsc").exists());
     watching.send(&posts.rows[rows[40] + 1..=rows[80]].concat());
@@ -67,8 +66,8 @@ fn a_checkpoint_has_the_posts_that_lateness_holds() {
     let (all, rows) = expected(&sandbox, &posts);
     // So few that they come as one batch, and the first checkpoint covers them all.
     let sent = rows[1] + 1;
-    let arguments = format!("{GRAPH} --lateness 10d --state state");
-    let mut watching = Watching::start(&sandbox, &arguments);
+    let arguments = format!("{GRAPH} {MODEL} --lateness 10d --state state");
+    let mut watching = Watch::start(&sandbox, &arguments);
     watching.send(&posts.file(&posts.rows[..sent]));
     until("a checkpoint", || sandbox.path("state/state.gsc").exists());
     watching.process.kill().unwrap();
@@ -89,13 +88,13 @@ fn a_worker_outage_ends_with_a_checkpoint_that_has_every_post() {
         let all = alerts(&sandbox.ok(&format!("watch {GRAPH} {model} --posts posts.csv")));
         let mut cluster = Cluster::start(&sandbox, 1, "--worker-wait 2s");
         let mut watching =
-            Watching::start_with(&sandbox, &cluster.to(&format!("{GRAPH} {model} --state state-{state}")));
-        until("the watch to begin", || sandbox.read("notes").contains("Watching"));
+            Watch::start(&sandbox, &cluster.to(&format!("{GRAPH} {model} --state state-{state}")));
+        watching.until_note("Watching");
         cluster.workers[0].kill();
         watching.send(&posts.file(&posts.rows[..1_000]));
         assert!(watching.ended(Some(1)).is_empty());
 
-        // The counts in its last words tell how far it got, and nothing before that is sent again.
+        // The counts in its summary tell how far it got, and nothing before that is sent again.
         let notes = sandbox.read("notes");
         let line = notes.lines().find(|line| line.starts_with("Posts")).unwrap().replace(',', "");
         let taken: usize = line.split(' ').filter_map(|word| word.parse::<usize>().ok()).sum();
@@ -113,7 +112,7 @@ fn a_coordinator_that_shuts_down_hands_over_a_last_checkpoint() {
     let sandbox = trained();
     let (posts, mut cluster) = (Posts::of(&sandbox), Cluster::start(&sandbox, 1, ""));
     let (all, rows) = expected(&sandbox, &posts);
-    let mut watching = Watching::start(&sandbox, &cluster.to(&format!("{GRAPH} --state state")));
+    let mut watching = Watch::start(&sandbox, &cluster.to(&format!("{GRAPH} {MODEL} --state state")));
     watching.send(&posts.file(&posts.rows[..=rows[60]]));
     watching.until_alert(hashtag(&all[60]));
     cluster.coordinator.signal("TERM");
@@ -124,7 +123,7 @@ fn a_coordinator_that_shuts_down_hands_over_a_last_checkpoint() {
 }
 
 #[test]
-fn history_is_counted_in_silence_and_alerts_can_be_thinned() {
+fn history_raises_no_alert_and_alert_at_leaves_out_the_unlikely() {
     let sandbox = trained();
     let posts = Posts::of(&sandbox);
     let (all, rows) = expected(&sandbox, &posts);
@@ -161,13 +160,13 @@ fn a_bluesky_repost_finds_its_original_in_the_history_or_the_state() {
         );
     }
 
-    let mut watching = Watching::start(&sandbox, GRAPH);
+    let mut watching = Watch::start(&sandbox, &format!("{GRAPH} {MODEL}"));
     watching.send(
         &(event(10, "app.bsky.feed.repost", subject) + &sandbox.read("post.jsonl").replace("did:0", "did:x")),
     );
     watching.send(&reposts.replace("at://did:0", "at://did:x"));
     watching.until_alert("#hot");
-    signal(watching.process.id(), "TERM");
+    watching.process.signal("TERM");
     watching.ended(Some(0));
     assert!(sandbox.read("notes").contains("1 reposts unresolved"), "{}", sandbox.read("notes"));
 }
@@ -243,7 +242,7 @@ fn a_strangers_bad_record_is_skipped_and_resent_history_does_not_count() {
     ];
     sandbox.write("events.jsonl", events.concat());
     let settings = "--posts events.jsonl --horizon 1h --predict-at 3 --viral-at 20";
-    let ran = sandbox.run(&format!("watch {settings}"));
-    ran.assert_failed(0, &["3 counted", "1 bad rows skipped"]);
+    let ran = sandbox.run(&format!("watch {settings}")).succeeded();
+    assert_says(&ran.stderr, &["3 counted", "1 bad rows skipped"]);
     sandbox.refused(&format!("predict {settings} --out predicted"), &["line 2", "--skip-bad-rows"]);
 }

@@ -3,8 +3,8 @@
 use rand::rngs::StdRng;
 use rand::{RngExt, SeedableRng};
 
+use super::naive::{NaiveGraph, jetstream, table};
 use crate::common::{Cluster, GRAPH, Sandbox, golden, until};
-use crate::naive::{NaiveGraph, jetstream, table};
 
 const POSTS: &str = "--posts posts.csv --predict-at 10 --viral-at 40";
 

@@ -4,7 +4,7 @@ use std::fs;
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
-use crate::common::{BoardClient, Cluster, GRAPH, POSTS, Sandbox, golden, split_rows, until};
+use crate::common::{Board, BoardClient, Cluster, GRAPH, POSTS, Sandbox, golden, split_rows, until};
 
 /// Takes a backup, and returns its path.
 fn back_up(cluster: &Cluster, flags: &str) -> String {
@@ -85,7 +85,7 @@ fn only_an_admin_backs_up_and_a_restore_takes_only_a_whole_backup_and_an_empty_f
     sandbox.refused("restore posts.csv --data new", &["posts.csv: this is not a Groundswell backup"]);
     sandbox.refused("restore own --data new", &["there is no groundswell-*.gsb in own"]);
 
-    let mut bytes = fs::read(sandbox.path(&backup)).unwrap();
+    let mut bytes = sandbox.bytes(&backup);
     sandbox.write("half.gsb", &bytes[..bytes.len() / 2]);
     *bytes.iter_mut().nth_back(20).unwrap() ^= 1;
     sandbox.write("flipped.gsb", bytes);
@@ -103,36 +103,17 @@ fn only_an_admin_backs_up_and_a_restore_takes_only_a_whole_backup_and_an_empty_f
 fn a_board_without_a_cluster_is_backed_up_through_its_one_port() {
     let sandbox = Sandbox::with_world();
     let posts = sandbox.read("posts.csv");
-    let serve = |data: &str| {
-        let flags = "--source push --http 127.0.0.1:0 --horizon 1d --predict-at 5 --viral-at 20";
-        let mut command = sandbox.command(&format!("serve --data {data} {flags}"));
-        let out = format!("{data}.out");
-        let process = Killed(
-            command
-                .stderr(std::process::Stdio::null())
-                .stdout(fs::File::create(sandbox.path(&out)).unwrap())
-                .spawn()
-                .unwrap(),
-        );
-        until("the board", || sandbox.read(&out).ends_with('\n'));
-        (process, sandbox.read(&out).split('/').nth(2).unwrap().to_owned())
-    };
-    let (_first, address) = serve("first");
-    let board = BoardClient::new(&address, "main");
-    board.push(&posts);
-    let counted = board.results_after(&posts).posts;
-    sandbox.ok(&format!("backup --out backups --coordinator {address}"));
-    sandbox.ok("restore backups --data second");
-    let (_second, address) = serve("second");
-    assert_eq!(BoardClient::new(&address, "main").results_after(&posts).posts, counted);
-}
+    let flags = "--horizon 1d --predict-at 5 --viral-at 20";
+    let original = Board::start(&sandbox, flags);
+    let client = BoardClient::new(&original.http.0, "main");
+    client.push(&posts);
+    let counted = client.results_after(&posts).posts;
+    sandbox.ok(&format!("backup --out backups --coordinator {}", original.http.0));
 
-struct Killed(std::process::Child);
-
-impl Drop for Killed {
-    fn drop(&mut self) {
-        self.0.kill().and_then(|()| self.0.wait()).ok();
-    }
+    let other = Sandbox::new();
+    other.ok(&format!("restore {} --data board", sandbox.path("backups").display()));
+    let restored = Board::start(&other, flags);
+    assert_eq!(BoardClient::new(&restored.http.0, "main").results_after(&posts).posts, counted);
 }
 
 #[test]

@@ -1,10 +1,8 @@
 //! What `status` shows and checks, and the metric of the last success.
 
-use std::io::{Read, Write};
-use std::net::TcpStream;
-use std::process::Stdio;
+use std::collections::BTreeMap;
 
-use crate::common::{Cluster, GRAPH, POSTS, Sandbox, eventually, until};
+use crate::common::{Cluster, GRAPH, POSTS, Sandbox, Watch, eventually, until};
 
 #[test]
 fn the_check_fails_for_a_worker_that_is_down_short_copies_and_a_stale_board() {
@@ -42,16 +40,15 @@ fn jobs_show_their_graph_and_duration_and_a_watch_is_listed_while_it_lasts() {
         assert!(graph.trim_end().ends_with("world") && duration.ends_with('s'), "{status}");
     }
 
-    let watch = "watch --graph world --horizon 1d --predict-at 5 --viral-at 20 --alert-at 0.2";
-    let mut watch = sandbox.command(&cluster.to(watch));
-    let mut watch = watch.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
-    watch.stdin.as_mut().unwrap().write_all(sandbox.read("posts.csv").as_bytes()).unwrap();
+    let flags = "--graph world --horizon 1d --predict-at 5 --viral-at 20 --alert-at 0.2";
+    let mut watch = Watch::start(&sandbox, &cluster.to(flags));
+    watch.send(&sandbox.read("posts.csv"));
     until("the watch's alerts", || {
         let listed = &cluster.status()["watches"][0];
         listed["graph"] == "world" && listed["alerts"].as_u64() > Some(0)
     });
     assert!(cluster.ok("status").lines().any(|line| line.starts_with("watch-") && line.contains("world")));
-    assert!(watch.wait().unwrap().success());
+    watch.finish();
     until("the watch to go", || cluster.ok("status").contains("No watches."));
 }
 
@@ -60,18 +57,13 @@ fn the_time_of_the_last_success_outlasts_the_job_and_a_restart() {
     let sandbox = Sandbox::with_world();
     let mut cluster = Cluster::start(&sandbox, 1, "--admin-listen 127.0.0.1:0");
     let successes = |cluster: &Cluster| {
-        let address = cluster.coordinator.events("serving metrics").pop().unwrap()["admin"].take();
-        let (mut stream, mut text) = (TcpStream::connect(address.as_str().unwrap()).unwrap(), String::new());
-        stream
-            .write_all(b"GET /metrics HTTP/1.0\r\n\r\n")
-            .and_then(|()| stream.read_to_string(&mut text))
-            .unwrap();
+        let text = cluster.coordinator.get_admin("/metrics").body;
         let samples =
             text.lines().filter_map(|line| line.strip_prefix("groundswell_last_success_timestamp_seconds"));
         let sample = |sample: &str| {
             sample.rsplit_once(' ').map(|(kind, time)| (kind.to_owned(), time.parse::<i64>().unwrap()))
         };
-        std::collections::BTreeMap::from_iter(samples.filter_map(sample))
+        BTreeMap::from_iter(samples.filter_map(sample))
     };
     let began = jiff::Timestamp::now().as_second();
     let job = cluster.detach(&format!("extract {GRAPH} {POSTS}"));

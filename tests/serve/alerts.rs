@@ -12,7 +12,8 @@ use groundswell_rpc::Dial;
 use ring::hmac;
 use serde_json::Value;
 
-use crate::fixture::{Board, FIXED_MODEL, days, joined, with_model};
+use super::world::{FIXED_MODEL, days, joined, with_model};
+use crate::common::Board;
 
 #[tokio::test]
 async fn readers_follow_from_their_own_cursors() {

@@ -1,7 +1,7 @@
 //! A board as a cluster's job.
 
-use crate::common::{Cluster, GRAPH, POSTS, Sandbox, eventually, until};
-use crate::fixture::{Answer, Http, SETTINGS, days};
+use super::world::{SETTINGS, days};
+use crate::common::{Answer, Cluster, GRAPH, Http, POSTS, Sandbox, eventually, until};
 
 #[test]
 fn a_board_takes_no_turn_resumes_is_replaced_and_is_cancelled() {
@@ -76,6 +76,6 @@ fn a_board_moves_to_each_version_of_its_graph_and_resumes_with_it() {
 
 fn call(cluster: &Cluster, method: &str, path: &str, body: &str) -> Answer {
     let url = cluster.coordinator.events("serving the page").pop().unwrap()["url"].take();
-    let http = Http(url.as_str().unwrap().split('/').nth(2).unwrap().into());
+    let http = Http::named_in(url.as_str().unwrap()).unwrap();
     http.call(method, &format!("/v1/boards/news{path}"), &["Authorization: Bearer client"], body)
 }

@@ -4,25 +4,19 @@ use std::io::Write;
 
 use serde_json::{Value, json};
 
-use crate::common::{Sandbox, eventually, signal, until};
-use crate::fixture::{Board, FIXED_MODEL, SETTINGS, days, days_with_gaps, joined, with_model};
+use super::world::{FIXED_MODEL, SETTINGS, days, days_with_gaps, joined, with_model};
+use crate::common::{Board, Sandbox, alerts, eventually, until};
 
 #[track_caller]
 fn assert_like_predict(sandbox: &Sandbox, trends: &[Value], flags: &str, columns: &[&str]) {
     sandbox.ok(&format!("predict --posts posts.csv {flags} --out predicted"));
-    let mut predicted = csv::Reader::from_path(sandbox.path("predicted/predictions.csv")).unwrap();
-    let rows: Vec<std::collections::HashMap<String, String>> =
-        predicted.deserialize().map(Result::unwrap).collect();
+    let rows = sandbox.rows("predicted/predictions.csv");
     assert!(rows.len() == trends.len() && rows.len() > 3, "{} and {}", rows.len(), trends.len());
+    let as_float = |value: &Value| value.as_f64().map_or(value.clone(), Value::from);
     for row in &rows {
         let trend = trends.iter().find(|trend| trend["hashtag"] == row["hashtag"]).unwrap();
         for &column in columns {
-            let expected = row[column].parse::<f64>().map_or(json!(row[column]), Value::from);
-            assert_eq!(
-                trend[column].as_f64().map_or(trend[column].clone(), Value::from),
-                expected,
-                "{column}"
-            );
+            assert_eq!(as_float(&trend[column]), as_float(&row[column]), "{column}");
         }
     }
 }
@@ -35,8 +29,8 @@ fn kills_and_repeated_pushes_change_no_forecast_and_no_alert() {
         if number % 5 == 1 {
             let unanswered = board.http.send("POST", "/v1/boards/main/posts", &[], day.as_bytes());
             if number % 10 == 1 {
-                signal(board.process.id(), "TERM");
-                assert!(board.process.wait().unwrap().success());
+                board.process.signal("TERM");
+                assert_eq!(board.process.ended(), Some(0));
             }
             drop((board, unanswered));
             board = Board::start(&sandbox, FIXED_MODEL);
@@ -58,7 +52,7 @@ fn kills_and_repeated_pushes_change_no_forecast_and_no_alert() {
     assert_eq!(board.count("posts") as usize, joined(&days).lines().count() - 1);
 
     let watched = sandbox.ok("watch --posts posts.csv --model model/model.gsm");
-    let watched = watched.lines().map(|line| serde_json::from_str::<Value>(line).unwrap()["id"].clone());
+    let watched = alerts(&watched).into_iter().map(|alert| alert["id"].clone());
     let expected = Vec::from_iter((1..).zip(watched).map(|(number, id)| (json!(number), id)));
     assert!(expected.len() > 20);
     let alerts = board.alerts().into_iter().map(|it| (it["number"].clone(), it["alert"]["id"].clone()));

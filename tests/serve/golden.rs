@@ -5,8 +5,7 @@ use std::path::Path;
 
 use serde_json::Value;
 
-use crate::common::Sandbox;
-use crate::fixture::Board;
+use crate::common::{Board, Sandbox};
 
 #[test]
 fn a_checkpoint_a_log_alerts_and_a_cursor_of_version_1_give_what_they_gave() {

@@ -1,7 +1,7 @@
 //! Who may read and change a board.
 
-use crate::common::Sandbox;
-use crate::fixture::{Board, SETTINGS};
+use super::world::SETTINGS;
+use crate::common::{Board, Sandbox};
 
 const HIDDEN: &str = "/v1/boards/main/hidden";
 const HIDE: &str = r#"{"hashtag": "a", "hidden": true}"#;
@@ -77,9 +77,10 @@ fn every_read_in_the_openapi_description_answers_with_the_fields_that_it_lists()
             .http
             .call("GET", &path.replace("{board}", "main").replace("{hashtag}", "a"), &[], "")
             .json();
-        assert!(
-            answer.as_object().unwrap().keys().all(|name| schema["properties"][name]["description"] != "")
-        );
+        for name in answer.as_object().unwrap().keys() {
+            let field = &schema["properties"][name];
+            assert!(field.is_object() && field["description"] != "", "{path} does not describe {name}");
+        }
         assert!(
             schema["required"]
                 .as_array()

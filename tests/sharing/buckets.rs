@@ -1,7 +1,7 @@
 //! Services that are down for a while, or that differ from Amazon's in its default region.
 
+use super::s3::S3;
 use crate::common::{GRAPH, POSTS, Ran, Sandbox};
-use crate::s3::S3;
 
 /// A world, and a bucket with its posts in the folder `posts`.
 fn world() -> (Sandbox, S3) {
@@ -13,19 +13,18 @@ fn world() -> (Sandbox, S3) {
 fn extract(sandbox: &Sandbox, s3: &S3, out: &str) -> Ran {
     let arguments =
         format!("extract {GRAPH} {} --out {out}", POSTS.replace("posts.csv", "s3://bucket/posts"));
-    sandbox.command_under(&s3.launcher(), &arguments).output().unwrap().into()
+    sandbox.run_under(&s3.launcher(), &arguments)
 }
 
 #[track_caller]
 fn assert_extracts(sandbox: &Sandbox, s3: &S3) -> Ran {
-    let ran = extract(sandbox, s3, "out");
-    assert_eq!(ran.status, Some(0), "{}", ran.stderr);
+    let ran = extract(sandbox, s3, "out").succeeded();
     assert!(sandbox.read("out/features.csv") == sandbox.features(&format!("{GRAPH} {POSTS}")));
     ran
 }
 
 #[test]
-fn an_outage_is_told_once_and_outlasted() {
+fn an_outage_is_logged_once_and_the_job_outlasts_it() {
     let (sandbox, s3) = world();
     // One more try than object_store makes by default.
     s3.state().failures = 11;
@@ -36,8 +35,7 @@ fn an_outage_is_told_once_and_outlasted() {
 #[test]
 fn results_go_to_a_service_without_bulk_delete() {
     let (sandbox, s3) = world();
-    let ran = extract(&sandbox, &s3, "s3://bucket/out");
-    assert_eq!(ran.status, Some(0), "{}", ran.stderr);
+    extract(&sandbox, &s3, "s3://bucket/out").succeeded();
     let has = |name: &str| s3.state().objects.contains_key(&format!("out/{name}"));
     assert!(has("features.csv") && has("_SUCCESS") && !has("_UNFINISHED") && !has("_PROBE"));
 }

@@ -1,7 +1,7 @@
 //! A small job beside one that never ends, and inputs that change once they have been read.
 
-use crate::common::{Cluster, GRAPH, POSTS, Sandbox, Server, until};
-use crate::s3::S3;
+use super::s3::S3;
+use crate::common::{Cluster, GRAPH, POSTS, Sandbox, until};
 
 #[track_caller]
 fn assert_small_job_ends_beside(cluster: &Cluster, endless: &str) {
@@ -16,10 +16,7 @@ fn a_small_job_ends_beside_one_whose_threads_all_wait_for_input() {
     s3.put("follows/a.csv", "follower,followee\n");
     s3.put("follows/b.csv", "follower,followee\n");
     s3.state().stalls = true;
-    let worker = Server::start(&sandbox, "worker", "worker");
-    let flags = format!("coordinator --workers {} --allow-bucket bucket --threads 2", worker.address);
-    let coordinator = Server::start_at(&sandbox, "coordinator", &s3.launcher(), "127.0.0.1:0", &flags);
-    let cluster = Cluster { coordinator, workers: vec![worker] };
+    let cluster = Cluster::start_under(&sandbox, &s3.launcher(), "--allow-bucket bucket --threads 2");
     let stalled = cluster.detach("graph load stalled --follows s3://bucket/follows");
     until("a read for each thread", || s3.state().stalled.len() >= 2);
     assert_small_job_ends_beside(&cluster, &stalled);

@@ -1,13 +1,10 @@
 //! What a person is told, and how a server stops.
 
-use std::fs::File;
-use std::process::Stdio;
-
 use tonic_health::pb::HealthCheckRequest;
 use tonic_health::pb::health_check_response::ServingStatus;
 use tonic_health::pb::health_client::HealthClient;
 
-use crate::common::{Cluster, GRAPH, POSTS, Sandbox, golden, until};
+use crate::common::{Cluster, GRAPH, POSTS, Sandbox, Watch, golden};
 
 /// Characters that clear a terminal, ring its bell and reverse the text after them.
 const HOSTILE: &str = "\u{1b}[2J\u{7}\u{9b}\u{202e}";
@@ -50,13 +47,10 @@ fn an_alert_escapes_those_characters() {
 fn a_watch_says_that_its_coordinator_is_lost() {
     let sandbox = Sandbox::new();
     let mut cluster = Cluster::start(&sandbox, 1, "");
-    let mut watch = sandbox.command(&cluster.to("watch --posts -"));
-    let notes = File::create(sandbox.path("notes")).unwrap();
-    let mut watch = watch.stdin(Stdio::piped()).stderr(notes).spawn().unwrap();
-    let _open = watch.stdin.take();
-    until("the watch to begin", || sandbox.read("notes").contains("Watching"));
+    let watch = Watch::start(&sandbox, &cluster.to(""));
+    watch.until_note("Watching");
     cluster.coordinator.kill();
-    assert_eq!(watch.wait().unwrap().code(), Some(1));
+    watch.ended(Some(1));
     let lost = format!("lost the coordinator at {}", cluster.coordinator.address);
     assert!(sandbox.read("notes").contains(&lost), "{}", sandbox.read("notes"));
 }
@@ -77,7 +71,7 @@ fn a_local_run_that_fails_blames_no_worker() {
     let sandbox = Sandbox::new();
     sandbox.write("follows.csv", "follower,followee\n1,2\n");
     sandbox.write("posts.csv", "time,user,hashtags\n1740787200,1,a\nnoon,2,b\n");
-    // It takes a call that is under way as the command ends.
+    // A worker is blamed only if a call to it is under way as the command ends, so this tries many times.
     for _ in 0..50 {
         let ran = sandbox.run("extract --follows follows.csv --posts posts.csv --workers 64 --out out");
         ran.assert_failed(2, &["noon"]);

@@ -2,8 +2,8 @@
 
 use std::fs;
 
+use super::slow_link::slow_link;
 use crate::common::{Cluster, GRAPH, POSTS, Sandbox, Server, eventually, golden, until};
-use crate::slow_link::slow_link;
 
 /// Starts a coordinator for one worker. The worker stays the caller's.
 fn coordinator<'a>(sandbox: &'a Sandbox, name: &str, worker: &str, flags: &str) -> Cluster<'a> {
@@ -31,7 +31,7 @@ fn a_small_graph_overtakes_a_large_one_on_a_slow_link() {
     let cluster = coordinator(&sandbox, "coordinator", &slow_link(&worker.address, 50_000), "");
     let large = cluster.detach("graph load large --follows large/follows.csv");
     until("its first shard", || !worker.shards().is_empty());
-    cluster.features_of(&cluster.detach(&format!("extract {GRAPH} {POSTS}")));
+    cluster.features(&format!("{GRAPH} {POSTS}"));
     assert_eq!(cluster.job(&large)["state"], "JOB_STATE_RUNNING");
 }
 
@@ -52,7 +52,7 @@ fn a_graph_waits_for_as_long_as_smaller_ones_are_being_sent() {
     let link = slow_link(&worker.address, 60_000);
     let cluster = coordinator(&sandbox, "coordinator", &link, "--worker-wait 4s");
     let posts = POSTS.replace("posts.csv", "first/posts.csv");
-    cluster.features_of(&cluster.detach(&format!("extract --graph second {posts}")));
+    cluster.features(&format!("--graph second {posts}"));
 }
 
 #[test]
@@ -68,7 +68,7 @@ fn a_worker_that_cannot_store_a_shard_keeps_the_others() {
     cluster.workers[0].restart();
 
     until("the other worker to take the shard", || held(&cluster)[1] > 16);
-    cluster.features_of(&cluster.detach(&format!("extract --graph world {POSTS}")));
+    cluster.features(&format!("--graph world {POSTS}"));
     assert!(cluster.ok("status").contains("cannot store a shard"));
     assert_eq!((cluster.workers[0].shards(), held(&cluster)[1]), (before, 17));
 
@@ -97,12 +97,12 @@ fn a_worker_refuses_a_second_coordinator_until_that_takes_over_from_a_silent_fir
     first.coordinator.restart();
     let second = coordinator(&sandbox, "second", &address, &format!("--take-over-from {id}"));
     assert!(problem(&second).contains("is still running"));
-    first.features_of(&first.detach(&format!("extract --graph world {POSTS}")));
+    first.features(&format!("--graph world {POSTS}"));
     assert_eq!(first.workers[0].shards().len(), 32);
 
     first.coordinator.kill();
     until("the first one's shards to go", || first.workers[0].shards().is_empty());
-    second.features_of(&second.detach(&format!("extract {GRAPH} {POSTS}")));
+    second.features(&format!("{GRAPH} {POSTS}"));
     first.coordinator.restart();
     assert!(problem(&first).contains(&identity(&second)));
 }
@@ -116,7 +116,7 @@ fn a_copy_of_a_coordinator_is_served_in_its_place_but_not_beside_it() {
     let [from, to] = ["coordinator", "copy"].map(|name| sandbox.path(name));
     assert!(std::process::Command::new("cp").arg("-R").args([from, to]).status().unwrap().success());
     let copy = coordinator(&sandbox, "copy", &original.workers[0].address, "");
-    copy.features_of(&copy.detach(&format!("extract --graph world {POSTS}")));
+    copy.features(&format!("--graph world {POSTS}"));
 
     original.coordinator.restart();
     assert!(problem(&original).contains("another copy"));

@@ -6,9 +6,9 @@ use rand::rngs::StdRng;
 use rand::{RngExt, SeedableRng};
 use serde_json::{Value, json};
 
-use crate::common::{Sandbox, eventually, until};
-use crate::stand_in::{Fault, Kind, Record, StandIn};
-use crate::{Serving, get, trends_after};
+use super::stand_in::{Fault, Kind, Record, StandIn};
+use super::{start_board, trends_after};
+use crate::common::{Board, Sandbox, eventually, until};
 
 const SETTINGS: &str = "--horizon 1h --predict-at 3 --viral-at 10";
 const HOUR: i64 = 3_600_000_000;
@@ -55,8 +55,8 @@ fn size_after(records: &[Record]) -> Value {
     ])
 }
 
-fn graph_size(address: &str) -> Value {
-    let graph = get(address, "")["board"]["graph"].take();
+fn graph_size(board: &Board) -> Value {
+    let graph = board.get("")["board"]["graph"].take();
     json!([graph["users"], graph["edges"]])
 }
 
@@ -66,17 +66,17 @@ fn each_hour_of_follows_is_applied_once_it_is_over_whenever_the_board_is_killed(
         let (sandbox, records, server) = (Sandbox::new(), hours(7), StandIn::start(&[]));
         server.state().faults = [Fault::DropAfter(100), Fault::Resend(50, 200), Fault::Refuse].into();
         for hour in 1..7 {
-            let mut serving = Serving::start(&sandbox, &server.jetstream(version), SETTINGS);
-            let (address, sent) = (serving.address(&sandbox), &records[..hour * IN_AN_HOUR + 100]);
+            let board = start_board(&sandbox, &server.jetstream(version), SETTINGS);
+            let sent = &records[..hour * IN_AN_HOUR + 100];
             server.state().records = sent.into();
-            trends_after(sent, &address);
+            trends_after(sent, &board);
             // In the other hours it is killed with the update under way.
             if hour % 2 == 0 {
                 let expected = size_after(&records[..hour * IN_AN_HOUR]);
                 assert_ne!(expected, size_after(sent));
-                until("the graph of the hours that are over", || graph_size(&address) == expected);
-                let board = get(&address, "")["board"].take();
-                assert_eq!((&board["graph"]["name"], &board["notices"]), (&json!("board-main"), &json!([])));
+                until("the graph of the hours that are over", || graph_size(&board) == expected);
+                let shown = board.get("")["board"].take();
+                assert_eq!((&shown["graph"]["name"], &shown["notices"]), (&json!("board-main"), &json!([])));
                 let files =
                     || sandbox.list("board/boards/main").into_iter().filter(|it| it.starts_with("follows-"));
                 until("the applied events to go", || files().count() == 1);
@@ -90,14 +90,14 @@ fn a_graph_of_files_is_the_start_and_follows_can_be_ignored() {
     let (sandbox, records) = (Sandbox::new(), hours(2));
     sandbox.write("follows.csv", "follower,followee\nann,bob\n");
     let (server, flags) = (StandIn::start(&records), format!("{SETTINGS} --follows follows.csv"));
-    let mut serving = Serving::start(&sandbox, &server.jetstream(1), &flags);
-    let (address, size) = (serving.address(&sandbox), size_after(&records[..IN_AN_HOUR]));
+    let board = start_board(&sandbox, &server.jetstream(1), &flags);
+    let size = size_after(&records[..IN_AN_HOUR]);
     let expected = json!([size[0].as_u64().unwrap() + 2, size[1].as_u64().unwrap() + 1]);
-    until("the update", || graph_size(&address) == expected);
+    until("the update", || graph_size(&board) == expected);
 
     let sandbox = Sandbox::new();
-    let mut serving = Serving::start(&sandbox, &server.jetstream(1), &format!("{SETTINGS} --ignore-follows"));
-    trends_after(&records, &serving.address(&sandbox));
+    let board = start_board(&sandbox, &server.jetstream(1), &format!("{SETTINGS} --ignore-follows"));
+    trends_after(&records, &board);
     assert!(!sandbox.list("board/boards/main").iter().any(|name| name.starts_with("follows-")));
 }
 
@@ -106,16 +106,15 @@ fn at_its_memory_limit_the_graph_takes_no_new_user_and_says_so() {
     let (sandbox, server) = (Sandbox::new(), StandIn::start(&[]));
     let crowd = String::from_iter((0..80_000).map(|user| format!("did:plc:u{},fan{user}\n", user % 30)));
     sandbox.write("follows.csv", format!("followee,follower\n{crowd}"));
-    let mut serving = Serving::start(
+    let board = start_board(
         &sandbox,
         &server.jetstream(2),
         &format!("{SETTINGS} --follows follows.csv --memory 416MiB"),
     );
-    let address = serving.address(&sandbox);
     server.state().records = hours(2).into_iter().filter(|it| it.kind != Kind::Deletion).collect();
-    let size = eventually("the update", || Some(graph_size(&address)).filter(|size| size[1] != 80_000));
+    let size = eventually("the update", || Some(graph_size(&board)).filter(|size| size[1] != 80_000));
     assert!(size[0] == 80_030 && size[1].as_u64() > Some(80_000), "{size}");
-    assert_eq!(get(&address, "")["board"]["notices"][0]["kind"], "graph");
+    assert_eq!(board.get("")["board"]["notices"][0]["kind"], "graph");
 }
 
 #[test]
@@ -124,7 +123,6 @@ fn follow_events_of_version_1_are_applied() {
     let golden = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/golden/follows-v1/follows-486000");
     sandbox.write("board/boards/main/follows-486000", std::fs::read(golden).unwrap());
     let server = StandIn::start(&records[IN_AN_HOUR..]);
-    let mut serving = Serving::start(&sandbox, &server.jetstream(1), SETTINGS);
-    let address = serving.address(&sandbox);
-    until("the update", || graph_size(&address) == json!([3, 2]));
+    let board = start_board(&sandbox, &server.jetstream(1), SETTINGS);
+    until("the update", || graph_size(&board) == json!([3, 2]));
 }

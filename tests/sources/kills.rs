@@ -7,17 +7,17 @@ use rand::rngs::StdRng;
 use rand::{RngExt, SeedableRng};
 use serde_json::Value;
 
-use crate::common::{Sandbox, eventually};
-use crate::stand_in::{Fault, Kind, Record, StandIn, TOKEN};
-use crate::{Serving, get, is_counted, trends_after};
+use super::stand_in::{Fault, Kind, Record, StandIn, TOKEN};
+use super::{is_counted, spawn_board, start_board, trends_after};
+use crate::common::{Board, Sandbox, alerts, eventually};
 
 const MODEL: &str = "--model trained/model.gsm";
 const ALERT_AT: &str = "--alert-at 0.2";
 
 /// The id of each alert, by its number.
-fn alert_ids(address: &str) -> BTreeMap<u64, String> {
+fn alert_ids(board: &Board) -> BTreeMap<u64, String> {
     let entry = |it: &Value| (it["number"].as_u64().unwrap(), it["alert"]["id"].as_str().unwrap().to_owned());
-    get(address, "/alerts?limit=1000")["alerts"].as_array().unwrap().iter().map(entry).collect()
+    board.alerts().iter().map(entry).collect()
 }
 
 /// The made-up world's posts, with some of them turned into reposts, bad records and posts that do not count.
@@ -62,62 +62,65 @@ fn survives_kills(
     let keep = if keeps_model { "--keep-model" } else { "" };
     let (flags, mut alerts_seen) = (format!("{MODEL} {ALERT_AT} {keep} --lateness 0s"), Vec::new());
     for (kill, new) in records.chunks(records.len().div_ceil(kills)).enumerate() {
-        let mut serving = Serving::start(&sandbox, &source_of(&server), &flags);
+        let process = spawn_board(&sandbox, &source_of(&server), &flags);
         // Every fifth kill may come while the board is still recovering.
-        let address = (kill % 5 != 4).then(|| serving.address(&sandbox));
+        let (board, _recovering) = if kill % 5 == 4 {
+            (None, Some(process))
+        } else {
+            (Some(Board::once_serving(&sandbox, process)), None)
+        };
         let (before, during) = new.split_at(new.len() / 4);
         server.state().records.extend_from_slice(before);
-        address.iter().for_each(|address| drop(trends_after(before, address)));
+        if let Some(board) = &board {
+            trends_after(before, board);
+        }
         for piece in during.chunks(during.len().div_ceil(8)) {
             server.state().records.extend_from_slice(piece);
             std::thread::sleep(Duration::from_millis(random.random_range(0..80)));
         }
-        alerts_seen.extend(address.iter().flat_map(|address| alert_ids(address)));
+        alerts_seen.extend(board.iter().flat_map(alert_ids));
     }
 
     server.state().faults.clear();
-    let mut serving = Serving::start(&sandbox, &source_of(&server), &flags);
-    let address = serving.address(&sandbox);
-    let trends = trends_after(&records, &address);
-    let board = get(&address, "")["board"].take();
-    assert_eq!(board["counts"]["posts"], records.iter().filter(is_counted).count(), "{board}");
-    assert_eq!(board["counts"]["gaps"], 0, "{board}");
+    let board = start_board(&sandbox, &source_of(&server), &flags);
+    let listed = trends_after(&records, &board);
+    let shown = board.get("")["board"].take();
+    assert_eq!(shown["counts"]["posts"], records.iter().filter(is_counted).count(), "{shown}");
+    assert_eq!(shown["counts"]["gaps"], 0, "{shown}");
 
     sandbox.ok(&format!("predict --posts all.jsonl --skip-bad-rows {MODEL} --out predicted"));
-    let mut predicted = csv::Reader::from_path(sandbox.path("predicted/predictions.csv")).unwrap();
-    let predicted: Vec<HashMap<String, String>> = predicted.deserialize().map(Result::unwrap).collect();
-    let listed = trends["hashtags"].as_array().unwrap();
+    let predicted = sandbox.rows("predicted/predictions.csv");
     assert!(predicted.len() > 5 && listed.len() == predicted.len(), "{listed:?}\n{predicted:?}");
     let forecast = if keeps_model { &["probability", "expected_posts"][..] } else { &[] };
     for (rank, row) in predicted.iter().enumerate() {
         let place = listed.iter().position(|trend| trend["hashtag"] == row["hashtag"]).unwrap();
         assert!(place == rank || !keeps_model);
         for &column in ["posts", "usual_posts", "target"].iter().chain(forecast) {
-            assert_eq!(listed[place][column].as_f64(), row[column].parse().ok(), "{column} of {row:?}");
+            assert_eq!(listed[place][column].as_f64(), row[column].as_f64(), "{column} of {row:?}");
         }
     }
 
-    let logged = alert_ids(&address);
+    let logged = alert_ids(&board);
     assert!(HashSet::<&String>::from_iter(logged.values()).len() == logged.len() && logged.len() > 10);
     assert!(!alerts_seen.is_empty() && alerts_seen.iter().all(|(number, id)| logged[number] == *id));
-    assert!(!format!("{board} {}", sandbox.read("log")).contains(TOKEN));
+    assert!(!format!("{shown} {}", sandbox.read("board.log")).contains(TOKEN));
     if keeps_model {
         let watched = sandbox.ok(&format!("watch --posts all.jsonl {MODEL} {ALERT_AT}"));
-        let id = |line| serde_json::from_str::<Value>(line).unwrap()["id"].as_str().unwrap().to_owned();
-        assert_eq!(Vec::from_iter(logged.into_values()), Vec::from_iter(watched.lines().map(id)));
+        let id = |alert: &Value| alert["id"].as_str().unwrap().to_owned();
+        assert_eq!(Vec::from_iter(logged.into_values()), Vec::from_iter(alerts(&watched).iter().map(id)));
     } else {
-        eventually("a retraining", || get(&address, "/record")["retrainings"].get(0).cloned());
-        assert_one_alert_for_each_surge(&address);
+        eventually("a retraining", || board.get("/record")["retrainings"].get(0).cloned());
+        assert_one_alert_for_each_surge(&board);
     }
 }
 
 /// A surge lasts a horizon at least, so two alerts of a hashtag that are closer are the same one under two ids.
-fn assert_one_alert_for_each_surge(address: &str) {
-    let mut later = HashMap::new();
-    for logged in get(address, "/alerts?limit=1000")["alerts"].as_array().unwrap() {
+fn assert_one_alert_for_each_surge(board: &Board) {
+    let mut latest = HashMap::new();
+    for logged in board.alerts() {
         let time = logged["alert"]["time"].as_str().unwrap().parse::<jiff::Timestamp>().unwrap().as_second();
-        let next = later.insert(logged["alert"]["hashtag"].to_string(), time);
-        assert!(next.is_none_or(|next| next - time >= 86_400), "{logged}");
+        let previous = latest.insert(logged["alert"]["hashtag"].to_string(), time);
+        assert!(previous.is_none_or(|previous| time - previous >= 86_400), "{logged}");
     }
 }
 

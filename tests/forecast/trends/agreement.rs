@@ -3,8 +3,8 @@
 use serde_json::Value;
 
 use super::world::{SETTINGS, TREND_MODEL, as_prediction, seconds, trained};
-use crate::common::{Cluster, GRAPH, Sandbox};
-use crate::{DAY, Posts, alerts, predictions, rows_of, time};
+use crate::common::{Cluster, GRAPH, Sandbox, alerts};
+use crate::forecast::{DAY, Posts, predictions, time};
 
 /// What `predict` lists for the posts up to a time, at which there is a post.
 fn cut_at(sandbox: &Sandbox, posts: &Posts, now: i64, arguments: &str) -> Vec<Value> {
@@ -26,7 +26,7 @@ fn cutting_the_posts_at_a_time_changes_no_forecast_for_that_time() {
     sandbox.write("hourly.csv", posts.file(&posts.rows));
     for arguments in [format!("{TREND_MODEL} {GRAPH}"), SETTINGS.into()] {
         sandbox.ok(&format!("predict --posts hourly.csv {arguments} --every 5h --out whole"));
-        let history = rows_of(&sandbox, "whole/history.csv");
+        let history = sandbox.rows("whole/history.csv");
         for row in [100, history.len() / 2, history.len() - 100].map(|index| &history[index]) {
             let then = history.iter().filter(|it| it["time"] == row["time"]).map(as_prediction);
             assert_eq!(cut_at(&sandbox, &posts, seconds(row, "time"), &arguments), Vec::from_iter(then));
@@ -57,10 +57,10 @@ fn one_run_daily_runs_and_a_cluster_agree() {
             let predict =
                 format!("predict --posts day.csv {arguments} --state {state} --every 1d --out daily");
             sandbox.ok(&if day % 10 == 5 { cluster.to(&predict) } else { predict });
-            history.extend(rows_of(&sandbox, "daily/history.csv"));
+            history.extend(sandbox.rows("daily/history.csv"));
         }
         assert_eq!(sandbox.read("daily/predictions.csv"), expected);
-        assert!(history == rows_of(&sandbox, "once/history.csv"));
+        assert!(history == sandbox.rows("once/history.csv"));
     }
 }
 

@@ -3,8 +3,8 @@
 use std::fs::File;
 
 use super::world::{SETTINGS, TREND_MODEL, trained};
-use crate::common::{GRAPH, POSTS, Ran, Sandbox, shared};
-use crate::{Posts, alerts, predictions, rows_of};
+use crate::common::{GRAPH, POSTS, Ran, Sandbox, alerts, shared};
+use crate::forecast::{MODEL, Posts, predictions, train};
 
 #[test]
 fn predict_needs_only_posts_and_its_rows_hold_together() {
@@ -15,7 +15,7 @@ fn predict_needs_only_posts_and_its_rows_hold_together() {
     assert_eq!(sandbox.read("all/predictions.csv"), sandbox.read("out/predictions.csv"));
     assert!(predictions(&sandbox, "out").is_sorted_by_key(|row| -row["probability"].as_f64().unwrap()));
 
-    let history = rows_of(&sandbox, "out/history.csv");
+    let history = sandbox.rows("out/history.csv");
     let learned = Vec::from_iter(history.iter().filter(|row| row["probability"].is_f64()));
     assert!(learned.len() > 500);
     for row in learned {
@@ -99,10 +99,7 @@ fn run_trains_a_trend_model_even_from_a_pipe() {
     let ran = Ran::from(run.stdin(File::open(sandbox.path("posts.csv")).unwrap()).output().unwrap());
     assert!(ran.status == Some(0) && ran.stdout.contains("Trained a trend model"), "{ran:?}");
     sandbox.ok(&format!("train {GRAPH} --posts posts.csv {study} --out train"));
-    assert!(
-        std::fs::read(sandbox.path("run/model.gsm")).unwrap()
-            == std::fs::read(sandbox.path("train/model.gsm")).unwrap()
-    );
+    assert!(sandbox.bytes("run/model.gsm") == sandbox.bytes("train/model.gsm"));
     let metrics = sandbox.json("run/metrics.json");
     assert!(metrics["data"].is_object() && metrics["trend"] == sandbox.json("train/metrics.json")["trend"]);
 
@@ -144,8 +141,8 @@ fn excluding_hashtags_and_users_is_like_not_having_them() {
 #[test]
 fn a_state_of_the_wrong_kind_is_named_and_left_whole() {
     let sandbox = trained();
-    crate::train(&sandbox, &format!("{GRAPH} --posts posts.csv"), "");
-    let forecaster = format!("{GRAPH} {}", crate::MODEL);
+    train(&sandbox, &format!("{GRAPH} --posts posts.csv"), "");
+    let forecaster = format!("{GRAPH} {MODEL}");
     for (state, counted_with, refused, words) in [
         ("a", &forecaster[..], "", "a forecaster"),
         ("a", &forecaster, TREND_MODEL, "a forecaster"),
@@ -160,7 +157,7 @@ fn a_state_of_the_wrong_kind_is_named_and_left_whole() {
         }
         assert!(bytes() == before);
     }
-    sandbox.refused(&format!("predict --posts posts.csv {} --out out", crate::MODEL), &["needs a graph"]);
+    sandbox.refused(&format!("predict --posts posts.csv {MODEL} --out out"), &["needs a graph"]);
     sandbox.refused(
         &format!("predict --posts posts.csv {TREND_MODEL} --viral-at 9 --out out"),
         &["--viral-at of 15"],

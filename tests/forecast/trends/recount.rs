@@ -7,7 +7,7 @@ use rand::{RngExt, SeedableRng};
 
 use super::world::seconds;
 use crate::common::Sandbox;
-use crate::{DAY, rows_of};
+use crate::forecast::DAY;
 
 const PREDICT_AT: usize = 3;
 const VIRAL_AT: f64 = 6.0;
@@ -42,7 +42,7 @@ fn recent_usual_and_target_equal_a_naive_recount() {
             "predict --posts posts.csv --horizon {horizon} --predict-at {PREDICT_AT} --viral-at {VIRAL_AT} --every {step} --out out"
         ));
 
-        let history = rows_of(&sandbox, "out/history.csv");
+        let history = sandbox.rows("out/history.csv");
         let key =
             |row: &serde_json::Value| (seconds(row, "time"), row["hashtag"].as_str().unwrap().to_owned());
         let mut listed = BTreeMap::from_iter(history.iter().map(|row| (key(row), row)));

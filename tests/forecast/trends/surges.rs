@@ -1,8 +1,8 @@
 //! What a trends engineer would plant in a network, to see what is listed and alerted.
 
 use super::world::{TREND_MODEL, seconds, trained};
-use crate::common::Sandbox;
-use crate::{DAY, Posts, alerts, predictions, time};
+use crate::common::{Sandbox, alerts};
+use crate::forecast::{DAY, Posts, predictions, time};
 
 const HOUR: i64 = 3600;
 

@@ -1,9 +1,5 @@
 //! Forecasts through the real binary: features that do not leak, `predict` and `watch`.
 
-#![allow(clippy::unwrap_used)]
-
-#[path = "../common/mod.rs"]
-mod common;
 mod dates;
 mod leak;
 mod memory;
@@ -12,12 +8,12 @@ mod retries;
 mod trends;
 mod versions;
 mod watch;
-mod watching;
 
 use std::collections::BTreeMap;
 
-use common::{GRAPH, Sandbox};
 use serde_json::Value;
+
+use crate::common::{GRAPH, Sandbox};
 
 /// With these, the made-up world gives the forecaster's correction its full weight.
 const METHOD: &str = "--predict-at 10 --viral-at 40 --horizon 3d";
@@ -73,20 +69,12 @@ fn time(row: &str) -> i64 {
 
 /// The rows of the predictions.csv in a folder, in order, as `watch` would write them.
 fn predictions(sandbox: &Sandbox, folder: &str) -> Vec<Value> {
-    rows_of(sandbox, &format!("{folder}/predictions.csv"))
-}
-
-fn rows_of(sandbox: &Sandbox, file: &str) -> Vec<Value> {
-    let mut reader = csv::Reader::from_path(sandbox.path(file)).unwrap();
-    let header = reader.headers().unwrap().clone();
-    let cell = |text: &str| serde_json::from_str(text).unwrap_or(Value::from(text));
-    reader.records().map(|row| header.iter().zip(row.unwrap().iter().map(cell)).collect()).collect()
+    sandbox.rows(&format!("{folder}/predictions.csv"))
 }
 
 fn forecasts(rows: &[Value]) -> Forecasts {
     let entry = |row: &Value| {
         let text = |key: &str| row[key].as_str().unwrap().to_owned();
-
         (text("hashtag"), (row["probability"].as_f64().unwrap(), text("reached_at"), text("drivers")))
     };
     let forecasts: Forecasts = rows.iter().map(entry).collect();
@@ -100,8 +88,4 @@ fn all_at_once(sandbox: &Sandbox, input: &str) -> Forecasts {
     let forecasts = forecasts(&predictions(sandbox, "at-once"));
     assert!(forecasts.len() > 30);
     forecasts
-}
-
-fn alerts(output: &str) -> Vec<Value> {
-    output.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
 }

@@ -1,10 +1,5 @@
 //! A cluster that many people share: jobs that do not hurt each other, and that do not fail without need.
 
-#![allow(clippy::unwrap_used)]
-
-#[path = "../common/mod.rs"]
-mod common;
-
 mod buckets;
 mod jobs;
 mod messages;

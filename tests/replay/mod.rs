@@ -1,17 +1,14 @@
 //! The sharded replay gives the features of the definitions, however it is run.
 
-#![allow(clippy::unwrap_used)]
-
-#[path = "../common/mod.rs"]
-mod common;
 mod naive;
 
 use std::collections::BTreeSet;
 
-use common::{Cluster, GRAPH, POSTS, Sandbox, Table, shared};
 use naive::{Post, World};
 use rand::rngs::StdRng;
 use rand::{RngExt, SeedableRng};
+
+use crate::common::{Cluster, GRAPH, POSTS, Sandbox, Table, shared};
 
 /// Hubs, repeated edges, self-follows, tied times, repeat posters, and authors whom the graph lacks.
 fn random_world(rng: &mut StdRng, n: usize) -> World {

@@ -1,15 +1,11 @@
 //! Stored data that earlier releases wrote opens whole, and gives the numbers that it gave then.
 
-#![allow(clippy::unwrap_used)]
-
-#[path = "../common/mod.rs"]
-mod common;
-
-use common::{Cluster, GRAPH, Sandbox, golden};
 use groundswell_core::Key;
 use groundswell_core::envelope::{Format, HEADER_BYTES};
 use groundswell_proto::journal::JobRecord;
 use prost::Message;
+
+use crate::common::{Cluster, GRAPH, Sandbox, golden, until};
 
 const FINGERPRINT: &str = "3080e12904bb96cbf5b696199616d477";
 const ENDED_JOB: &str = "01a2e0a24561";
@@ -81,7 +77,7 @@ fn edit_journal(sandbox: &Sandbox, key: &str, edit: impl FnOnce(&[u8]) -> Vec<u8
     drop(journal);
     // sled's threads let go of its lock a little later.
     let file = std::fs::File::open(sandbox.path("coordinator/journal/db")).unwrap();
-    common::until("the journal to be closed", || file.try_lock().is_ok());
+    until("the journal to be closed", || file.try_lock().is_ok());
     file.unlock().unwrap();
 }
 
@@ -112,7 +108,7 @@ fn a_job_resumes_with_the_stages_that_were_journalled() {
 
 /// Gives a file another format version, and the checksum that goes with it.
 fn set_version(sandbox: &Sandbox, name: &str, version: u64) {
-    let file = std::fs::read(sandbox.path(name)).unwrap();
+    let file = sandbox.bytes(name);
     let format = Format { name: "", magic: *file.first_chunk().unwrap(), version };
     let body = &file[HEADER_BYTES..file.len() - size_of::<u64>()];
     format.write(std::fs::File::create(sandbox.path(name)).unwrap(), &[body]).unwrap();

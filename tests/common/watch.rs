@@ -2,28 +2,23 @@
 
 use std::fs::File;
 use std::io::Write;
-use std::process::{Child, Stdio};
+use std::process::Stdio;
 
 use serde_json::Value;
 
-use crate::common::{Sandbox, eventually, until};
-use crate::{MODEL, alerts};
+use super::{Process, Sandbox, until};
 
-/// A watch whose standard input stays open. It is killed when dropped.
-pub struct Watching<'a> {
+/// A watch whose standard input stays open. Its outputs go to the files `alerts` and `notes`.
+pub struct Watch<'a> {
     sandbox: &'a Sandbox,
-    pub process: Child,
+    pub process: Process,
 }
 
-impl<'a> Watching<'a> {
+impl<'a> Watch<'a> {
     pub fn start(sandbox: &'a Sandbox, arguments: &str) -> Self {
-        Self::start_with(sandbox, &format!("{MODEL} {arguments}"))
-    }
-
-    pub fn start_with(sandbox: &'a Sandbox, arguments: &str) -> Self {
         let [out, err] = ["alerts", "notes"].map(|name| File::create(sandbox.path(name)).unwrap());
         let mut command = sandbox.command(&format!("watch --posts - {arguments}"));
-        let process = command.stdin(Stdio::piped()).stdout(out).stderr(err).spawn().unwrap();
+        let process = Process::spawn(command.stdin(Stdio::piped()).stdout(out).stderr(err));
         Self { sandbox, process }
     }
 
@@ -49,15 +44,12 @@ impl<'a> Watching<'a> {
     /// Waits for it to end with a status, and returns its alerts.
     #[track_caller]
     pub fn ended(mut self, status: Option<i32>) -> Vec<Value> {
-        let ended = eventually("the watch to end", || self.process.try_wait().unwrap());
-        assert_eq!(ended.code(), status, "{}", self.sandbox.read("notes"));
+        assert_eq!(self.process.ended(), status, "{}", self.sandbox.read("notes"));
         alerts(&self.sandbox.read("alerts"))
     }
 }
 
-impl Drop for Watching<'_> {
-    fn drop(&mut self) {
-        self.process.kill().ok();
-        self.process.wait().ok();
-    }
+/// The alerts in what `watch` printed.
+pub fn alerts(output: &str) -> Vec<Value> {
+    output.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
 }

@@ -1,24 +1,16 @@
 //! Graphs that change: unfollows, updates and rollbacks.
 
-#![allow(clippy::unwrap_used)]
-
-#[path = "../common/mod.rs"]
-mod common;
 mod naive;
 mod property;
 
-use common::{Cluster, GRAPH, POSTS, Sandbox, until};
 use naive::{Change, jetstream};
+
+use crate::common::{Cluster, GRAPH, POSTS, Sandbox, assert_says, until};
 
 const NOON: u64 = 1_750_000_000_000_000;
 
 fn delete(follower: &str, key: &str) -> Change {
     Change::DeleteRecord(follower.into(), key.into())
-}
-
-#[track_caller]
-fn assert_says(output: &str, words: &[&str]) {
-    words.iter().for_each(|word| assert!(output.contains(word), "{word:?} is not in:\n{output}"));
 }
 
 #[test]

@@ -11,10 +11,6 @@
 //!
 //! `TMPDIR=/dev/shm` and `MIMALLOC_ALLOW_THP=0` spare each short-lived process its syncs and its huge pages.
 
-#![allow(clippy::unwrap_used)]
-
-#[path = "../common/mod.rs"]
-mod common;
 mod fault;
 mod work;
 
@@ -25,16 +21,17 @@ use std::sync::atomic::{AtomicU64, Ordering::SeqCst};
 use std::thread::{self, ScopedJoinHandle};
 use std::time::{Duration, Instant};
 
-use common::{BoardResults, Cluster, Sandbox, Server};
 use rand::rngs::StdRng;
 use rand::{RngExt, SeedableRng};
 use work::{Acknowledged, STEPS, Work, World};
 
+use crate::common::{BoardResults, Cluster, Sandbox, Server};
+
 /// Restoring nearly doubles the cost of a round.
 const BACKUP_ONE_IN: u64 = 4;
 
-/// A fault, and the kinds of work that were under way when it struck.
-struct Strike(fault::Fault, BTreeSet<String>);
+/// A fault, and the kinds of work that were under way when it was injected.
+struct Injection(fault::Fault, BTreeSet<String>);
 
 #[test]
 fn all_acknowledged_work_gives_the_same_result_whatever_goes_wrong() {
@@ -61,14 +58,15 @@ fn all_acknowledged_work_gives_the_same_result_whatever_goes_wrong() {
         Vec::from_iter(threads.into_iter().flat_map(|thread| thread.join().unwrap()))
     });
 
-    let strikes = Vec::from_iter(outcomes.iter().flatten().flatten());
+    let injections = Vec::from_iter(outcomes.iter().flatten().flatten());
     let mut counts = BTreeMap::<String, usize>::new();
-    for Strike(fault, work) in &strikes {
+    for Injection(fault, work) in &injections {
         for counted in work.iter().map(|work| format!("during {work}")).chain([format!("fault {fault:?}")]) {
             *counts.entry(counted).or_default() += 1;
         }
     }
-    let (faults, struck) = (strikes.len(), strikes.iter().filter(|Strike(_, work)| !work.is_empty()).count());
+    let (faults, struck) =
+        (injections.len(), injections.iter().filter(|Injection(_, work)| !work.is_empty()).count());
     println!("{rounds} rounds with {faults} faults, of which {struck} struck running work: {counts:#?}");
     let failed = Vec::from_iter(outcomes.iter().filter_map(|outcome| outcome.as_ref().err()));
     assert!(failed.is_empty(), "these rounds failed: {failed:?}");
@@ -76,7 +74,7 @@ fn all_acknowledged_work_gives_the_same_result_whatever_goes_wrong() {
 }
 
 /// Does the work under faults. Some rounds take a backup meanwhile, and then do the work again from that.
-fn round(number: u64, world: &World, expected: &BoardResults) -> Vec<Strike> {
+fn round(number: u64, world: &World, expected: &BoardResults) -> Vec<Injection> {
     let (mut rng, sandbox) = (StdRng::seed_from_u64(number), Sandbox::new());
     let mut cluster = start(world, &sandbox, 3, rng.random_range(1..=2));
     let work = &Work::new(world, &sandbox, &cluster.coordinator.address, Acknowledged::default());
@@ -87,7 +85,7 @@ fn round(number: u64, world: &World, expected: &BoardResults) -> Vec<Strike> {
     let backup_at = if rng.random() { moments[0] } else { rng.random_range(1.0..STEPS as f64) };
 
     let began = Instant::now();
-    let (strikes, backed_up) = thread::scope(|threads| {
+    let (injections, backed_up) = thread::scope(|threads| {
         let running = Arc::new(threads.spawn(|| work.run()));
         let backup = number.is_multiple_of(BACKUP_ONE_IN).then(|| {
             let running = running.clone();
@@ -96,13 +94,13 @@ fn round(number: u64, world: &World, expected: &BoardResults) -> Vec<Strike> {
                 work.back_up()
             })
         });
-        let strikes = Vec::from_iter(moments.iter().map(|&moment| {
+        let injections = Vec::from_iter(moments.iter().map(|&moment| {
             wait_for(moment, work, &running, began);
             let mut under_way = running_stages(&cluster.coordinator);
             under_way.extend(work.calls_under_way().into_iter().map(String::from));
-            Strike(fault::inflict_any(&mut cluster, &sandbox, &mut rng), under_way)
+            Injection(fault::inject_any(&mut cluster, &sandbox, &mut rng), under_way)
         }));
-        (strikes, backup.map(|backup| backup.join().unwrap()))
+        (injections, backup.map(|backup| backup.join().unwrap()))
     });
     assert_eq!(work.results(), *expected);
     drop(cluster);
@@ -112,7 +110,7 @@ fn round(number: u64, world: &World, expected: &BoardResults) -> Vec<Strike> {
         other.ok(&format!("restore {} --data coordinator", sandbox.path("backups").display()));
         assert_eq!(run_without_faults(world, &other, acknowledged), *expected);
     }
-    strikes
+    injections
 }
 
 fn run_without_faults(world: &World, sandbox: &Sandbox, acknowledged: Acknowledged) -> BoardResults {

@@ -1,4 +1,4 @@
-//! The way from async code to work that blocks.
+//! Runs blocking work on other threads, and turns their panics into errors.
 
 use groundswell_core::{Error, Result};
 
@@ -8,10 +8,15 @@ pub(crate) async fn blocking<T: Send + 'static>(
 ) -> Result<T> {
     let span = tracing::Span::current();
     let done = tokio::task::spawn_blocking(move || span.in_scope(work)).await;
-    done.map_err(|panic| Error::Internal(format!("this is a bug in Groundswell: {panic}")))?
+    done.map_err(bug)?
 }
 
 /// The outcome of a thread's work. A panic in it fails only that work.
 pub(crate) fn outcome_of<T>(thread: std::thread::JoinHandle<Result<T>>) -> Result<T> {
-    thread.join().unwrap_or_else(|_| Err(Error::Internal("this is a bug in Groundswell".into())))
+    thread.join().unwrap_or_else(|_| Err(bug("a thread panicked")))
+}
+
+/// The error for something that should never happen.
+pub(crate) fn bug(cause: impl std::fmt::Display) -> Error {
+    Error::Internal(format!("this is a bug in Groundswell: {cause}"))
 }

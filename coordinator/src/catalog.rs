@@ -3,7 +3,7 @@
 //! A graph's files lie in a folder named by its fingerprint, and a name only points at one. A name or a
 //! job keeps a [`StoredGraph`] alive by holding it; a sweep removes those that nobody holds. So giving a name
 //! to another graph is one write to the catalog, and a running job never loses its own. A name's earlier
-//! versions keep their files, and nothing else: no memory, and no room on the workers.
+//! versions keep their files on the coordinator's disk, but take no memory and no space on the workers.
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -12,6 +12,8 @@ use std::sync::{Arc, OnceLock, Weak};
 
 use groundswell_core::{Error, IoContext, Result};
 use groundswell_graph::{Graph, Manifest};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 use tempfile::TempDir;
 use tokio::sync::watch;
 
@@ -33,12 +35,12 @@ impl StoredGraph {
     }
 
     /// The graph with its users, which are read on the first call.
-    pub(crate) fn graph(&self) -> Result<&Arc<Graph>> {
+    pub(crate) fn graph(&self) -> Result<Arc<Graph>> {
         if let Some(graph) = self.graph.get() {
-            return Ok(graph);
+            return Ok(graph.clone());
         }
         let graph = Graph::open(&self.folder, self.manifest.clone())?;
-        Ok(self.graph.get_or_init(|| graph.into()))
+        Ok(self.graph.get_or_init(|| graph.into()).clone())
     }
 }
 
@@ -61,14 +63,12 @@ impl GraphCatalog {
         fs::create_dir_all(&folder).at(&folder)?;
         let (names, graphs, in_use, switches) = Default::default();
         let mut catalog = Self { store: store.clone(), folder, names, graphs, in_use, switches };
-        for manifest in store.range("graph/", "graph0") {
-            let manifest: Manifest =
-                serde_json::from_slice(&manifest?).map_err(|error| store.failure(error))?;
+        for entry in store.entries("graph/") {
+            let manifest: Manifest = catalog.decode(&entry?.1)?;
             catalog.graphs.insert(manifest.summary.fingerprint, Weak::new());
         }
-        for record in store.range("name/", "name0") {
-            let record: NameRecord =
-                serde_json::from_slice(&record?).map_err(|error| store.failure(error))?;
+        for entry in store.entries("name/") {
+            let record: NameRecord = catalog.decode(&entry?.1)?;
             let stored = catalog.stored(&record.current.fingerprint)?;
             // A command's own workers need only the graph that it uses.
             if config.is_server() {
@@ -77,7 +77,7 @@ impl GraphCatalog {
             catalog.names.insert(record.name.clone(), (record, stored));
         }
         // What is not in the catalog is left from a load that was cut short.
-        for name in disk::names_in(&catalog.folder)?.iter().filter(|name| is_ours(name)) {
+        for name in disk::names_in(&catalog.folder)?.iter().filter(|name| is_graph_folder(name)) {
             if !catalog.graphs.contains_key(name) {
                 disk::remove_folder(&catalog.folder.join(name));
             }
@@ -99,13 +99,12 @@ impl GraphCatalog {
         TempDir::with_prefix_in("loading-", &self.folder).at(&self.folder)
     }
 
-    /// Takes in a loaded graph. Loading the same one again replaces its files, which mends any damage.
+    /// Adds a loaded graph. Loading the same one again replaces its files, which repairs any damage.
     pub(crate) fn add(&mut self, loaded: TempDir, graph: Graph) -> Result<Arc<StoredGraph>> {
         let fingerprint = graph.fingerprint().to_owned();
         let folder = self.folder.join(&fingerprint);
         disk::move_files(loaded.path(), &folder, false)?;
-        let manifest = serde_json::to_vec(&graph.manifest).map_err(|error| self.store.failure(error))?;
-        self.store.write([(format!("graph/{fingerprint}"), Some(manifest))])?;
+        self.write_json(format!("graph/{fingerprint}"), &graph.manifest)?;
         let stored = self.lease(&fingerprint)?;
         stored.graph.get_or_init(|| graph.into());
         Ok(stored)
@@ -118,7 +117,7 @@ impl GraphCatalog {
         Ok(stored)
     }
 
-    /// The same, by name.
+    /// Leases the current version of a named graph.
     pub(crate) fn lease_named(&mut self, name: &str) -> Result<Arc<StoredGraph>> {
         let (_, stored) = self.named(name)?;
         self.put_in_use(&stored);
@@ -147,7 +146,7 @@ impl GraphCatalog {
         Ok(())
     }
 
-    /// What `job` had to tell, if it is the last to have changed the name.
+    /// The output of `job`, if it is the last job to have changed the name.
     pub(crate) fn output_of(&self, name: &str, job: &str) -> Option<String> {
         self.names.get(name).filter(|(record, _)| record.job == job).map(|(record, _)| record.output.clone())
     }
@@ -178,8 +177,7 @@ impl GraphCatalog {
     }
 
     fn put(&mut self, record: NameRecord, stored: Arc<StoredGraph>) -> Result<()> {
-        let value = serde_json::to_vec(&record).map_err(|error| self.store.failure(error))?;
-        self.store.write([(format!("name/{}", record.name), Some(value))])?;
+        self.write_json(format!("name/{}", record.name), &record)?;
         self.names.insert(record.name.clone(), (record, stored));
         self.switches.send_replace(());
         Ok(())
@@ -213,13 +211,21 @@ impl GraphCatalog {
         if let Some(stored) = self.graphs.get(fingerprint).and_then(Weak::upgrade) {
             return Ok(stored);
         }
-        let gone = || Error::NotFound("the job's graph is no longer stored; submit the job again".into());
-        let manifest = self.store.get(&format!("graph/{fingerprint}"))?.ok_or_else(gone)?;
-        let manifest = serde_json::from_slice(&manifest).map_err(|error| self.store.failure(error))?;
+        let manifest = self.store.get(&format!("graph/{fingerprint}"))?.ok_or_else(no_longer_stored)?;
+        let manifest = self.decode(&manifest)?;
         let stored =
             Arc::new(StoredGraph { manifest, folder: self.folder.join(fingerprint), graph: OnceLock::new() });
         self.graphs.insert(fingerprint.into(), Arc::downgrade(&stored));
         Ok(stored)
+    }
+
+    fn write_json(&self, key: String, value: &impl Serialize) -> Result<()> {
+        let json = serde_json::to_vec(value).map_err(|error| self.store.failure(error))?;
+        self.store.write([(key, Some(json))])
+    }
+
+    fn decode<T: DeserializeOwned>(&self, json: &[u8]) -> Result<T> {
+        serde_json::from_slice(json).map_err(|error| self.store.failure(error))
     }
 
     fn put_in_use(&self, stored: &Arc<StoredGraph>) {
@@ -230,7 +236,11 @@ impl GraphCatalog {
     }
 }
 
+pub(crate) fn no_longer_stored() -> Error {
+    Error::NotFound("the job's graph is no longer stored; submit the job again".into())
+}
+
 /// Whether we could have made a folder of that name. `--data` may point at a folder that holds other things.
-fn is_ours(name: &str) -> bool {
+fn is_graph_folder(name: &str) -> bool {
     name.starts_with("loading-") || (name.len() == 32 && name.bytes().all(|byte| byte.is_ascii_hexdigit()))
 }

@@ -16,8 +16,8 @@ const FORMAT_KEY: &str = "format";
 
 pub(crate) const SLED_FOLDER: &str = "journal";
 
-/// One failed write disables sled until it is opened again. So a file of this size is kept beside it, to
-/// be given up when the disk fills: enough to record why the jobs failed.
+/// One failed write disables sled until it is opened again. So a file of this size is kept beside it, and is
+/// removed when the disk fills. That leaves enough space to record why the jobs failed.
 const RESERVE_BYTES: usize = 8 << 20;
 
 /// A sled database whose writes are atomic, and on disk before they return.
@@ -131,7 +131,8 @@ impl Store {
         }
         let has_reserve =
             fs::metadata(self.reserve_file()).is_ok_and(|file| file.len() == RESERVE_BYTES as u64);
-        if self.free_bytes() < RESERVE_BYTES as u64 * if has_reserve { 1 } else { 2 } {
+        let needed = if has_reserve { RESERVE_BYTES } else { 2 * RESERVE_BYTES };
+        if self.free_bytes() < needed as u64 {
             return Err(io::Error::from(io::ErrorKind::StorageFull)).at(&self.folder);
         }
         if has_reserve {
@@ -154,7 +155,7 @@ impl Store {
     }
 }
 
-/// sled tells a lock that is held from other failures only by its message.
+/// Only the message of an error from sled tells that another process holds its lock.
 fn open_sled(settings: sled::Config, folder: &Path) -> Result<sled::Db> {
     let shown = folder.display();
     match settings.open() {

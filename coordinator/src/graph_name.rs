@@ -15,20 +15,20 @@ const EARLIER_VERSIONS: usize = 2;
 pub(crate) struct NameRecord {
     pub(crate) name: String,
     #[serde(flatten)]
-    pub(crate) current: Version,
+    pub(crate) current: GraphVersion,
     /// The versions that it can be rolled back to, oldest first.
     #[serde(default)]
-    pub(crate) earlier: Vec<Version>,
+    pub(crate) earlier: Vec<GraphVersion>,
     /// The last job that changed it, which must not do so again if it is resumed.
     pub(crate) job: String,
-    /// What that job has to tell.
+    /// That job's output.
     #[serde(default)]
     pub(crate) output: String,
 }
 
 /// One version of a named graph.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Version {
+pub(crate) struct GraphVersion {
     /// Counts from 1.
     #[serde(rename = "version", default = "first_version")]
     pub(crate) number: u64,
@@ -46,7 +46,7 @@ impl NameRecord {
         let number = before.map_or(first_version(), |before| before.current.number + 1);
         let mut earlier = Vec::from_iter(before.into_iter().flat_map(Self::versions).cloned());
         earlier.drain(..earlier.len().saturating_sub(EARLIER_VERSIONS));
-        let current = Version { number, fingerprint: fingerprint.into(), time: SystemTime::now() };
+        let current = GraphVersion { number, fingerprint: fingerprint.into(), time: SystemTime::now() };
         Self { name: name.into(), current, earlier, job: job.into(), output: String::new() }
     }
 
@@ -65,12 +65,12 @@ impl NameRecord {
     }
 
     /// Every version that is kept, oldest first.
-    pub(crate) fn versions(&self) -> impl Iterator<Item = &Version> {
+    pub(crate) fn versions(&self) -> impl Iterator<Item = &GraphVersion> {
         self.earlier.iter().chain([&self.current])
     }
 }
 
-/// Fails unless a graph can be called so.
+/// Fails unless this is a valid name for a graph.
 pub(crate) fn check_spelling(name: &str) -> Result<()> {
     let is_plain = |c: char| c.is_ascii_alphanumeric();
     let is_valid = name.starts_with(is_plain) && name.chars().all(|c| is_plain(c) || "._-".contains(c));

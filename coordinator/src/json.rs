@@ -8,6 +8,8 @@ use prost::Message;
 use prost_reflect::{DescriptorPool, DynamicMessage, MessageDescriptor, SerializeOptions};
 use serde_json::Value;
 
+use crate::blocking::bug;
+
 pub(crate) static DESCRIPTORS: LazyLock<DescriptorPool> =
     LazyLock::new(|| DescriptorPool::decode(v1::DESCRIPTORS).expect("the build compiled them"));
 
@@ -21,7 +23,7 @@ pub fn to_json(name: &str, message: &impl Message) -> Result<Value> {
     message.serialize_with_options(serde_json::value::Serializer, &options).map_err(bug)
 }
 
-/// The reverse, for what a caller sent.
+/// A message of the public API from the JSON that a caller sent.
 pub(crate) fn from_json<T: Message + Default>(name: &str, json: Value) -> Result<T> {
     let message = DynamicMessage::deserialize(descriptor(name)?, json);
     message
@@ -32,8 +34,4 @@ pub(crate) fn from_json<T: Message + Default>(name: &str, json: Value) -> Result
 
 pub(crate) fn descriptor(name: &str) -> Result<MessageDescriptor> {
     DESCRIPTORS.get_message_by_name(&format!("groundswell.v1.{name}")).ok_or_else(|| bug(name))
-}
-
-fn bug(cause: impl std::fmt::Display) -> Error {
-    Error::Internal(format!("this is a bug in Groundswell: {cause}"))
 }

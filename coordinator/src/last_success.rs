@@ -8,7 +8,7 @@ use crate::disk::Store;
 pub(crate) const BACKUP: &str = "backup";
 const PREFIX: &str = "success/";
 
-/// Reports a success, and gives the change to the journal that keeps it.
+/// Sets the metric for a success, and returns the change to the journal that stores it.
 pub(crate) fn record(kind: &str, time: Timestamp) -> (String, Option<Vec<u8>>) {
     report(kind, time.seconds);
     (format!("{PREFIX}{kind}"), Some(time.seconds.to_string().into()))
@@ -19,11 +19,13 @@ pub(crate) fn get(store: &Store, kind: &str) -> Result<Option<Timestamp>> {
     Ok(seconds.map(|seconds| Timestamp { seconds, nanos: 0 }))
 }
 
-/// Reports the successes from before this process.
+/// Sets the metrics for the successes from before this process started.
 pub(crate) fn report_stored(store: &Store) -> Result<()> {
     for entry in store.entries(PREFIX) {
         let (key, value) = entry?;
-        parse(&value).into_iter().for_each(|seconds| report(&key[PREFIX.len()..], seconds));
+        if let Some(seconds) = parse(&value) {
+            report(&key[PREFIX.len()..], seconds);
+        }
     }
     Ok(())
 }

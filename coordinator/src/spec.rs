@@ -1,9 +1,15 @@
 //! The inputs and the graph that each kind of job's spec names.
 
+use groundswell_proto::journal::JobRecord;
 use groundswell_proto::v1::graph_choice::Source;
 use groundswell_proto::v1::input::Location;
 use groundswell_proto::v1::job_spec::Kind;
 use groundswell_proto::v1::*;
+
+/// The spec of a job that has not ended.
+pub(crate) fn of_record(record: &JobRecord) -> Option<&Kind> {
+    record.spec.as_ref()?.kind.as_ref()
+}
 
 /// The graph that a job works on.
 pub(crate) fn graph_source(kind: &Kind) -> Option<&Source> {
@@ -32,6 +38,14 @@ pub(crate) fn changed_graph(kind: &Kind) -> Option<&str> {
 /// The named graph that a job uses, loads or updates.
 pub(crate) fn graph_name(kind: &Kind) -> Option<&str> {
     if let Some(Source::Name(name)) = graph_source(kind) { Some(name) } else { changed_graph(kind) }
+}
+
+/// The named graph that a forecast uses.
+pub(crate) fn forecast_graph_name(spec: &ForecastSpec) -> Option<&str> {
+    match spec.graph.as_ref()?.source.as_ref()? {
+        Source::Name(name) => Some(name),
+        Source::Files(_) => None,
+    }
 }
 
 /// Every list of inputs in a spec.
@@ -79,7 +93,6 @@ pub(crate) fn inputs(kind: &mut Kind) -> Vec<&mut Vec<Input>> {
         Kind::Explain(spec) => {
             (of_graph(&mut spec.graph), vec![&mut spec.posts, &mut spec.users, &mut spec.exclude_users])
         }
-
         Kind::Run(_) | Kind::Predict(_) | Kind::Serve(_) => (vec![], vec![]),
     };
     lists.extend(own);
@@ -91,7 +104,7 @@ pub(crate) fn all_inputs(kind: &Kind) -> Vec<Input> {
     inputs(&mut kind.clone()).into_iter().flat_map(std::mem::take).collect()
 }
 
-/// The same without a folder of features, which may hold earlier results: only the dataset in it is read.
+/// Every input except a folder of features. That may also hold earlier results, and only the dataset in it is read.
 pub(crate) fn inputs_but_features(kind: &Kind) -> Vec<Input> {
     let mut kind = kind.clone();
     if let Kind::Evaluate(EvaluateSpec { features, .. }) | Kind::Train(TrainSpec { features, .. }) = &mut kind

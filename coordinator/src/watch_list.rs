@@ -3,9 +3,10 @@
 use std::collections::BTreeMap;
 use std::time::SystemTime;
 
-use groundswell_proto::v1::watch_hashtags_response::Event;
-use groundswell_proto::v1::{Watch, WatchStart, graph_choice};
+use groundswell_proto::v1::{Watch, WatchStart};
 use tokio::sync::watch;
+
+use crate::spec::forecast_graph_name;
 
 /// A client chooses the name of its stream, and this much of it is shown.
 const NAME_CHARS: usize = 200;
@@ -14,19 +15,23 @@ const NAME_CHARS: usize = 200;
 pub(crate) struct WatchList(watch::Sender<BTreeMap<String, Watch>>);
 
 /// A watch is listed until this is dropped.
-pub(crate) struct ListedWatch(WatchList, String);
+pub(crate) struct ListedWatch {
+    watches: watch::Sender<BTreeMap<String, Watch>>,
+    id: String,
+}
 
 impl WatchList {
     pub(crate) fn add(&self, id: &str, start: &WatchStart) -> ListedWatch {
-        let graph = match start.forecast.as_ref().and_then(|it| it.graph.as_ref()?.source.as_ref()) {
-            Some(graph_choice::Source::Name(name)) => name.chars().take(NAME_CHARS).collect(),
-            _ => String::new(),
+        let shorten = |name: &str| name.chars().take(NAME_CHARS).collect();
+        let watch = Watch {
+            id: id.into(),
+            source: shorten(&start.name),
+            graph: shorten(start.forecast.as_ref().and_then(forecast_graph_name).unwrap_or_default()),
+            start_time: Some(SystemTime::now().into()),
+            alerts: 0,
         };
-        let (source, start_time) =
-            (start.name.chars().take(NAME_CHARS).collect(), Some(SystemTime::now().into()));
-        let watch = Watch { id: id.into(), source, graph, start_time, alerts: 0 };
         self.0.send_modify(|watches| _ = watches.insert(id.into(), watch));
-        ListedWatch(self.clone(), id.into())
+        ListedWatch { watches: self.0.clone(), id: id.into() }
     }
 
     pub(crate) fn describe(&self) -> Vec<Watch> {
@@ -35,17 +40,14 @@ impl WatchList {
 }
 
 impl ListedWatch {
-    pub(crate) fn count(&self, event: &Event) {
-        if let Event::Alert(_) = event {
-            self.0
-                .0
-                .send_modify(|watches| watches.get_mut(&self.1).into_iter().for_each(|it| it.alerts += 1));
-        }
+    pub(crate) fn count_alert(&self) {
+        self.watches
+            .send_modify(|watches| _ = watches.entry(self.id.clone()).and_modify(|it| it.alerts += 1));
     }
 }
 
 impl Drop for ListedWatch {
     fn drop(&mut self) {
-        self.0.0.send_modify(|watches| _ = watches.remove(&self.1));
+        self.watches.send_modify(|watches| _ = watches.remove(&self.id));
     }
 }

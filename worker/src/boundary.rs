@@ -12,7 +12,7 @@ use rayon::prelude::*;
 const NUMBERS_IN_A_PIECE: usize = PIECE_BYTES / 4;
 
 /// How many adopters' lists are fetched from memory together.
-const WARMED_TOGETHER: usize = 32;
+const PREFETCHED_TOGETHER: usize = 32;
 
 /// The whole answer, in pieces that each fit a gRPC message.
 pub(crate) fn answer(query: QueryBoundaryRequest, shards: &[Arc<Shard>]) -> Vec<QueryBoundaryResponse> {
@@ -50,8 +50,8 @@ fn parts(hashtag: u32, users: &[UserId], shards: &[&Shard], counted: Option<&Use
         while numbers_in(part.ranks.len(), follower_ranks.len()) < NUMBERS_IN_A_PIECE
             && let Some(&(shard, user, rank)) = held.first()
         {
-            if part.ranks.len() % WARMED_TOGETHER == 0 {
-                Shard::warm(held.iter().take(WARMED_TOGETHER).map(|&(shard, user, _)| (shard, user)));
+            if part.ranks.len() % PREFETCHED_TOGETHER == 0 {
+                Shard::warm(held.iter().take(PREFETCHED_TOGETHER).map(|&(shard, user, _)| (shard, user)));
             }
             let before = follower_ranks.len();
             part.followers.push(shard.boundary(user, &adopters, counted, &mut follower_ranks));

@@ -17,7 +17,7 @@ const FILE: &str = "coordinator.id";
 const FORMAT: Format = Format { name: "record of a coordinator", magic: *b"GSWOWNER", version: 1 };
 
 /// A coordinator that has not called for this long is taken to have stopped. One that runs calls twice a second.
-const SILENCE: Duration = Duration::from_secs(10);
+const OWNER_TIMEOUT: Duration = Duration::from_secs(10);
 
 pub(crate) struct Ownership {
     owner: Option<Owner>,
@@ -25,7 +25,7 @@ pub(crate) struct Ownership {
     file: Option<PathBuf>,
     /// When the owner last called, or else when this worker started.
     heard_at: Instant,
-    /// The owner's processes that have called of late, by the time that they started.
+    /// The owner's processes that have called recently, by the time that they started.
     processes: BTreeMap<i64, Calls>,
 }
 
@@ -42,12 +42,12 @@ struct Calls {
 }
 
 impl Ownership {
-    /// Of a worker that has no coordinator yet, and keeps no record of one.
+    /// For a worker that has no coordinator yet, and no folder to record one in.
     pub(crate) fn new() -> Self {
         Self { owner: None, file: None, heard_at: Instant::now(), processes: BTreeMap::new() }
     }
 
-    /// As it is recorded in a worker's folder.
+    /// Reads the owner that is recorded in a worker's folder.
     pub(crate) fn open(folder: &Path) -> io::Result<Self> {
         let file = folder.join(FILE);
         let owner = match fs::read(&file).map(|bytes| FORMAT.open(&bytes, &[(1, Owner::read_v1)])) {
@@ -72,14 +72,14 @@ impl Ownership {
     ) -> Result<(), String> {
         let Coordinator { id, folder, started, takes_over_from } = caller.unwrap_or_default();
         if let Some(owner) = self.owner.as_ref().filter(|owner| owner.id != id) {
-            let (owner_id, serves) =
-                (&owner.id, format!("it serves coordinator {} {}", owner.id, owner.place));
+            let owner_id = &owner.id;
+            let serves = format!("it serves coordinator {owner_id} {}", owner.place);
             if takes_over_from != *owner_id {
                 return Err(format!(
                     "{serves}; if that one is gone for good, start this one with --take-over-from {owner_id}"
                 ));
             }
-            if now - self.heard_at < SILENCE {
+            if now - self.heard_at < OWNER_TIMEOUT {
                 return Err(format!("{serves}, which is still running, or has only just stopped"));
             }
             self.processes.clear();
@@ -87,7 +87,7 @@ impl Ownership {
         if id.is_empty() {
             return Ok(());
         }
-        if let (true, Some(owner)) = (self.has_running_elder(started, now), &self.owner) {
+        if let (true, Some(owner)) = (self.has_older_running_process(started, now), &self.owner) {
             return Err(format!("it serves another copy of this coordinator, {}; stop one", owner.place));
         }
         self.heard_at = now;
@@ -96,12 +96,12 @@ impl Ownership {
     }
 
     /// Notes a call from one of the owner's processes, and tells whether an older one has called since its first.
-    fn has_running_elder(&mut self, started: i64, now: Instant) -> bool {
-        self.processes.retain(|_, calls| now - calls.last < SILENCE);
+    fn has_older_running_process(&mut self, started: i64, now: Instant) -> bool {
+        self.processes.retain(|_, calls| now - calls.last < OWNER_TIMEOUT);
         let own = self.processes.entry(started).or_insert(Calls { first: now, last: now });
         own.last = now;
         let first = own.first;
-        self.processes.range(..started).any(|(_, elder)| elder.last > first)
+        self.processes.range(..started).any(|(_, older)| older.last > first)
     }
 
     fn record(&mut self, owner: Owner) {
@@ -146,7 +146,7 @@ mod tests {
         let (mut ownership, now) = (Ownership::new(), Instant::now());
         assert_eq!(ownership.admit(None, "here", now), Ok(()));
         assert!(call(&mut ownership, "new", 1, now));
-        assert!(ownership.admit(None, "here", now + SILENCE).unwrap_err().contains("coordinator new"));
+        assert!(ownership.admit(None, "here", now + OWNER_TIMEOUT).unwrap_err().contains("coordinator new"));
     }
 
     #[test]

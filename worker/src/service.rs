@@ -55,12 +55,12 @@ impl WorkerService for Service {
                 let path = path_of(folder, &name);
                 let arrived = receive(folder, pieces).await?;
                 // A file under a shard's name is always that shard, whenever the process dies.
-                checked(arrived.to_path_buf(), head.checksum).await?;
+                open_checked(arrived.to_path_buf(), head.checksum).await?;
                 arrived.persist(&path).map_err(|error| disk_failure(error.error))?;
                 path
             }
         };
-        let shard = checked(path, head.checksum).await?;
+        let shard = open_checked(path, head.checksum).await?;
         self.store.call(|store| store.insert(name, shard)).await;
         Ok(Response::new(PutShardResponse {}))
     }
@@ -141,7 +141,8 @@ async fn receive(folder: &Path, mut pieces: Streaming<PutShardRequest>) -> Resul
     Ok(path)
 }
 
-async fn checked(path: PathBuf, checksum: u64) -> Result<Shard, Status> {
+/// Opens a shard, which must have this checksum.
+async fn open_checked(path: PathBuf, checksum: u64) -> Result<Shard, Status> {
     let is_expected = move |shard: &Shard| shard.checksum() == checksum;
     let damaged = || Status::data_loss("the shard does not match its checksum");
     off_thread(move || Shard::open(&path).ok().filter(is_expected).ok_or_else(damaged)).await

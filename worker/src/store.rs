@@ -19,7 +19,7 @@ const SHARD_EXTENSION: &str = "gss";
 /// Marks a shard that is still arriving.
 pub(crate) const ARRIVING: &str = ".arriving";
 
-/// One shard is read again in full this often, to catch damage that leaves a file's time alone.
+/// One shard is read again in full this often, to catch damage that does not change a file's modification time.
 const SCRUB_EVERY: Duration = Duration::from_secs(10);
 
 /// A graph's fingerprint and a shard's index.
@@ -29,15 +29,15 @@ pub(crate) struct Store {
     pub(crate) ownership: Ownership,
     id: u64,
     storage: Storage,
-    shards: BTreeMap<ShardName, Held>,
-    scrubbed: Instant,
+    shards: BTreeMap<ShardName, HeldShard>,
+    scrubbed_at: Instant,
     /// Keeps a second worker out of the folder.
     _lock: Option<File>,
 }
 
-struct Held {
+struct HeldShard {
     shard: Arc<Shard>,
-    checked: Instant,
+    checked_at: Instant,
 }
 
 /// Where a shard lies in a worker's folder.
@@ -52,13 +52,12 @@ fn name_of(path: &Path) -> Option<ShardName> {
 
 impl Store {
     pub(crate) fn open(storage: Storage) -> io::Result<Self> {
-        let (shards, scrubbed) = (BTreeMap::new(), Instant::now());
         let mut store = Self {
             ownership: Ownership::new(),
             id: rand::random(),
             storage: storage.clone(),
-            shards,
-            scrubbed,
+            shards: BTreeMap::new(),
+            scrubbed_at: Instant::now(),
             _lock: None,
         };
         if let Storage::Folder(folder) = storage {
@@ -97,7 +96,7 @@ impl Store {
     }
 
     pub(crate) fn insert(&mut self, name: ShardName, shard: Shard) {
-        self.shards.insert(name, Held { shard: Arc::new(shard), checked: Instant::now() });
+        self.shards.insert(name, HeldShard { shard: Arc::new(shard), checked_at: Instant::now() });
     }
 
     pub(crate) fn remove(&mut self, name: &ShardName) {
@@ -153,12 +152,14 @@ impl Store {
     /// Checks the shard that has gone unchecked the longest, if that is due.
     fn scrub(&mut self) {
         let Storage::Folder(folder) = &self.storage else { return };
-        if self.scrubbed.elapsed() < SCRUB_EVERY {
+        if self.scrubbed_at.elapsed() < SCRUB_EVERY {
             return;
         }
-        self.scrubbed = Instant::now();
-        let Some((name, held)) = self.shards.iter_mut().min_by_key(|(_, held)| held.checked) else { return };
-        held.checked = self.scrubbed;
+        self.scrubbed_at = Instant::now();
+        let Some((name, held)) = self.shards.iter_mut().min_by_key(|(_, held)| held.checked_at) else {
+            return;
+        };
+        held.checked_at = self.scrubbed_at;
         if let Err(error) = Shard::open(&path_of(folder, name)) {
             let name = name.clone();
             self.discard(&name, &error.to_string());

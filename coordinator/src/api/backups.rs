@@ -20,14 +20,14 @@ use crate::{Core, blocking, last_success};
 /// Pieces that may wait for the network, so that reading and sending overlap.
 const PIECES_AHEAD: usize = 4;
 
-struct Pieces(mpsc::Sender<Result<CreateBackupResponse, Status>>);
+struct PieceWriter(mpsc::Sender<Result<CreateBackupResponse, Status>>);
 
 pub(super) async fn create(core: &Arc<Core>) -> Result<Replies<CreateBackupResponse>> {
     let snapshot = Snapshot::take(core).await?;
     let (time, bytes) = (Some(to_timestamp(snapshot.time())), snapshot.bytes());
     let (sender, mut pieces) = mpsc::channel(PIECES_AHEAD);
     tokio::spawn(async move {
-        let out = Pieces(sender.clone());
+        let out = PieceWriter(sender.clone());
         if let Err(error) = blocking(move || snapshot.write(out)).await {
             tracing::warn!(%error, "a backup has failed");
             sender.send(Err(status_of(error))).await.ok();
@@ -43,7 +43,7 @@ pub(super) async fn confirm(core: &Core, time: Option<Timestamp>) -> Result<()> 
     blocking(move || store.write([last_success::record(last_success::BACKUP, time)])).await
 }
 
-impl Write for Pieces {
+impl Write for PieceWriter {
     fn write(&mut self, data: &[u8]) -> io::Result<usize> {
         let data = Bytes::copy_from_slice(&data[..data.len().min(PIECE_BYTES)]);
         let written = data.len();

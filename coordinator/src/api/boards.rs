@@ -9,8 +9,15 @@ use tonic::service::Interceptor;
 use tonic::service::interceptor::InterceptedService;
 use tonic::{Request, Response, Status};
 
-use super::{Api, Replies, Reply, reply, require_client, status_of};
-use crate::boards::{BoardHandle, LARGEST_PUSH, page_size};
+use super::{Api, Replies, Reply, items_on_page, reply, require_client, status_of};
+use crate::boards::{BoardHandle, LARGEST_PUSH};
+
+const MAX_PAGE_SIZE: u32 = 1000;
+
+/// How many items a request's `limit` asks for.
+pub(crate) fn page_size(limit: u32) -> usize {
+    items_on_page(limit, MAX_PAGE_SIZE)
+}
 
 /// The service, behind a gate that lets viewers in.
 pub(crate) fn board_service(
@@ -94,8 +101,8 @@ impl BoardService for Api {
     async fn push_posts(&self, request: Request<PushPostsRequest>) -> Reply<PushPostsResponse> {
         let board = self.board_to_change(&request, &request.get_ref().board)?;
         let data = request.into_inner().data;
-        let room = board.reserve_push(Some(data.len())).map_err(status_of)?;
-        reply(board.push(data, room).await)
+        let permit = board.reserve_push(Some(data.len())).map_err(status_of)?;
+        reply(board.push(data, permit).await)
     }
 
     async fn list_hidden(&self, request: Request<ListHiddenRequest>) -> Reply<ListHiddenResponse> {

@@ -9,6 +9,8 @@ use tonic::{Request, Response, Status};
 
 use crate::{Core, status_of};
 
+const DEFAULT_PAGE_SIZE: u32 = 50;
+
 pub(crate) type Reply<T> = Result<Response<T>, Status>;
 pub(super) type Replies<T> = BoxStream<'static, Result<T, Status>>;
 
@@ -17,6 +19,11 @@ pub(crate) struct Api(pub(crate) Arc<Core>);
 
 pub(super) fn reply<T>(result: Result<T>) -> Reply<T> {
     result.map(Response::new).map_err(status_of)
+}
+
+/// How many items a request's `limit` asks for, where 0 means the default.
+pub(super) fn items_on_page(limit: u32, max: u32) -> usize {
+    (if limit == 0 { DEFAULT_PAGE_SIZE } else { limit.min(max) }) as usize
 }
 
 pub(super) fn require_admin<T>(request: &Request<T>) -> Result<(), Status> {

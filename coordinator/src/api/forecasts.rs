@@ -8,6 +8,7 @@ use groundswell_core::{Error, Progress, Result};
 use groundswell_proto::v1::forecast_service_server::ForecastService;
 use groundswell_proto::v1::job_spec::Kind;
 use groundswell_proto::v1::watch_hashtags_request::Part;
+use groundswell_proto::v1::watch_hashtags_response::Event;
 use groundswell_proto::v1::*;
 use prost::bytes::Bytes;
 use tokio::sync::{Semaphore, mpsc};
@@ -17,7 +18,7 @@ use tonic::{Request, Response, Status, Streaming};
 use tracing::Instrument;
 
 use super::{Replies, Reply, status_of};
-use crate::spec::{graph_source, inputs, uploads};
+use crate::spec::{inputs, uploads};
 use crate::stages::{Context, watch};
 use crate::{Core, blocking};
 
@@ -31,12 +32,12 @@ type Events = mpsc::Sender<Result<WatchHashtagsResponse, Status>>;
 
 pub(super) struct Watches {
     core: Arc<Core>,
-    places: Arc<Semaphore>,
+    permits: Arc<Semaphore>,
 }
 
 impl Watches {
     pub(super) fn new(core: Arc<Core>) -> Self {
-        Self { core, places: Arc::new(Semaphore::new(MAX_WATCHES)) }
+        Self { core, permits: Arc::new(Semaphore::new(MAX_WATCHES)) }
     }
 }
 
@@ -48,7 +49,7 @@ impl ForecastService for Watches {
         &self,
         request: Request<Streaming<WatchHashtagsRequest>>,
     ) -> Reply<Self::WatchHashtagsStream> {
-        let place = self.places.clone().try_acquire_owned().map_err(|_| {
+        let permit = self.permits.clone().try_acquire_owned().map_err(|_| {
             Status::resource_exhausted(format!(
                 "a coordinator serves {MAX_WATCHES} watches at once; stop one"
             ))
@@ -61,7 +62,7 @@ impl ForecastService for Watches {
             if let Err(error) = serve(core, id, requests, events.clone()).await {
                 events.send(Err(status_of(error))).await.ok();
             }
-            drop(place);
+            drop(permit);
         };
         tokio::spawn(serve.instrument(span));
         Ok(Response::new(stream::poll_fn(move |task| received.poll_recv(task)).boxed()))
@@ -84,57 +85,31 @@ async fn serve(
     let listed = core.watches.add(&id, &start);
     // A watch names the same files and graph as a job that predicts.
     let mut files = Kind::Predict(PredictSpec { forecast: start.forecast.take(), ..PredictSpec::default() });
-    let graph = match graph_source(&files).cloned() {
-        Some(graph_choice::Source::Name(name)) => {
-            Some(core.catalog.call(move |catalog| catalog.lease_named(&name)).await?)
-        }
-        _ => None,
-    };
-    let uploads = uploads(&files);
+    let (graph, uploads) = (core.lease_graph_of(&files).await?, uploads(&files));
 
     let (progress, stopped) = (Progress::default(), CancellationToken::new());
-    let posts = SyncIoBridge::new(StreamReader::new(data(requests, stopped.clone(), core.draining.clone())));
+    let posts =
+        SyncIoBridge::new(StreamReader::new(post_bytes(requests, stopped.clone(), core.draining.clone())));
     let watching = {
         let (core, progress, events) = (core.clone(), progress.clone(), events.clone());
-        let runtime = tokio::runtime::Handle::current();
         blocking(move || {
             core.inputs.pin(inputs(&mut files))?;
             if let Kind::Predict(pinned) = files {
                 start.forecast = pinned.forecast;
             }
-            // A watch writes no results, and what it spills has no name, so it needs no folder of its own.
-            let scratch = core.config.data.clone();
-            let (out, results) = (scratch.clone(), scratch.clone());
-            let context = Context {
-                core,
-                job_id: id,
-                progress,
-                graph: None,
-                memory: 0,
-                scratch,
-                out,
-                results,
-                publish_to: String::new(),
-                notes: Default::default(),
-                open_inputs: Default::default(),
-                runtime,
+            let send = |event| {
+                if let Event::Alert(_) = event {
+                    listed.count_alert();
+                }
+                let response = WatchHashtagsResponse { event: Some(event) };
+                events.blocking_send(Ok(response)).map_err(|_| Error::Cancelled)
             };
-            let send_event = |event| {
-                listed.count(&event);
-                events
-                    .blocking_send(Ok(WatchHashtagsResponse { event: Some(event) }))
-                    .map_err(|_| Error::Cancelled)
-            };
+            let memory = watch::wait_for_memory(&core, &reservation, &progress, &send)?;
+            let context = Context::new(core, id, progress, memory);
+            context.set_graph(graph);
             let was_stopped = || stopped.is_cancelled();
             context.on_own_threads(|| {
-                watch::run(
-                    Context { graph, ..context.clone() },
-                    reservation,
-                    &start,
-                    Box::new(posts),
-                    was_stopped,
-                    &send_event,
-                )
+                watch::run(&context, reservation, &start, Box::new(posts), was_stopped, &send)
             })
         })
     };
@@ -152,7 +127,7 @@ async fn serve(
 
 /// The bytes of a watch's posts. Anything but the client's closing of the stream ends them with an error,
 /// so that a line cut short is never read as a post.
-fn data(
+fn post_bytes(
     requests: Streaming<WatchHashtagsRequest>,
     stopped: CancellationToken,
     draining: CancellationToken,

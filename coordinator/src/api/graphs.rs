@@ -88,21 +88,21 @@ impl Api {
         let stored = self.0.catalog.call(move |catalog| catalog.lease_named(&graph)).await?;
         let looked_up = stored.clone();
         let (known, distinct) = blocking(move || {
-            let id_case = looked_up.graph()?.id_case;
-            let keys: BTreeSet<Key> =
-                users.iter().map(|user| groundswell_input::user_key(user, id_case)).collect::<Result<_>>()?;
-            let graph_users = &looked_up.graph()?.users;
-            Ok((Vec::from_iter(keys.iter().filter_map(|&key| graph_users.find(key))), keys.len()))
+            let graph = looked_up.graph()?;
+            let keys: BTreeSet<Key> = users
+                .iter()
+                .map(|user| groundswell_input::user_key(user, graph.id_case))
+                .collect::<Result<_>>()?;
+            Ok((Vec::from_iter(keys.iter().filter_map(|&key| graph.users.find(key))), keys.len()))
         })
         .await?;
 
-        let patience = self.0.config.worker_wait.min(MAX_WAIT);
         let asker = Asker {
             roster: self.0.roster.clone(),
             stored,
             job_id: String::new(),
             progress: Progress::default(),
-            patience,
+            timeout: self.0.config.worker_wait.min(MAX_WAIT),
         };
         let answers = asker.boundaries(&[&known], None).await?.remove(0);
         let set = blocking(|| answers.sum()).await?;

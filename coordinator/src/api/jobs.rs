@@ -10,11 +10,10 @@ use groundswell_proto::v1::*;
 use groundswell_rpc::pieces;
 use tonic::{Request, Response, Status};
 
-use super::{Api, Replies, Reply, reply, require_admin, status_of};
+use super::{Api, Replies, Reply, items_on_page, reply, require_admin, status_of};
 use crate::jobs::admit;
 use crate::stages::GRAPH_COMMANDS;
 
-const DEFAULT_PAGE: u32 = 50;
 const MAX_PAGE_SIZE: u32 = 500;
 
 /// How often a watcher is sent progress. A change of state is sent at once.
@@ -44,7 +43,7 @@ impl JobService for Api {
 
     async fn list_jobs(&self, request: Request<ListJobsRequest>) -> Reply<ListJobsResponse> {
         let ListJobsRequest { page_size, page_token } = request.into_inner();
-        let size = if page_size == 0 { DEFAULT_PAGE } else { page_size.min(MAX_PAGE_SIZE) } as usize;
+        let size = items_on_page(page_size, MAX_PAGE_SIZE);
         let before = Some(page_token.as_str()).filter(|token| !token.is_empty());
         let mut jobs = self.0.jobs.list(before, size + 1).map_err(status_of)?;
         let next_page_token = if jobs.len() > size { jobs[size - 1].id.clone() } else { String::new() };
@@ -59,12 +58,13 @@ impl JobService for Api {
                 if last_sent.is_some() {
                     tokio::time::timeout(PROGRESS_EVERY, queue.changed()).await.ok();
                 }
+                // A draining coordinator starts no job, so one that is not running now cannot end before the stop.
+                let is_suspended = core.draining.is_cancelled() && !queue.borrow().running.contains_key(&id);
                 let job = Some(core.jobs.get(&id)?);
                 if job != last_sent {
                     return Ok(Some((WatchJobResponse { job: job.clone() }, (core, queue, id, job))));
                 }
-                let outlasts_drain = |job: Job| job.state() == JobState::Queued || !job.board.is_empty();
-                if core.draining.is_cancelled() && job.is_some_and(outlasts_drain) {
+                if is_suspended {
                     return Err(Error::Unavailable(
                         "the coordinator is shutting down; the job stays queued".into(),
                     ));
@@ -76,17 +76,12 @@ impl JobService for Api {
     }
 
     async fn cancel_job(&self, request: Request<CancelJobRequest>) -> Reply<CancelJobResponse> {
-        if self
-            .0
-            .jobs
-            .get(&request.get_ref().id)
-            .is_ok_and(|job| GRAPH_COMMANDS.contains(&job.kind.as_str()) || !job.board.is_empty())
-        {
+        let needs_admin = |job: Job| GRAPH_COMMANDS.contains(&job.kind.as_str()) || !job.board.is_empty();
+        if self.0.jobs.get(&request.get_ref().id).is_ok_and(needs_admin) {
             require_admin(&request)?;
         }
-        reply(
-            self.0.jobs.cancel(request.into_inner().id).await.map(|job| CancelJobResponse { job: Some(job) }),
-        )
+        let cancelled = self.0.jobs.cancel(request.into_inner().id).await;
+        reply(cancelled.map(|job| CancelJobResponse { job: Some(job) }))
     }
 
     async fn fetch_results(&self, request: Request<FetchResultsRequest>) -> Reply<Self::FetchResultsStream> {
@@ -97,10 +92,8 @@ impl JobService for Api {
         // All are opened first, so that the job's expiry cannot cut the stream short.
         let mut files = Vec::new();
         for name in &job.files {
-            let file = tokio::fs::File::open(self.0.jobs.results(&job).join(name))
-                .await
-                .at(name)
-                .map_err(status_of)?;
+            let path = self.0.jobs.results(&job).join(name);
+            let file = tokio::fs::File::open(path).await.at(name).map_err(status_of)?;
             let name = name.clone();
             // The empty piece announces a file that may itself be empty.
             let pieces = stream::iter([Ok(Default::default())]).chain(pieces(file));

@@ -18,9 +18,9 @@ use tonic::service::Routes;
 use tonic::service::interceptor::InterceptedService;
 
 use crate::{Core, status_of};
-pub(crate) use boards::board_service;
+pub(crate) use boards::{board_service, page_size};
 pub(crate) use common::{Api, Reply};
-use common::{Replies, reply, require_admin, require_client};
+use common::{Replies, items_on_page, reply, require_admin, require_client};
 
 /// Room for a spec that names the most files allowed, or the largest set of users.
 const LARGEST_REQUEST: usize = 32 << 20;
@@ -34,22 +34,16 @@ pub(crate) async fn serve(core: &Arc<Core>, server: Server, stop: impl Future<Ou
 
     let api = || Api(core.clone());
     let gate = &server.gate;
-    let routes = Routes::new(gated(cluster::ClusterServiceServer::new(api()), gate))
-        .add_service(gated(
-            graphs::GraphServiceServer::new(api()).max_decoding_message_size(LARGEST_REQUEST),
-            gate,
-        ))
-        .add_service(gated(
-            jobs::JobServiceServer::new(api()).max_decoding_message_size(LARGEST_REQUEST),
-            gate,
-        ))
-        .add_service(gated(
-            watches::ForecastServiceServer::new(forecasts::Watches::new(core.clone()))
-                .max_decoding_message_size(LARGEST_REQUEST),
-            gate,
-        ))
-        .add_service(board_service(api(), gate.clone()))
-        .add_service(gated(uploads::UploadServiceServer::new(api()), gate));
+    let graphs = graphs::GraphServiceServer::new(api()).max_decoding_message_size(LARGEST_REQUEST);
+    let jobs = jobs::JobServiceServer::new(api()).max_decoding_message_size(LARGEST_REQUEST);
+    let watches = watches::ForecastServiceServer::new(forecasts::Watches::new(core.clone()))
+        .max_decoding_message_size(LARGEST_REQUEST);
+    let routes = Routes::new(board_service(api(), gate.clone()))
+        .add_service(gated(cluster::ClusterServiceServer::new(api()), gate))
+        .add_service(gated(graphs, gate))
+        .add_service(gated(jobs, gate))
+        .add_service(gated(uploads::UploadServiceServer::new(api()), gate))
+        .add_service(gated(watches, gate));
     let names = [
         board_service_server::SERVICE_NAME,
         cluster::SERVICE_NAME,

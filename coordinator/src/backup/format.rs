@@ -66,13 +66,13 @@ impl Contents {
 /// A backup whose contents have been read, and whose files are still to come.
 pub struct Backup {
     pub(super) contents: Contents,
-    parts: Parts,
+    parts: PartReader,
 }
 
 impl Backup {
     /// Reads the start of a backup. `name` is what messages call it.
     pub fn open(name: &str, reader: Box<dyn Read + Send>, progress: &Progress) -> Result<Self> {
-        let mut parts = Parts { name: name.into(), reader, progress: progress.clone() };
+        let mut parts = PartReader { name: name.into(), reader, progress: progress.clone() };
         let mut envelope = Vec::new();
         parts.reader.by_ref().take(ENVELOPE_BYTES).read_to_end(&mut envelope).reading(name)?;
         let read_length = |body: &[u8]| Some(u64::from_le_bytes(body.try_into().ok()?));
@@ -111,7 +111,7 @@ impl Backup {
         self.read_files(|_| Ok(io::sink()))
     }
 
-    /// The same, and gives each file's bytes to the writer that `create` makes for its path.
+    /// Reads and checks the rest, and gives each file's bytes to the writer that `create` makes for its path.
     pub(super) fn read_files<Out: Write>(
         &mut self,
         mut create: impl FnMut(&str) -> Result<Out>,
@@ -129,14 +129,15 @@ impl Backup {
     }
 }
 
-struct Parts {
+/// Reads the parts of a backup, each of which is followed by its checksum.
+struct PartReader {
     name: String,
     reader: Box<dyn Read + Send>,
     progress: Progress,
 }
 
-impl Parts {
-    /// Shows the next part to `take`, a piece at a time, and then compares it with its checksum.
+impl PartReader {
+    /// Gives the next part to `take`, a piece at a time, and then compares it with its checksum.
     fn read(&mut self, part: &str, bytes: u64, mut take: impl FnMut(&[u8]) -> Result<()>) -> Result<()> {
         let (mut hasher, mut buffer) = (Xxh3::new(), Vec::new());
         for length in piece_lengths(bytes) {

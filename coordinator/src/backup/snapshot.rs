@@ -5,10 +5,10 @@ use std::io::{self, ErrorKind, Write};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::{Instant, SystemTime};
+use std::time::Instant;
 
 use groundswell_core::{IoContext, Micros, Result};
-use groundswell_rpc::micros::of_timestamp;
+use groundswell_rpc::micros::now;
 use tempfile::TempDir;
 
 use super::format::Contents;
@@ -35,7 +35,7 @@ impl Snapshot {
     }
 
     fn take_while_paused(data: &Path, store: &Store, uploads: &[String]) -> Result<Self> {
-        let (began, time) = (Instant::now(), of_timestamp(SystemTime::now().into()));
+        let (began, time) = (Instant::now(), now());
         let private = Permissions::from_mode(0o700);
         let folder =
             tempfile::Builder::new().prefix(PREFIX).permissions(private).tempdir_in(data).at(data)?;
@@ -92,7 +92,7 @@ struct Links {
 }
 
 impl Links {
-    /// Keeps those of some files in a folder that exist, in the order given.
+    /// Links these files of a folder in the order given, and skips any that do not exist.
     fn add(&mut self, folder: &str, names: &[String]) -> Result<()> {
         if !names.is_empty() {
             fs::create_dir_all(self.to.join(folder)).at(&self.to)?;
@@ -108,7 +108,7 @@ impl Links {
         Ok(())
     }
 
-    /// Lets go of all but the first so many files.
+    /// Removes all links but the first `count`.
     fn remove_from(&mut self, count: usize) -> Result<()> {
         self.files.drain(count..).try_for_each(|(path, _)| fs::remove_file(self.to.join(&path)).at(path))
     }

@@ -17,7 +17,7 @@ use crate::disk::names_in;
 const FORMAT: Format = Format { name: "log of alerts", magic: *b"GSWALERT", version: 1 };
 const PREFIX: &str = "alerts-";
 /// Each file holds this many alerts. The open one and the one before it are kept.
-const SEGMENT: u64 = 10_000;
+const ALERTS_IN_A_SEGMENT: u64 = 10_000;
 
 /// Oldest first, with consecutive numbers.
 type Kept = VecDeque<BoardAlert>;
@@ -57,7 +57,7 @@ impl AlertLog {
         let first = self.reader().latest() + 1;
         let numbered =
             Vec::from_iter((first..).zip(new).map(|(number, it)| BoardAlert { number, alert: Some(it) }));
-        let segment_of = |alert: &BoardAlert| (alert.number - 1) / SEGMENT;
+        let segment_of = |alert: &BoardAlert| (alert.number - 1) / ALERTS_IN_A_SEGMENT;
         for alerts in numbered.chunk_by(|a, b| segment_of(a) == segment_of(b)) {
             if segment_of(&alerts[0]) > self.segment {
                 self.start_next_segment()?;
@@ -68,7 +68,7 @@ impl AlertLog {
         Ok(())
     }
 
-    /// The same for the alerts of a replay. Another release or other flags may raise them at other times, and so with
+    /// Appends the alerts of a replay. Another release or other flags may raise them at other times, and so with
     /// other ids, so those from before the latest in the log are left out.
     pub fn append_replayed(&mut self, alerts: impl IntoIterator<Item = Alert>) -> Result<()> {
         let time_of = |alert: &Alert| alert.time.map(of_timestamp);
@@ -81,8 +81,9 @@ impl AlertLog {
         self.file = open_segment(&self.folder, self.segment, &mut Kept::new())?;
         let Some(expired) = self.segment.checked_sub(2) else { return Ok(()) };
         let mut dropped = Kept::new();
-        self.kept
-            .send_modify(|kept| dropped.extend(kept.drain(..kept.len().saturating_sub(SEGMENT as usize))));
+        self.kept.send_modify(|kept| {
+            dropped.extend(kept.drain(..kept.len().saturating_sub(ALERTS_IN_A_SEGMENT as usize)))
+        });
         ids_of(&dropped).iter().for_each(|id| _ = self.ids.remove(id));
         let path = path_of(&self.folder, expired);
         std::fs::remove_file(&path).at(path)
@@ -95,7 +96,7 @@ impl AlertReader {
         self.0.borrow().back().map_or(0, |alert| alert.number)
     }
 
-    /// Up to `limit` alerts with numbers below one, newest first.
+    /// Up to `limit` alerts with numbers below `number`, newest first.
     pub(crate) fn before(&self, number: u64, limit: usize) -> Vec<BoardAlert> {
         let kept = self.0.borrow();
         kept.range(..kept.partition_point(|alert| alert.number < number)).rev().take(limit).cloned().collect()
@@ -148,16 +149,20 @@ mod tests {
             numbers.map(|it| Alert { id: it.to_string(), ..Alert::default() })
         };
         let mut log = AlertLog::open(folder.path()).unwrap();
-        log.append(alerts(1..=SEGMENT)).unwrap();
-        log.append(alerts(SEGMENT..=3 * SEGMENT + 5)).unwrap();
+        log.append(alerts(1..=ALERTS_IN_A_SEGMENT)).unwrap();
+        log.append(alerts(ALERTS_IN_A_SEGMENT..=3 * ALERTS_IN_A_SEGMENT + 5)).unwrap();
         let kept = log.reader().before(u64::MAX, usize::MAX);
-        assert!(kept.iter().map(|it| it.number).eq((2 * SEGMENT + 1..=3 * SEGMENT + 5).rev()));
+        assert!(
+            kept.iter()
+                .map(|it| it.number)
+                .eq((2 * ALERTS_IN_A_SEGMENT + 1..=3 * ALERTS_IN_A_SEGMENT + 5).rev())
+        );
         assert!(kept.iter().all(|it| it.alert.as_ref().unwrap().id == it.number.to_string()));
         assert_eq!(names_in(folder.path()).unwrap().len(), 2);
 
         let mut log = AlertLog::open(folder.path()).unwrap();
         assert!(log.reader().before(u64::MAX, usize::MAX) == kept);
-        log.append(alerts(3 * SEGMENT..=3 * SEGMENT + 6)).unwrap();
-        assert_eq!(log.reader().latest(), 3 * SEGMENT + 6);
+        log.append(alerts(3 * ALERTS_IN_A_SEGMENT..=3 * ALERTS_IN_A_SEGMENT + 6)).unwrap();
+        assert_eq!(log.reader().latest(), 3 * ALERTS_IN_A_SEGMENT + 6);
     }
 }

@@ -11,19 +11,27 @@ use crate::stages::Forecasting;
 pub(super) struct Counts<'a> {
     pub forecasting: Forecasting<'a>,
     pub state: BoardState,
-    pub lateness: Micros,
+    lateness: Micros,
     /// The alerts that have been raised since they were last taken.
     pub alerts: Vec<Prediction>,
     /// The totals as of the checkpoint that this run started from.
-    pub earlier: Totals,
+    earlier: Totals,
 }
 
-impl Counts<'_> {
+impl<'a> Counts<'a> {
+    pub fn new(forecasting: Forecasting<'a>, state: BoardState, lateness: Micros) -> Self {
+        let mut counts = Self { forecasting, earlier: state.totals, state, lateness, alerts: Vec::new() };
+        counts.update_totals();
+        counts
+    }
+
     pub fn apply(&mut self, Entry { time, change }: Entry) -> Result<()> {
         match change {
             Change::Posts { posts, skipped, origin } => {
                 self.state.totals.skipped += skipped;
-                self.state.received_at = (!posts.is_empty()).then_some(time).or(self.state.received_at);
+                if !posts.is_empty() {
+                    self.state.received_at = Some(time);
+                }
                 match origin {
                     Origin::Source { cursor } => self.state.cursor = cursor,
                     Origin::Push { digest, .. } => self.state.add_push(digest),
@@ -50,12 +58,12 @@ impl Counts<'_> {
     }
 
     /// Whether a hashtag, with its `#`, is hidden.
-    pub fn hides(&self, hashtag: &str) -> bool {
+    fn hides(&self, hashtag: &str) -> bool {
         self.state.hidden_hashtags.contains(&hashtag[1..])
     }
 
-    /// Takes in what the forecast has counted and left out.
-    pub fn update_totals(&mut self) {
+    /// Adds what this run has counted and left out to the earlier totals.
+    fn update_totals(&mut self) {
         let (feed, totals) = (&self.forecasting.live.feed, &mut self.state.totals);
         let PostCounts { counted, too_late, .. } = feed.counts();
         let LeftOut { repeats, too_old, wrong_dates } = feed.intake.left_out;

@@ -1,11 +1,10 @@
 //! The entries of a board's log. Their serialised form is version 1 of its format.
 
-use std::time::{SystemTime, UNIX_EPOCH};
-
 use groundswell_cascade::StreamPost;
 use groundswell_core::{Error, Key, Micros, Result};
 use groundswell_input::{IdCase, normalise_hashtag, user_key};
 use groundswell_model::ModelUpdate;
+use groundswell_rpc::micros::now;
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 
@@ -63,11 +62,18 @@ pub(super) enum HiddenItem {
 
 impl Entry {
     pub fn new(change: Change) -> Self {
-        Self { time: clock(), change }
+        Self { time: now(), change }
     }
 
     pub fn posts(&self) -> usize {
         if let Change::Posts { posts, .. } = &self.change { posts.len() } else { 0 }
+    }
+}
+
+impl Change {
+    /// The hash of the bytes that were pushed, if it is a push.
+    pub fn push_digest(&self) -> Option<u128> {
+        if let Self::Posts { origin: Origin::Push { digest, .. }, .. } = self { Some(*digest) } else { None }
     }
 }
 
@@ -87,8 +93,4 @@ impl HiddenItem {
             _ => Err(Error::BadInput("give either a hashtag or an account".into())),
         }
     }
-}
-
-pub(super) fn clock() -> Micros {
-    SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_micros() as Micros
 }

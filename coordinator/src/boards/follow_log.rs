@@ -21,7 +21,7 @@ pub(super) struct FollowLog {
     folder: PathBuf,
     /// The hours since 1970 that have a file.
     hours: BTreeSet<i64>,
-    /// The hour that events go to at the earliest, and its file once that is open.
+    /// The current hour, which also takes any events from earlier hours, and its file once that is open.
     hour: i64,
     file: Option<RecordFile>,
 }
@@ -53,7 +53,7 @@ impl FollowLog {
         self.hours.range(..now.div_euclid(HOUR)).map(|&hour| path_of(&self.folder, hour)).collect()
     }
 
-    /// Removes so many of the oldest files.
+    /// Removes this many of the oldest files.
     pub fn remove_oldest(&mut self, files: usize) -> Result<()> {
         let mut paths =
             std::iter::from_fn(|| self.hours.pop_first()).take(files).map(|it| path_of(&self.folder, it));
@@ -67,7 +67,7 @@ impl FollowLog {
     }
 }
 
-/// Shows `visit` the events of a file, some lines at a time.
+/// Gives `visit` the events of a file, some lines at a time.
 pub(super) fn read(path: &Path, visit: impl FnMut(Vec<u8>) -> Result<()>) -> Result<RecordFile> {
     RecordFile::open(path, FORMAT, &[(1, |body| Some(body.to_vec()))], visit)
 }

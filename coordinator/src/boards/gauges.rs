@@ -21,7 +21,9 @@ pub(super) fn report(board: &Board, lag: Option<Micros>) {
         ("groundswell_board_webhook_backlog", Some(backlog.unwrap_or(0) as f64)),
     ];
     for (name, value) in gauges {
-        value.into_iter().for_each(|value| gauge!(name, &label).set(value));
+        if let Some(value) = value {
+            gauge!(name, &label).set(value);
+        }
     }
     let counters = [
         ("groundswell_board_posts_total", counts.posts),

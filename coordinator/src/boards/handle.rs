@@ -15,7 +15,7 @@ use super::request::{Mailbox, Request};
 use super::view::View;
 use crate::blocking;
 
-/// Lookups take turns with the posts, so only this many may wait.
+/// Lookups run on the board's thread and delay its posts, so only this many may wait.
 pub(super) const WAITING_LOOKUPS: usize = 32;
 
 #[derive(Clone)]
@@ -23,7 +23,7 @@ pub(crate) struct BoardHandle {
     pub(super) mailbox: Mailbox,
     pub(super) view: watch::Receiver<Arc<View>>,
     pub(crate) alerts: AlertReader,
-    /// Unless it has another source.
+    /// `None` if the board has another source.
     pub(super) pushes: Option<Arc<Pushes>>,
     pub(super) id_case: IdCase,
     pub(super) lookups: Arc<Semaphore>,
@@ -38,7 +38,7 @@ impl BoardHandle {
         self.view().board.clone()
     }
 
-    /// Makes room for a push of this size, or of any size that is allowed.
+    /// Reserves memory for a push of this size, or of any size that is allowed.
     pub(crate) fn reserve_push(&self, bytes: Option<usize>) -> Result<OwnedSemaphorePermit> {
         self.pushes()?.reserve(bytes)
     }
@@ -47,17 +47,17 @@ impl BoardHandle {
         Ok(self.pushes()?.largest)
     }
 
-    pub(crate) async fn push(&self, data: Bytes, room: OwnedSemaphorePermit) -> Result<PushPostsResponse> {
+    pub(crate) async fn push(&self, data: Bytes, permit: OwnedSemaphorePermit) -> Result<PushPostsResponse> {
         if data.is_empty() {
             return Ok(PushPostsResponse::default());
         }
         let pushes = self.pushes()?.clone();
-        // The room goes with the work, which outlasts a caller who hangs up.
+        // The permit goes with the work, which outlasts a caller who hangs up.
         let read = blocking(move || {
             let (posts, skipped) = pushes.read(&data)?;
-            Ok((posts.len() as u64, skipped, pushes.change(&data, posts, skipped), room))
+            Ok((posts.len() as u64, skipped, pushes.change(&data, posts, skipped), permit))
         });
-        let (posts, skipped_records, change, _room) = read.await?;
+        let (posts, skipped_records, change, _permit) = read.await?;
         let is_new = self.ask(|reply| Request::Change(change, Some(reply))).await?;
         Ok(PushPostsResponse { posts, skipped_records, repeated: !is_new })
     }
@@ -85,7 +85,7 @@ impl BoardHandle {
 
     async fn look_up<T>(&self, request: impl FnOnce(oneshot::Sender<Result<T>>) -> Request) -> Result<T> {
         let busy = |_| Error::Full("the board is busy with other lookups; try again shortly".into());
-        let _turn = self.lookups.try_acquire().map_err(busy)?;
+        let _permit = self.lookups.try_acquire().map_err(busy)?;
         self.ask(request).await
     }
 

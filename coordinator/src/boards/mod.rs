@@ -4,8 +4,8 @@
 //! entry that is synced to a log before it is applied, and now and then a checkpoint replaces the log. Applying the
 //! same entries always gives the same counts and alerts, so a restart replays the log and carries on exactly.
 //!
-//! Nothing slow happens on that thread for others' sake. Pushes are parsed, models trained and webhooks called
-//! elsewhere, and readers get the latest view that it published, or follow the log of alerts at their own pace.
+//! Slow work stays off that thread. Pushes are parsed, models trained and webhooks called on other threads, and
+//! readers get the latest view that it published, or follow the log of alerts at their own pace.
 
 mod alert_log;
 mod board;
@@ -15,10 +15,13 @@ mod follow_log;
 mod gauges;
 mod graph_updates;
 mod handle;
+mod log;
 mod preview;
 mod push;
 mod queries;
+mod ranker;
 mod record_file;
+mod recovery;
 mod registry;
 mod request;
 mod run;
@@ -34,6 +37,5 @@ mod webhooks;
 pub(crate) use handle::BoardHandle;
 pub(crate) use registry::Boards;
 pub(crate) use run::{check, run};
-pub(crate) use settings::LARGEST_PUSH;
+pub(crate) use settings::{LARGEST_PUSH, memory_of};
 pub(crate) use snapshot::copy_consistently;
-pub(crate) use view::page_size;

@@ -14,30 +14,30 @@ use super::entry::{Change, Origin};
 use super::settings::Settings;
 
 /// Reading even a short push takes buffers of about this size.
-const LEAST_ROOM: usize = 64 << 10;
+const LEAST_RESERVED_BYTES: usize = 64 << 10;
 
 pub(super) struct Pushes {
     options: Options,
     pub largest: usize,
     most_posts: usize,
     /// The bytes of the pushes that may be under way at once.
-    room: Arc<Semaphore>,
+    memory: Arc<Semaphore>,
 }
 
 impl Pushes {
     pub fn new(settings: &Settings, options: Options) -> Self {
         let (largest, most_posts) = (settings.largest_push(), settings.most_pushed_posts());
-        Self { options, largest, most_posts, room: Arc::new(Semaphore::new(2 * largest)) }
+        Self { options, largest, most_posts, memory: Arc::new(Semaphore::new(2 * largest)) }
     }
 
-    /// Makes room for a push of this size, or of any size that is allowed.
+    /// Reserves memory for a push of this size, or of any size that is allowed.
     pub fn reserve(&self, bytes: Option<usize>) -> Result<OwnedSemaphorePermit> {
         let bytes = bytes.unwrap_or(self.largest);
         if bytes > self.largest {
             return Err(too_large(self.largest, "bytes"));
         }
-        let room = self.room.clone().try_acquire_many_owned(bytes.max(LEAST_ROOM) as u32);
-        room.map_err(|_| Error::Full("the board is busy with other pushes; try again shortly".into()))
+        let permit = self.memory.clone().try_acquire_many_owned(bytes.max(LEAST_RESERVED_BYTES) as u32);
+        permit.map_err(|_| Error::Full("the board is busy with other pushes; try again shortly".into()))
     }
 
     /// The posts of a file, in time order, and how many of its records were skipped.

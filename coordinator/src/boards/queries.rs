@@ -1,19 +1,20 @@
 //! From a board's counts to the messages of the API.
 
 use std::cmp::Reverse;
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::sync::OnceLock;
 
 use groundswell_cascade::Tracker;
 use groundswell_core::{Error, Micros, Result};
+use groundswell_features::TrendSettings;
 use groundswell_model::{self as model, Live, Prediction, TrackRecord};
 use groundswell_proto::v1::*;
 use groundswell_rpc::micros::{to_duration, to_timestamp};
 
-use super::state::BoardState;
+use super::state::{BoardState, Notice};
 use super::view::Rankings;
 
-/// Three horizons in the list, and seven for a hashtag by itself.
+/// The points of a curve, at eight to a horizon: three horizons in the list, and seven for a hashtag by itself.
 const SHORT_CURVE: usize = 25;
 const LONG_CURVE: usize = 57;
 /// A hashtag is fading or rising when its next horizon is expected to have these shares of the posts of its last.
@@ -25,9 +26,7 @@ const RISING_CHANCE: f64 = 0.25;
 pub(super) fn rankings(live: &mut Live, state: &BoardState) -> Result<Rankings> {
     let hidden = ListHiddenResponse {
         hashtags: state.hidden_hashtags.iter().map(|hashtag| format!("#{hashtag}")).collect(),
-        accounts: Vec::from_iter(std::collections::BTreeSet::from_iter(
-            state.hidden_accounts.values().cloned(),
-        )),
+        accounts: Vec::from_iter(BTreeSet::from_iter(state.hidden_accounts.values().cloned())),
     };
     let ranking = live.present_ranking()?;
     let Some(tracker) = live.tracker() else { return Ok(Rankings { hidden, ..Rankings::default() }) };
@@ -78,6 +77,7 @@ pub(super) fn search(
     let Some(tracker) = live.tracker() else { return Vec::new() };
     let names = tracker.all().filter_map(|(slot, name)| Some((slot, str::from_utf8(name).ok()?)));
     let matches = names.filter(|(_, name)| name.contains(query));
+    // An exact match sorts first, and then those with the most posts.
     let mut found =
         Vec::from_iter(matches.map(|(slot, name)| (name != query, Reverse(tracker.recent(slot)), name)));
     if found.len() > limit {
@@ -93,6 +93,16 @@ pub(super) fn search(
         trend: trends.get(name).copied().cloned(),
     };
     found.into_iter().map(message).collect()
+}
+
+/// The settings in use, once they have been chosen.
+pub(super) fn settings(live: &Live, alert_at: f64) -> Option<BoardSettings> {
+    let TrendSettings { horizon, predict_at, viral_at } = *live.tracker()?.settings();
+    Some(BoardSettings { horizon: Some(to_duration(horizon)), predict_at, viral_at, alert_at })
+}
+
+pub(super) fn notice(Notice { time, kind, text }: &Notice) -> BoardNotice {
+    BoardNotice { time: timestamp(*time), kind: <&str>::from(kind).into(), text: text.clone() }
 }
 
 fn trend(prediction: Prediction, tracker: &Tracker) -> Trend {

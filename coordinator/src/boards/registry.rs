@@ -12,7 +12,10 @@ use super::handle::BoardHandle;
 pub(crate) struct Boards(watch::Sender<BTreeMap<String, BoardHandle>>);
 
 /// A board is listed until this is dropped.
-pub(super) struct Listing<'a>(&'a Boards, String);
+pub(super) struct Listing<'a> {
+    boards: &'a Boards,
+    name: String,
+}
 
 impl Boards {
     pub(crate) fn get(&self, name: &str) -> Option<BoardHandle> {
@@ -25,12 +28,12 @@ impl Boards {
 
     pub(super) fn list(&self, name: &str, board: BoardHandle) -> Listing<'_> {
         self.0.send_modify(|boards| _ = boards.insert(name.into(), board));
-        Listing(self, name.into())
+        Listing { boards: self, name: name.into() }
     }
 }
 
 impl Drop for Listing<'_> {
     fn drop(&mut self) {
-        self.0.0.send_modify(|boards| _ = boards.remove(&self.1));
+        self.boards.0.send_modify(|boards| _ = boards.remove(&self.name));
     }
 }

@@ -1,5 +1,7 @@
 //! A board's spec, checked, with its defaults and the limits that follow from its memory.
 
+use std::collections::BTreeSet;
+
 use groundswell_core::{Error, Micros, Result, SECOND};
 use groundswell_model::{DEFAULT_ALERT_AT, LiveOptions, Purpose};
 use groundswell_proto::v1::{BoardSpec, ForecastSpec};
@@ -7,8 +9,8 @@ use groundswell_source::Source;
 use url::Url;
 
 use crate::memory::{MIB, MemoryBudget};
-use crate::stages::NamedGraph;
-use crate::stages::forecast_options::{micros, parse};
+use crate::spec::forecast_graph_name;
+use crate::stages::forecast_options::{check_alert_at, micros, parse};
 
 pub(crate) const LARGEST_PUSH: usize = 64 * MIB;
 const PUSH: &str = "push";
@@ -21,11 +23,13 @@ const FIXED_BYTES: usize = 128 * MIB;
 const ORIGINALS_BYTES: usize = 256 * MIB;
 /// What a user of a graph takes while that is being updated.
 const GRAPH_USER_BYTES: usize = 150;
+/// How many follows a board's own graph may have, for each user that it may have. This is what bounds its disk.
+const FOLLOWS_FOR_A_USER: u64 = 20;
 const LEAST_FOR_COUNTS: usize = 32 * MIB;
 
 pub(super) struct Settings {
     pub name: String,
-    /// Unless posts are pushed.
+    /// `None` if posts are pushed.
     pub source: Option<Source>,
     pub forecast: ForecastSpec,
     pub live: LiveOptions,
@@ -40,8 +44,22 @@ pub(super) struct Settings {
     free_bytes: usize,
 }
 
+/// How large a board's own graph may grow.
+#[derive(Clone, Copy)]
+pub(super) struct GraphLimits {
+    pub users: u64,
+    pub follows: u64,
+}
+
+/// The memory that a board asks for, or else its default.
+pub(crate) fn memory_of(spec: &BoardSpec, budget: &MemoryBudget) -> usize {
+    let is_jetstream = Source::parse(&spec.source, None).is_ok_and(|source| source.is_jetstream());
+    let default = || budget.default_for_board(fixed_bytes(is_jetstream), LEAST_FOR_COUNTS);
+    spec.memory_bytes.map_or_else(default, |bytes| bytes as usize)
+}
+
 impl Settings {
-    pub fn parse(spec: &BoardSpec, budget: &MemoryBudget) -> Result<Self> {
+    pub fn parse(spec: &BoardSpec, memory: usize) -> Result<Self> {
         let refuse = |rule: &str| Err(Error::BadInput(rule.into()));
         let is_plain = |byte: u8| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-' | b'_');
         if !(1..=LONGEST_NAME).contains(&spec.name.len()) || !spec.name.bytes().all(is_plain) {
@@ -61,10 +79,8 @@ impl Settings {
         if spec.keep_model && forecast.model.is_empty() {
             return refuse("--keep-model needs --model");
         }
+        check_alert_at(spec.alert_at)?;
         let alert_at = spec.alert_at.unwrap_or(DEFAULT_ALERT_AT);
-        if !(0.0..=1.0).contains(&alert_at) {
-            return refuse("--alert-at is a probability, from 0 to 1");
-        }
         let mut live =
             LiveOptions { alert_at: Some(alert_at), is_served: true, ..parse(&forecast, Purpose::Alerts)? };
         let suited = source.as_ref().and_then(Source::suited_settings).filter(|_| forecast.model.is_empty());
@@ -74,19 +90,8 @@ impl Settings {
             live.settings.viral_at.get_or_insert(viral_at);
         }
 
-        let webhook =
-            |text: &String| Url::parse(text).ok().filter(|url| ["http", "https"].contains(&url.scheme()));
-        let Some(mut webhooks) = spec.webhooks.iter().map(webhook).collect::<Option<Vec<_>>>() else {
-            return refuse("a webhook is an address that starts with https:// or http://");
-        };
-        webhooks.sort();
-        webhooks.dedup();
-        if webhooks.len() > MAX_WEBHOOKS {
-            return refuse(&format!("a board has {MAX_WEBHOOKS} webhooks at most"));
-        }
-
-        let fixed = FIXED_BYTES + if is_jetstream { ORIGINALS_BYTES } else { 0 };
-        let memory = budget.of_board(spec.memory_bytes);
+        let webhooks = parse_webhooks(&spec.webhooks)?;
+        let fixed = fixed_bytes(is_jetstream);
         if memory < fixed + LEAST_FOR_COUNTS {
             return refuse(&format!(
                 "this board needs a --memory of {}MiB or more",
@@ -118,18 +123,20 @@ impl Settings {
     /// The name of the graph whose versions it moves to.
     pub fn graph_name(&self) -> Option<String> {
         let its_own = || self.applies_follows.then(|| format!("board-{}", self.name));
-        NamedGraph::name_in(&self.forecast).map(String::from).or_else(its_own)
+        forecast_graph_name(&self.forecast).map(String::from).or_else(its_own)
     }
 
-    /// What the counts may take. As much again is for its own graph or for pushes, and the rest for tables that are
+    /// What the counts may take. Another third is for its own graph or for pushes, and the last for tables that are
     /// growing, reading a checkpoint, and what the allocator keeps.
     pub fn counts_bytes(&self) -> usize {
         self.free_bytes / 3
     }
 
-    /// How many users its own graph may grow to. One that it was given by name is the operator's to size.
-    pub fn most_graph_users(&self) -> Option<u64> {
-        NamedGraph::name_in(&self.forecast).is_none().then(|| (self.counts_bytes() / GRAPH_USER_BYTES) as u64)
+    /// A graph that it was given by name has no limits: its size is the operator's choice.
+    pub fn graph_limits(&self) -> Option<GraphLimits> {
+        let users = (self.counts_bytes() / GRAPH_USER_BYTES) as u64;
+        let limits = GraphLimits { users, follows: users * FOLLOWS_FOR_A_USER };
+        forecast_graph_name(&self.forecast).is_none().then_some(limits)
     }
 
     pub fn largest_push(&self) -> usize {
@@ -140,4 +147,21 @@ impl Settings {
     pub fn most_pushed_posts(&self) -> usize {
         self.free_bytes / 2048
     }
+}
+
+/// The memory that a board takes whatever its posts.
+fn fixed_bytes(is_jetstream: bool) -> usize {
+    FIXED_BYTES + if is_jetstream { ORIGINALS_BYTES } else { 0 }
+}
+
+/// The addresses, each once.
+fn parse_webhooks(addresses: &[String]) -> Result<Vec<Url>> {
+    let parse = |text: &String| Url::parse(text).ok().filter(|url| ["http", "https"].contains(&url.scheme()));
+    let Some(webhooks) = addresses.iter().map(parse).collect::<Option<BTreeSet<_>>>() else {
+        return Err(Error::BadInput("a webhook is an address that starts with https:// or http://".into()));
+    };
+    if webhooks.len() > MAX_WEBHOOKS {
+        return Err(Error::BadInput(format!("a board has {MAX_WEBHOOKS} webhooks at most")));
+    }
+    Ok(webhooks.into_iter().collect())
 }

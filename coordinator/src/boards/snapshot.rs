@@ -20,27 +20,27 @@ const ATTEMPTS: usize = 100;
 /// Gives `copy` the names of the files to copy, in order, until it has copied a state that a crash could have left.
 pub(crate) fn copy_consistently(folder: &Path, mut copy: impl FnMut(&[String]) -> Result<()>) -> Result<()> {
     for _ in 0..ATTEMPTS {
-        let before = versions(folder)?;
+        let before = names_and_inodes(folder)?;
         let mut names = Vec::from_iter(before.iter().map(|(name, _)| name.clone()));
         names.sort_by_key(|name| {
             ORDER.iter().position(|prefix| name.starts_with(prefix)).unwrap_or(ORDER.len())
         });
         copy(&names)?;
-        if versions(folder)? == before {
+        if names_and_inodes(folder)? == before {
             return Ok(());
         }
     }
     Err(Error::Unavailable(format!("{} changes too fast to be copied; try again", folder.display())))
 }
 
-/// The name of each file, and what tells it from another that takes its place.
-fn versions(folder: &Path) -> Result<Vec<(String, Option<u64>)>> {
-    let version = |name: String| {
+/// The name and inode of each file. A file that is replaced gets a new inode, which is ignored for a webhook's cursor.
+fn names_and_inodes(folder: &Path) -> Result<Vec<(String, Option<u64>)>> {
+    let with_inode = |name: String| {
         let inode =
             folder.join(&name).metadata().ok().filter(|_| !name.starts_with(WEBHOOK)).map(|it| it.ino());
         (name, inode)
     };
-    Ok(names_in(folder)?.into_iter().filter(|name| !name.ends_with(".unfinished")).map(version).collect())
+    Ok(names_in(folder)?.into_iter().filter(|name| !name.ends_with(".unfinished")).map(with_inode).collect())
 }
 
 #[cfg(test)]

@@ -1,6 +1,6 @@
 //! Follows a board's source on a thread of its own.
 
-use groundswell_core::{Error, Progress, Result};
+use groundswell_core::{Error, Progress};
 use groundswell_input::Options;
 use groundswell_source::{Batch, Event, Source};
 
@@ -13,8 +13,7 @@ pub(super) fn follow(source: Source, cursor: String, options: Options, stop: Pro
     let send = move |request| mailbox.blocking_send(request).map_err(|_| Error::Cancelled);
     std::thread::spawn(move || {
         let _entered = span.enter();
-        let Err(error) =
-            source.follow(&cursor, &options, &stop, &mut |event| -> Result<()> { send(request_for(event)) });
+        let Err(error) = source.follow(&cursor, &options, &stop, &mut |event| send(request_for(event)));
         if error != Error::Cancelled {
             tracing::error!(%error, "cannot follow the source");
             send(Request::SourceState(format!("stopped: {error}"))).ok();

@@ -1,25 +1,21 @@
-//! A board's folder: its checkpoint, and the log of what has changed since.
+//! A board's folder, and the checkpoint in it.
 //!
 //! The body of a checkpoint is the number of the log that follows it, a [`BoardState`], the model with its track
 //! record, and then a whole checkpoint of the kind that `predict` and `watch` write.
 
 use std::fs::{self, DirBuilder, File};
 use std::os::unix::fs::DirBuilderExt;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use groundswell_core::envelope::Format;
 use groundswell_core::{Error, IoContext, Result};
 use groundswell_model::{Checkpoint, Live, Served};
 
-use super::entry::Entry;
-use super::record_file::RecordFile;
 use super::state::BoardState;
 use crate::disk::{names_in, read_if_exists, replace_file, sync_path};
 
 const CHECKPOINT: Format = Format { name: "board's checkpoint", magic: *b"GSWBOARD", version: 1 };
-const LOG: Format = Format { name: "board's log", magic: *b"GSWBDLOG", version: 1 };
 const CHECKPOINT_FILE: &str = "checkpoint";
-const LOG_PREFIX: &str = "log-";
 
 /// A board's folder, which one job at a time may have.
 pub(super) struct Folder {
@@ -27,16 +23,11 @@ pub(super) struct Folder {
     _lock: File,
 }
 
-pub(super) struct Saved {
+pub(super) struct BoardCheckpoint {
     pub log_number: u64,
     pub state: BoardState,
     pub served: Option<Served>,
     pub counts: Checkpoint,
-}
-
-pub(super) struct Log {
-    number: u64,
-    file: RecordFile,
 }
 
 impl Folder {
@@ -48,62 +39,33 @@ impl Folder {
         Ok(Self { path, _lock: lock })
     }
 
-    pub fn read_checkpoint(&self) -> Result<Option<Saved>> {
+    pub fn read_checkpoint(&self) -> Result<Option<BoardCheckpoint>> {
         let path = self.path.join(CHECKPOINT_FILE);
         let Some(file) = read_if_exists(&path)? else { return Ok(None) };
         let refuse = |cause| Error::BadInput(format!("{}: {cause}", path.display()));
         CHECKPOINT.open(&file, &[(1, read_v1)]).map_err(refuse)?.contents.map(Some)
     }
 
-    /// Saves a checkpoint, and starts the log that follows it.
-    pub fn write_checkpoint(&self, log_number: u64, state: &BoardState, live: &Live) -> Result<Log> {
+    pub fn write_checkpoint(&self, log_number: u64, state: &BoardState, live: &Live) -> Result<()> {
         replace_file(&self.path.join(CHECKPOINT_FILE), |file| {
             CHECKPOINT.write_with(file, |body| {
                 postcard::to_io(&(log_number, state, live.served()), &mut *body)
                     .map_err(std::io::Error::other)?;
                 live.write_checkpoint(body)
             })
-        })?;
-        self.open_log(log_number, |_| Ok(()))
-    }
-
-    /// Shows each entry of a log to `replay`, and removes the logs that checkpoints have replaced.
-    pub fn open_log(&self, number: u64, replay: impl FnMut(Entry) -> Result<()>) -> Result<Log> {
-        let name = format!("{LOG_PREFIX}{number}");
-        for old in names_in(&self.path)?.iter().filter(|it| it.starts_with(LOG_PREFIX) && **it != name) {
-            fs::remove_file(self.path.join(old)).at(&self.path)?;
-        }
-        let read = |body: &[u8]| postcard::from_bytes(body).ok();
-        Ok(Log { number, file: RecordFile::open(&self.path.join(name), LOG, &[(1, read)], replay)? })
+        })
     }
 
     pub fn bytes(&self) -> u64 {
-        let size =
-            |name: &String| fs::metadata(Path::new(&self.path).join(name)).map_or(0, |file| file.len());
+        let size = |name: &String| fs::metadata(self.path.join(name)).map_or(0, |file| file.len());
         names_in(&self.path).unwrap_or_default().iter().map(size).sum()
     }
 }
 
-impl Log {
-    /// Returns once the entries are on disk.
-    pub fn append(&mut self, entries: &[Entry]) -> Result<()> {
-        let bodies = entries.iter().map(postcard::to_stdvec).collect::<Result<Vec<_>, _>>();
-        self.file.append(bodies.map_err(|error| Error::Internal(error.to_string()))?)
-    }
-
-    pub fn bytes(&self) -> u64 {
-        self.file.bytes
-    }
-
-    pub fn next_number(&self) -> u64 {
-        self.number + 1
-    }
-}
-
-fn read_v1(body: &[u8]) -> Option<Result<Saved>> {
+fn read_v1(body: &[u8]) -> Option<Result<BoardCheckpoint>> {
     let ((log_number, state, served), rest): ((_, _, Option<Served>), _) =
         postcard::take_from_bytes(body).ok()?;
     let counts =
         served.iter().all(Served::is_sound).then(|| Checkpoint::from_bytes(rest, "the board's folder"))?;
-    Some(counts.map(|counts| Saved { log_number, state, served, counts }))
+    Some(counts.map(|counts| BoardCheckpoint { log_number, state, served, counts }))
 }

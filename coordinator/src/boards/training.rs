@@ -11,19 +11,19 @@ use crate::blocking::outcome_of;
 #[derive(Default)]
 pub(super) struct Training {
     under_way: Option<(Instant, JoinHandle<Result<Option<ModelUpdate>>>)>,
-    /// How many moments there were when the last one began.
-    tried: u64,
-    /// After each it rests for as long as that took, which matters only when the posts come faster than life.
-    resting_until: Option<Instant>,
+    /// How many moments there were when the last retraining began.
+    moments_at_last_start: u64,
+    /// Each is followed by a pause as long as it took. That matters only when posts come faster than real time.
+    paused_until: Option<Instant>,
 }
 
 impl Training {
     /// Starts a retraining if one is due. Cancelling `stop` ends it early.
     pub fn start_if_due(&mut self, live: &mut Live, stop: &Progress) {
-        if self.under_way.is_some() || self.resting_until > Some(Instant::now()) {
+        if self.under_way.is_some() || self.paused_until > Some(Instant::now()) {
             return;
         }
-        let Some(retrainer) = live.retrainer(&mut self.tried) else { return };
+        let Some(retrainer) = live.retrainer(&mut self.moments_at_last_start) else { return };
         // In the shared pool, the board's own parallel work would queue behind it.
         let (threads, stop) = (rayon::current_num_threads().div_ceil(2), stop.clone());
         let train = move || {
@@ -36,7 +36,7 @@ impl Training {
     /// What came of a retraining that has ended. One that fails leaves the model as it is.
     pub fn take_finished(&mut self) -> Option<ModelUpdate> {
         let (began, thread) = self.under_way.take_if(|(_, thread)| thread.is_finished())?;
-        self.resting_until = Some(Instant::now() + began.elapsed());
+        self.paused_until = Some(Instant::now() + began.elapsed());
         let update =
             outcome_of(thread).inspect_err(|error| tracing::error!(%error, "cannot retrain")).ok()??;
         let retraining = update.retraining()?;

@@ -7,14 +7,6 @@ use groundswell_proto::v1::{Board, GetTrackRecordResponse, ListHiddenResponse, L
 
 use crate::to_json;
 
-const DEFAULT_PAGE: u32 = 50;
-const MAX_PAGE: u32 = 1000;
-
-/// How many items a caller's `limit` asks for.
-pub(crate) fn page_size(limit: u32) -> usize {
-    (if limit == 0 { DEFAULT_PAGE } else { limit.min(MAX_PAGE) }) as usize
-}
-
 #[derive(Default)]
 pub(crate) struct View {
     pub(super) board: Board,
@@ -28,7 +20,7 @@ pub(crate) struct Rankings {
     pub(super) horizon: Option<prost_types::Duration>,
     /// Every active hashtag that is not hidden, likeliest first, each with its JSON once that has been wanted.
     pub(super) trends: Vec<(Trend, OnceLock<Result<String>>)>,
-    /// Those that are.
+    /// The active hashtags that are hidden.
     pub(super) hidden_trends: Vec<Trend>,
     pub(crate) record: GetTrackRecordResponse,
     pub(crate) hidden: ListHiddenResponse,
@@ -41,17 +33,15 @@ impl View {
         ListTrendsResponse { as_of: *as_of, hashtags, stale: self.board.stale, horizon: *horizon }
     }
 
-    /// The same as JSON. It is asked for thousands of times a second, so each row is serialised only once.
+    /// The list of trends as JSON. It is asked for thousands of times a second, so each row is serialised only once.
     pub(crate) fn trends_json(&self, limit: usize) -> Result<String> {
         let empty = to_json("ListTrendsResponse", &self.trends(0))?.to_string();
+        // The rows go into the only array of the response.
         let (head, tail) = empty.split_at(empty.find(']').unwrap_or_default());
         let mut rows = Vec::new();
         for (trend, json) in self.rankings.trends.iter().take(limit) {
-            rows.push(
-                json.get_or_init(|| Ok(to_json("Trend", trend)?.to_string()))
-                    .as_deref()
-                    .map_err(Clone::clone)?,
-            );
+            let row = json.get_or_init(|| Ok(to_json("Trend", trend)?.to_string()));
+            rows.push(row.as_deref().map_err(Clone::clone)?);
         }
         Ok([head, &rows.join(","), tail].concat())
     }

@@ -14,7 +14,7 @@ use groundswell_core::envelope::Format;
 use groundswell_core::{Error, Result, SECOND, count, time_in_words};
 use groundswell_proto::VERSION;
 use groundswell_proto::v1::{Alert, BoardAlert, WebhookStatus};
-use groundswell_rpc::micros::of_timestamp;
+use groundswell_rpc::micros::{now, of_timestamp};
 use reqwest::header::{CONTENT_TYPE, RETRY_AFTER};
 use ring::hmac;
 use serde_json::json;
@@ -22,13 +22,12 @@ use tokio::sync::watch;
 use url::Url;
 
 use super::alert_log::AlertReader;
-use super::entry::clock;
 use crate::disk::{read_if_exists, replace_file};
 use crate::{blocking, to_json};
 
 const CURSOR: Format = Format { name: "webhook's cursor", magic: *b"GSWWHOOK", version: 1 };
 const SECRET_FILE: &str = "webhook-secret";
-/// A secret that starts so is Base64 after that.
+/// A secret with this prefix is Base64 after the prefix.
 const SECRET_PREFIX: &str = "whsec_";
 const TIMEOUT: Duration = Duration::from_secs(15);
 const FIRST_RETRY: Duration = Duration::from_millis(500);
@@ -128,7 +127,7 @@ impl Webhook {
             "number": number,
             "alert": fields,
         });
-        let (id, time, body) = (format!("{}-{}", self.board, alert.id), clock() / SECOND, body.to_string());
+        let (id, time, body) = (format!("{}-{}", self.board, alert.id), now() / SECOND, body.to_string());
         let signature = hmac::sign(&self.key, format!("{id}.{time}.{body}").as_bytes());
         let request = self.client.post(self.url.clone()).header(CONTENT_TYPE, "application/json");
         let request = request.header("webhook-id", id).header("webhook-timestamp", time);

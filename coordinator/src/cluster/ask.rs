@@ -15,11 +15,14 @@ use super::reconcile::within;
 use super::view::{Client, Member, View};
 use crate::catalog::StoredGraph;
 
-/// For a worker that answers pings but not the query.
+/// This limit catches a worker that answers pings but not the query.
 const QUERY_TIMEOUT: Duration = Duration::from_secs(120);
 
 /// How often a wait looks for a cancellation, and how long a failure holds back the next try.
 const POLL_INTERVAL: Duration = Duration::from_millis(100);
+
+/// A wait for workers is shown in the job's progress once it has lasted this long.
+const SHOW_WAIT_AFTER: Duration = Duration::from_secs(1);
 
 /// Asks the workers about one graph, for one job.
 #[derive(Clone)]
@@ -28,12 +31,18 @@ pub(crate) struct Asker {
     pub(crate) stored: Arc<StoredGraph>,
     pub(crate) job_id: String,
     pub(crate) progress: Progress,
-    /// How long to go on without getting any closer to an answer.
-    pub(crate) patience: Duration,
+    /// How long it may go without progress towards an answer before it gives up.
+    pub(crate) timeout: Duration,
 }
 
 /// The shards to ask of each worker, by address.
 type Assignment = BTreeMap<String, (Client, Vec<u32>)>;
+
+/// The shards that no worker holds, and what a job that needs them is waiting for, in words.
+struct MissingShards {
+    shards: Vec<u32>,
+    awaited: String,
+}
 
 impl Asker {
     /// Waits until every shard is on a worker that is up.
@@ -42,7 +51,7 @@ impl Asker {
     }
 
     /// Makes `call` to the workers until their answers cover every shard once, and returns the pieces.
-    /// `covered` finds, in an answer's last piece, what it is for.
+    /// `covered` reads, from an answer's last piece, which shards the answer covers.
     pub(super) async fn ask<Piece, Call>(
         &self,
         call: impl Fn(Client, Shards) -> Call,
@@ -53,15 +62,15 @@ impl Asker {
     {
         let (mut pending, mut pieces, mut last_progress_at) = (self.all_shards(), Vec::new(), Instant::now());
         while !pending.is_empty() {
-            let calls = self.assign(&pending, &mut last_progress_at).await?.into_iter().map(
-                |(address, (client, indices))| {
+            let assignment = self.assign(&pending, &mut last_progress_at).await?;
+            let calls =
+                assignment.into_iter().map(|(address, (client, indices))| {
                     let shards = Shards { fingerprint: self.stored.fingerprint().into(), indices };
                     let call = call(client, shards.clone());
                     async move {
                         (within(QUERY_TIMEOUT, whole_answer(call, &shards, covered)).await, address, shards)
                     }
-                },
-            );
+                });
             let answers = tokio::select! {
                 answers = join_all(calls) => answers,
                 cancelled = self.cancellation() => return Err(cancelled),
@@ -95,52 +104,44 @@ impl Asker {
         let (began, mut fewest_missing) = (Instant::now(), None);
         loop {
             let attempt = self.try_assign(&view.borrow_and_update(), shards)?;
-            let (missing, awaited) = match attempt {
+            let MissingShards { shards: missing, awaited } = match attempt {
                 Ok(assignment) => {
                     self.progress.wait_for(None);
                     return Ok(assignment);
                 }
-                Err(shortfall) => shortfall,
+                Err(missing) => missing,
             };
             if fewest_missing.is_some_and(|fewest| missing.len() < fewest) {
                 *last_progress_at = Instant::now();
             }
             fewest_missing = Some(missing.len().min(fewest_missing.unwrap_or(usize::MAX)));
-            if last_progress_at.elapsed() >= self.patience
+            if last_progress_at.elapsed() >= self.timeout
                 && let Some(time) = view.borrow().last_transfer_towards(&self.stored, &missing)
             {
                 *last_progress_at = time.max(*last_progress_at);
             }
             self.check_timeout(*last_progress_at, &awaited)?;
-            if began.elapsed() > POLL_INTERVAL * 10 {
+            if began.elapsed() > SHOW_WAIT_AFTER {
                 self.progress.wait_for(Some(awaited));
             }
             tokio::time::timeout(POLL_INTERVAL, view.changed()).await.ok();
         }
     }
 
-    /// The assignment, or the shards that have no holder and what that means in words.
-    fn try_assign(
-        &self,
-        view: &View,
-        shards: &BTreeSet<u32>,
-    ) -> Result<Result<Assignment, (Vec<u32>, String)>> {
+    /// Gives each shard to the holder that has been given the fewest so far. It fails if the graph's files are damaged.
+    fn try_assign(&self, view: &View, shards: &BTreeSet<u32>) -> Result<Result<Assignment, MissingShards>> {
         let fingerprint = self.stored.fingerprint();
         let (mut assignment, mut missing) = (Assignment::new(), Vec::new());
         for &shard in shards {
             let holders = view.members.iter().filter(|(_, member)| member.holds(fingerprint, shard));
-            match holders
-                .min_by_key(|(address, _)| assignment.get(*address).map_or(0, |(_, shards)| shards.len()))
-            {
-                Some((address, member)) => {
-                    assignment
-                        .entry(address.clone())
-                        .or_insert_with(|| (member.client.clone(), Vec::new()))
-                        .1
-                        .push(shard);
-                }
-                None => missing.push(shard),
-            }
+            let load = |address: &String| assignment.get(address).map_or(0, |(_, shards)| shards.len());
+            let Some((address, member)) = holders.min_by_key(|(address, _)| load(address)) else {
+                missing.push(shard);
+                continue;
+            };
+            let (_, assigned) =
+                assignment.entry(address.clone()).or_insert_with(|| (member.client.clone(), Vec::new()));
+            assigned.push(shard);
         }
         if missing.is_empty() {
             return Ok(Ok(assignment));
@@ -155,15 +156,15 @@ impl Asker {
             problem.map(|worker| format!("; {}: {}", worker.address, worker.problem)).unwrap_or_default();
         let awaited =
             format!("a worker to hold {} shards ({up} of {} up{problem})", missing.len(), workers.len());
-        Ok(Err((missing, awaited)))
+        Ok(Err(MissingShards { shards: missing, awaited }))
     }
 
     fn check_timeout(&self, last_progress_at: Instant, awaited: &str) -> Result<()> {
         self.progress.check()?;
-        if last_progress_at.elapsed() < self.patience {
+        if last_progress_at.elapsed() < self.timeout {
             return Ok(());
         }
-        Err(Error::Unavailable(format!("gave up after waiting {} s for {awaited}", self.patience.as_secs())))
+        Err(Error::Unavailable(format!("gave up after waiting {} s for {awaited}", self.timeout.as_secs())))
     }
 
     /// Stops asking a worker until its reconciler has polled it again. Returns what went wrong.

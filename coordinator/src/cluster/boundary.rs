@@ -6,6 +6,7 @@ use groundswell_proto::worker::{Adopters, BoundaryPart, QueryBoundaryRequest};
 use prost::bytes::Bytes;
 
 use super::Asker;
+use super::view::Client;
 
 /// What the shards said of one hashtag's adopters.
 pub(crate) struct Answers {
@@ -23,7 +24,7 @@ impl Asker {
         counted: Option<&UserSet>,
     ) -> Result<Vec<Answers>> {
         let counted = counted.map(|counted| Bytes::copy_from_slice(&counted.0)).unwrap_or_default();
-        let call = |mut client: super::view::Client, shards| {
+        let call = |mut client: Client, shards| {
             let request = QueryBoundaryRequest {
                 shards: Some(shards),
                 hashtags: hashtags.iter().map(|users| Adopters { users: users.to_vec() }).collect(),

@@ -13,6 +13,13 @@ use crate::Workers;
 const LOOK_UP_EVERY: Duration = Duration::from_secs(2);
 const LOOK_UP_TIMEOUT: Duration = Duration::from_secs(10);
 
+struct NewWorker {
+    address: String,
+    /// The `HOST:PORT` that resolved to the address.
+    name: String,
+    connection: Connection,
+}
+
 /// Puts embedded workers on the roster, or starts the task that looks up remote ones.
 pub(crate) async fn start_discovery(roster: Roster, workers: Workers) {
     match workers {
@@ -21,9 +28,11 @@ pub(crate) async fn start_discovery(roster: Roster, workers: Workers) {
             supervise("worker discovery", tokio::spawn(discover(roster, names, tls, authority, token)));
         }
         Workers::Embedded(connections) => {
-            let named =
-                connections.into_iter().enumerate().map(|(index, it)| (format!("embedded-{index}"), it));
-            add_workers(&roster, named.map(|(name, it)| (name.clone(), name, it)).collect()).await;
+            let workers = connections.into_iter().enumerate().map(|(index, connection)| {
+                let name = format!("embedded-{index}");
+                NewWorker { address: name.clone(), name, connection }
+            });
+            add_workers(&roster, workers.collect()).await;
         }
     }
 }
@@ -44,7 +53,7 @@ async fn discover(
             let dialled = addresses.and_then(|addresses| {
                 for address in addresses.iter().filter(|it| !roster.view().members.contains_key(*it)) {
                     let connection = dial.clone().connect(address).map_err(|error| format!("{error:?}"))?;
-                    new.push((address.clone(), name.clone(), connection));
+                    new.push(NewWorker { address: address.clone(), name: name.clone(), connection });
                 }
                 Ok(addresses)
             });
@@ -64,11 +73,11 @@ async fn look_up(name: &str) -> Result<BTreeSet<String>, String> {
     }
 }
 
-/// Adds workers by address and name, all at once, and starts a reconciler for each.
-async fn add_workers(roster: &Roster, new: Vec<(String, String, Connection)>) {
+/// Adds workers to the roster all at once, and starts a reconciler for each.
+async fn add_workers(roster: &Roster, new: Vec<NewWorker>) {
     let handle = roster.clone();
     let add = move |view: &mut View| {
-        for (address, name, connection) in new {
+        for NewWorker { address, name, connection } in new {
             view.members.entry(address).or_insert_with_key(|address| {
                 let member = Member::new(name, connection);
                 let reconciler = tokio::spawn(reconcile::run(

@@ -1,7 +1,5 @@
 //! How a coordinator names itself to its workers, each of which serves only one.
 
-use std::time::{SystemTime, UNIX_EPOCH};
-
 use groundswell_core::{IoContext, Result};
 use groundswell_proto::worker::Coordinator;
 
@@ -24,7 +22,7 @@ pub(crate) fn identity(config: &Config, journal: &Store) -> Result<Coordinator> 
     Ok(Coordinator {
         id,
         folder: config.data.canonicalize().at(&config.data)?.display().to_string(),
-        started: SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_micros() as i64,
+        started: groundswell_rpc::micros::now(),
         takes_over_from: String::new(),
     })
 }

@@ -9,7 +9,7 @@ use super::view::View;
 use crate::catalog::StoredGraph;
 
 pub(super) struct Plan {
-    /// The shards that it holds and need not.
+    /// The shards that it holds and no longer needs.
     pub(super) spare: Vec<Shards>,
     /// The shards that it would hold if it had room, by graph. The graph that lacks the fewest bytes comes first, so
     /// that a small job does not wait for a large graph to cross a slow link.
@@ -23,9 +23,8 @@ impl Plan {
         for stored in graphs {
             let fingerprint = stored.fingerprint();
             let with_room = view.placement(stored, Some(id))?;
-            let mut missing = BTreeSet::from_iter(
-                (0..).zip(&with_room).filter(|(_, ids)| ids.contains(&id)).map(|(shard, _)| shard),
-            );
+            let placed_here = (0..).zip(&with_room).filter(|(_, ids)| ids.contains(&id));
+            let mut missing = BTreeSet::from_iter(placed_here.map(|(shard, _)| shard));
             if let Some(held) = plan.spare.iter_mut().find(|held| held.fingerprint == fingerprint) {
                 held.indices.iter().for_each(|shard| _ = missing.remove(shard));
                 let placement = if view.is_full(id) { view.placement(stored, None)? } else { with_room };

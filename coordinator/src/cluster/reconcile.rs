@@ -30,17 +30,10 @@ const REFUSAL_BACKOFF: Duration = Duration::from_secs(30);
 pub(super) async fn run(roster: Roster, address: String, client: Client, wakeup: Arc<Notify>) {
     let in_use = roster.in_use.clone();
     let mut reconciler = ShardReconciler { roster, address, client, in_use, refused_at: None };
-    // A later worker at the same address has a task of its own.
-    while reconciler
-        .roster
-        .view()
-        .members
-        .get(&reconciler.address)
-        .is_some_and(|it| Arc::ptr_eq(&it.wakeup, &wakeup))
-    {
+    while reconciler.is_on_roster(&wakeup) {
         match reconciler.reconcile().await {
             Ok(Pass::Complete) => {}
-            Ok(Pass::CutShort) => continue,
+            Ok(Pass::NeedsNewPlan) => continue,
             Err(status) => reconciler.mark_down(explain(&status)).await,
         }
         tokio::select! {
@@ -64,10 +57,15 @@ struct ShardReconciler {
 enum Pass {
     Complete,
     /// There may be more to send, but the plan has to be made again first.
-    CutShort,
+    NeedsNewPlan,
 }
 
 impl ShardReconciler {
+    /// A later worker at the same address has a task of its own, and is told apart by that task's `wakeup`.
+    fn is_on_roster(&self, wakeup: &Arc<Notify>) -> bool {
+        self.roster.view().members.get(&self.address).is_some_and(|it| Arc::ptr_eq(&it.wakeup, wakeup))
+    }
+
     async fn reconcile(&mut self) -> Result<Pass, Status> {
         let (id, held) = self.take_inventory().await?;
         let graphs = Vec::from_iter(self.in_use.borrow_and_update().iter().filter_map(Weak::upgrade));
@@ -81,13 +79,12 @@ impl ShardReconciler {
         }
         for (stored, shards) in missing {
             for shard in shards {
-                if self.refused_at.is_some_and(|time| time.elapsed() < REFUSAL_BACKOFF)
-                    || !self.send(&stored, shard).await?
-                {
+                let is_backing_off = self.refused_at.is_some_and(|time| time.elapsed() < REFUSAL_BACKOFF);
+                if is_backing_off || !self.send(&stored, shard).await? {
                     break;
                 }
                 if planned_at.elapsed() > POLL_EVERY || self.in_use.has_changed().unwrap_or(false) {
-                    return Ok(Pass::CutShort);
+                    return Ok(Pass::NeedsNewPlan);
                 }
             }
         }

@@ -124,7 +124,8 @@ impl View {
         self.members.values().any(|member| member.id() == Some(id) && member.refusal.is_some())
     }
 
-    /// When a worker that is due one of these shards last took any shard. While that goes on, their turn is coming.
+    /// When a worker that should hold one of these shards last received any shard. While such transfers go on, a job
+    /// that waits for these is making progress.
     pub(super) fn last_transfer_towards(&self, stored: &StoredGraph, shards: &[u32]) -> Option<Instant> {
         let placement = self.placement(stored, None)?;
         let due: BTreeSet<u64> =

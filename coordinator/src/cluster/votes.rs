@@ -16,7 +16,8 @@ impl Asker {
     pub(crate) async fn commonest_geographies(&self, users: &Users) -> Result<Vec<u32>> {
         self.progress.begin("inferring geographies", Unit::Items, Some(users.count().into()));
         let geographies = users.geography_names.len() as u32;
-        // A user has no more cells than votes. Users are in the order of a hash, so each run has about the mean.
+        // A user fills at most one cell for each neighbour. Users are numbered in the order of a hash, so the users of
+        // each run have about the mean number of neighbours.
         let mean_votes = 2 * self.stored.manifest.summary.edges / u64::from(users.count().max(1));
         let run_length = (MOST_VOTE_CELLS / mean_votes.clamp(1, geographies.into()) as u32).max(1);
         let geography_of =

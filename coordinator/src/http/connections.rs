@@ -16,10 +16,10 @@ use tokio::task::JoinSet;
 use tokio::time::timeout;
 use tokio_rustls::TlsAcceptor;
 
-/// Any more are closed at once.
+/// Connections past this many are closed at once.
 const MAX_CONNECTIONS: usize = 10_000;
 /// How long a caller may take over a handshake, the head of a request or a ping.
-const SILENCE: Duration = Duration::from_secs(30);
+const TIMEOUT: Duration = Duration::from_secs(30);
 /// Accepting fails when the process is out of file descriptors, and would fail again at once.
 const ACCEPT_PAUSE: Duration = Duration::from_millis(100);
 
@@ -59,18 +59,18 @@ pub(super) async fn serve(listener: TcpListener, tls: Option<TlsAcceptor>, route
 
 async fn secure_and_serve(stream: TcpStream, tls: Option<TlsAcceptor>, routes: Router) {
     stream.set_nodelay(true).ok();
-    if timeout(SILENCE, stream.readable()).await.is_err() {
+    if timeout(TIMEOUT, stream.readable()).await.is_err() {
         return;
     }
     let Some(tls) = tls else { return serve_connection(stream, routes).await };
-    if let Ok(Ok(stream)) = timeout(SILENCE, tls.accept(stream)).await {
+    if let Ok(Ok(stream)) = timeout(TIMEOUT, tls.accept(stream)).await {
         serve_connection(stream, routes).await;
     }
 }
 
 async fn serve_connection(stream: impl AsyncRead + AsyncWrite + Send + Unpin + 'static, routes: Router) {
     let mut builder = Builder::new(TokioExecutor::new());
-    builder.http1().timer(TokioTimer::new()).header_read_timeout(SILENCE);
-    builder.http2().timer(TokioTimer::new()).keep_alive_interval(SILENCE).keep_alive_timeout(SILENCE);
+    builder.http1().timer(TokioTimer::new()).header_read_timeout(TIMEOUT);
+    builder.http2().timer(TokioTimer::new()).keep_alive_interval(TIMEOUT).keep_alive_timeout(TIMEOUT);
     builder.serve_connection(TokioIo::new(stream), TowerToHyperService::new(routes)).await.ok();
 }

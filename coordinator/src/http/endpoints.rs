@@ -19,8 +19,7 @@ use tonic::Status;
 
 use super::body;
 use super::failure::{Answer, Failure, json_response};
-use crate::api::{Api, Reply};
-use crate::boards::page_size;
+use crate::api::{Api, Reply, page_size};
 use crate::json::{descriptor, from_json, to_json};
 
 pub(super) struct Endpoint {
@@ -54,15 +53,15 @@ pub(super) fn all() -> Vec<Endpoint> {
     ]
 }
 
-fn unary<Asked: Message + Default + 'static, Answered: Message + 'static>(
+fn unary<Input: Message + Default + 'static, Output: Message + 'static>(
     method: Method,
     path: &'static str,
     call: &'static str,
-    make_call: fn(&Api, tonic::Request<Asked>) -> BoxFuture<Reply<Answered>>,
+    make_call: fn(&Api, tonic::Request<Input>) -> BoxFuture<Reply<Output>>,
 ) -> Endpoint {
     let handle = move |State(api): State<Api>, request: Request| async move {
         let (head, body) = request.into_parts();
-        let request = message(call, head, body::fields(body).await?).await?;
+        let request = parse_request(call, head, body::fields(body).await?).await?;
         let answered = make_call(&api, request).await?.into_inner();
         Answer::Ok(json_response(to_json(&format!("{call}Response"), &answered)?.to_string()))
     };
@@ -70,12 +69,12 @@ fn unary<Asked: Message + Default + 'static, Answered: Message + 'static>(
     Endpoint { method, path, call, handler: on(filter, handle) }
 }
 
-/// The request of a call, with the caller's role. A parameter that it lacks, such as a cache buster, is ignored.
-async fn message<Asked: Message + Default>(
+/// The request of a call, with the caller's role. An unknown parameter, such as a cache buster, is ignored.
+async fn parse_request<Input: Message + Default>(
     call: &str,
     mut head: Parts,
     mut fields: Map<String, Value>,
-) -> Result<tonic::Request<Asked>, Failure> {
+) -> Result<tonic::Request<Input>, Failure> {
     let name = format!("{call}Request");
     let known = descriptor(&name)?;
     let in_path = RawPathParams::from_request_parts(&mut head, &()).await;
@@ -89,14 +88,15 @@ async fn message<Asked: Message + Default>(
 }
 
 async fn list_trends(State(api): State<Api>, head: Parts) -> Answer {
-    let ListTrendsRequest { board, limit } = message("ListTrends", head, Map::new()).await?.into_inner();
+    let ListTrendsRequest { board, limit } =
+        parse_request("ListTrends", head, Map::new()).await?.into_inner();
     Ok(json_response(api.board(&board)?.view().trends_json(page_size(limit))?))
 }
 
 async fn follow_alerts(State(api): State<Api>, head: Parts) -> Answer {
     // A browser that reconnects asks for the same address, and says in this header how far it had got.
     let last_event = head.headers.get("last-event-id").and_then(|id| id.to_str().ok()?.parse().ok());
-    let mut request = message::<FollowAlertsRequest>("FollowAlerts", head, Map::new()).await?;
+    let mut request = parse_request::<FollowAlertsRequest>("FollowAlerts", head, Map::new()).await?;
     let FollowAlertsRequest { board, after } = request.get_mut();
     let cursor = last_event.or(*after).unwrap_or(api.board(board)?.alerts.latest());
     *after = Some(cursor);
@@ -115,10 +115,10 @@ async fn follow_alerts(State(api): State<Api>, head: Parts) -> Answer {
 
 async fn push_posts(State(api): State<Api>, request: Request) -> Answer {
     let (head, body) = request.into_parts();
-    let request = message::<PushPostsRequest>("PushPosts", head, Map::new()).await?;
+    let request = parse_request::<PushPostsRequest>("PushPosts", head, Map::new()).await?;
     let board = api.board_to_change(&request, &request.get_ref().board)?;
     let largest = board.largest_push()?;
-    let room = board.reserve_push(body::declared_length(&body, largest)?)?;
-    let pushed = board.push(body::bytes(body, largest).await?, room).await?;
+    let permit = board.reserve_push(body::declared_length(&body, largest)?)?;
+    let pushed = board.push(body::bytes(body, largest).await?, permit).await?;
     Ok(json_response(to_json("PushPostsResponse", &pushed)?.to_string()))
 }

@@ -2,7 +2,7 @@
 //! read: an expiry, signed with that token. So the server keeps nothing, and changing a token ends its sessions.
 
 use std::sync::Arc;
-use std::time::{Duration, SystemTime, UNIX_EPOCH};
+use std::time::Duration;
 
 use axum::Router;
 use axum::body::Body;
@@ -12,7 +12,8 @@ use axum::http::header::{AUTHORIZATION, COOKIE, SET_COOKIE};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
 use axum::routing::get;
-use groundswell_rpc::{Gate, Role, Token};
+use groundswell_core::SECOND;
+use groundswell_rpc::{Gate, Role, Token, micros};
 use serde_json::{Value, json};
 use tonic::Status;
 
@@ -48,7 +49,7 @@ impl Sessions {
             cookies.find_map(|cookie| cookie.trim().strip_prefix(&self.cookie_name)?.strip_prefix('='))?;
         let (expiry, shown) = value.split_once('.')?;
         let (expiry, shown) =
-            (expiry.parse().ok().filter(|&it| it > now())?, blake3::Hash::from_hex(shown).ok()?);
+            (expiry.parse().ok().filter(|&it| it > unix_seconds())?, blake3::Hash::from_hex(shown).ok()?);
         // Hashes are compared in constant time.
         self.gate.tokens().find(|(_, token)| signature(token, expiry) == shown).map(|(role, _)| role)
     }
@@ -63,12 +64,11 @@ impl Sessions {
     }
 
     fn cookie(&self, value: &str, lifetime: Duration) -> [(axum::http::HeaderName, String); 1] {
-        let (name, seconds, secure) =
-            (&self.cookie_name, lifetime.as_secs(), if self.uses_tls { "; Secure" } else { "" });
-        [(
-            SET_COOKIE,
-            format!("{name}={value}; Path=/v1; Max-Age={seconds}; HttpOnly; SameSite=Strict{secure}"),
-        )]
+        let (name, seconds) = (&self.cookie_name, lifetime.as_secs());
+        let secure = if self.uses_tls { "; Secure" } else { "" };
+        let cookie =
+            format!("{name}={value}; Path=/v1; Max-Age={seconds}; HttpOnly; SameSite=Strict{secure}");
+        [(SET_COOKIE, cookie)]
     }
 }
 
@@ -95,7 +95,7 @@ async fn sign_in(State(sessions): State<Arc<Sessions>>, body: Body) -> Answer {
     let fields = body::fields(body).await?;
     let shown = fields.get("token").and_then(Value::as_str).unwrap_or_default().trim();
     let role = sessions.gate.role_of(format!("Bearer {shown}").as_bytes()).ok_or_else(wrong_token)?;
-    let expiry = now() + LIFETIME.as_secs();
+    let expiry = unix_seconds() + LIFETIME.as_secs();
     let token = sessions.gate.tokens().find(|(its_role, _)| *its_role == role);
     let cookie =
         token.map(|(_, token)| sessions.cookie(&format!("{expiry}.{}", signature(token, expiry)), LIFETIME));
@@ -113,8 +113,8 @@ fn signature(token: &Token, expiry: u64) -> blake3::Hash {
     )
 }
 
-fn now() -> u64 {
-    SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_secs()
+fn unix_seconds() -> u64 {
+    (micros::now() / SECOND) as u64
 }
 
 fn wrong_token() -> Status {

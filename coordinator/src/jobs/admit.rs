@@ -4,7 +4,6 @@ use std::sync::Arc;
 
 use groundswell_core::{Error, Result};
 use groundswell_proto::journal::JobRecord;
-use groundswell_proto::v1::graph_choice::Source;
 use groundswell_proto::v1::input::Location;
 use groundswell_proto::v1::job_spec::Kind;
 use groundswell_proto::v1::{Input, Job, JobSpec, PredictSpec, SubmitJobResponse};
@@ -34,38 +33,9 @@ pub(crate) async fn admit(
     }
     core.check_not_draining()?;
 
+    let kind = check_and_pin(core, kind, publish_to.clone()).await?;
+    let graph = core.lease_graph_of(&kind).await?;
     let board = if let Kind::Serve(spec) = &kind { spec.name.clone() } else { String::new() };
-    if matches!(kind, Kind::Serve(_)) && !publish_to.is_empty() {
-        return Err(Error::BadInput("a board has no results to publish".into()));
-    }
-
-    let (checking, folder) = (core.clone(), publish_to.clone());
-    let kind = blocking(move || {
-        let mut kind = kind;
-        stages::check(&checking, &kind)?;
-        checking.inputs.pin(spec::inputs(&mut kind))?;
-        stages::publish::check(
-            &checking,
-            &folder,
-            &stages::planned_results(&kind),
-            &spec::inputs_but_features(&kind),
-        )?;
-        Ok(kind)
-    });
-    let kind = kind.await?;
-    if let Kind::LoadGraph(load) = &kind {
-        let (name, replace) = (load.name.clone(), load.replace);
-        core.catalog.call(move |catalog| catalog.check_name(&name, replace, "")).await?;
-    }
-    if let Kind::UpdateGraph(update) = &kind {
-        let name = update.name.clone();
-        core.catalog.call(move |catalog| catalog.named(&name)).await?;
-    }
-    let graph = match spec::graph_source(&kind).cloned() {
-        Some(Source::Name(name)) => Some(core.catalog.call(move |catalog| catalog.lease_named(&name)).await?),
-        _ => None,
-    };
-
     let (name, stages) = stages::plan(&kind, &publish_to);
     let stages = stages.iter().map(|stage| stage.name().into()).collect();
     let record = JobRecord {
@@ -88,8 +58,33 @@ pub(crate) async fn admit(
     Ok(answer(job, false))
 }
 
-/// Hashes of a spec and of its state, which is empty if it has none. An upload stands for its contents, so that sending
-/// it again changes nothing. The state is apart, since a run replaces the one that its retry would name.
+/// Refuses a spec that could not run. Returns it with its inputs pinned to their present versions.
+async fn check_and_pin(core: &Arc<Core>, mut kind: Kind, publish_to: String) -> Result<Kind> {
+    if matches!(kind, Kind::Serve(_)) && !publish_to.is_empty() {
+        return Err(Error::BadInput("a board has no results to publish".into()));
+    }
+    let (core, catalog) = (core.clone(), &core.catalog);
+    let pinned = blocking(move || {
+        stages::check(&core, &kind)?;
+        core.inputs.pin(spec::inputs(&mut kind))?;
+        let (results, inputs) = (stages::planned_results(&kind), spec::inputs_but_features(&kind));
+        stages::publish::check(&core, &publish_to, &results, &inputs)?;
+        Ok(kind)
+    });
+    let kind = pinned.await?;
+    if let Kind::LoadGraph(load) = &kind {
+        let (name, replace) = (load.name.clone(), load.replace);
+        catalog.call(move |catalog| catalog.check_name(&name, replace, "")).await?;
+    }
+    if let Kind::UpdateGraph(update) = &kind {
+        let name = update.name.clone();
+        catalog.call(move |catalog| catalog.named(&name)).await?;
+    }
+    Ok(kind)
+}
+
+/// The hash of a spec, and the hash of its state, which is empty if it has none. An upload is hashed by its contents,
+/// so sending it again changes nothing. The state is hashed apart, since a run replaces the state that a retry names.
 fn digests(kind: &Kind, publish_to: &str) -> (Vec<u8>, Vec<u8>) {
     let mut kind = kind.clone();
     for input in spec::inputs(&mut kind).into_iter().flatten() {

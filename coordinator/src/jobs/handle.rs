@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use groundswell_core::{Error, Result, Unit};
-use groundswell_proto::v1::{Job, JobProgress, JobState};
+use groundswell_core::{Error, Result};
+use groundswell_proto::v1::Job;
 use groundswell_rpc::Actor;
 use tokio::sync::watch;
 
@@ -64,7 +64,7 @@ impl Jobs {
     }
 
     /// The graph that an unfinished job has.
-    pub(crate) async fn graph_of(&self, id: String) -> Option<Arc<StoredGraph>> {
+    pub(super) async fn graph_of(&self, id: String) -> Option<Arc<StoredGraph>> {
         self.queue.call(move |queue| queue.graph_of(&id)).await
     }
 
@@ -73,12 +73,12 @@ impl Jobs {
         self.queue.call(move |queue| queue.set_graph(&id, graph)).await
     }
 
-    /// Removes those of some uploads that no job names.
+    /// Removes these uploads, except any that an unfinished job names.
     pub(crate) async fn release_uploads(&self, ids: Vec<String>) {
         self.queue.call(move |queue| queue.release_uploads(&ids)).await;
     }
 
-    /// Does `work` while no job can be added, moved on or removed. It gets the uploads that unfinished jobs name.
+    /// Does `work` while no job can be added, changed or removed. It gets the uploads that unfinished jobs name.
     pub(crate) async fn while_paused<T: Send + 'static>(
         &self,
         work: impl FnOnce(Vec<String>) -> T + Send + 'static,
@@ -104,7 +104,7 @@ impl Jobs {
         self.status().wait_for(|status| status.running.is_empty()).await.ok();
     }
 
-    /// Completes if the journal breaks, after which only a restart can keep the coordinator's promises.
+    /// Completes if the journal breaks, after which the coordinator must be restarted.
     pub(crate) async fn journal_failure(&self) -> Error {
         let mut status = self.status();
         let broken =
@@ -112,33 +112,7 @@ impl Jobs {
         broken.unwrap_or_else(|| Error::Internal("the queue has stopped".into()))
     }
 
-    pub(super) fn with_progress(&self, mut job: Job) -> Job {
-        let status = self.status.borrow();
-        if let Some(ahead) = status.waiting.iter().position(|id| **id == job.id).filter(|_| !job.has_ended())
-        {
-            job.set_state(JobState::Queued);
-            let running =
-                status.running.keys().filter(|&id| !status.boards.values().any(|it| it == id)).count();
-            if ahead + running > 0 {
-                job.waiting_for = format!("its turn ({running} running, {ahead} ahead in the queue)");
-            }
-        } else if let Some(progress) = status.running.get(&job.id).filter(|_| !job.has_ended()) {
-            let step = progress.step();
-            let total = step.total.filter(|&total| total >= step.done);
-            let left =
-                total.filter(|_| step.done > 0).map(|total| (total - step.done) as f64 / step.done as f64);
-            job.waiting_for = step.waiting_for.unwrap_or_default();
-            job.progress = Some(JobProgress {
-                step: step.name.into(),
-                done: step.done,
-                total,
-                counts_bytes: step.unit == Unit::Bytes,
-                time_left: left.map(|left| prost_types::Duration {
-                    seconds: (step.elapsed.as_secs_f64() * left).ceil() as i64,
-                    nanos: 0,
-                }),
-            });
-        }
-        job
+    pub(super) fn with_progress(&self, job: Job) -> Job {
+        self.status.borrow().with_progress(job)
     }
 }

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use groundswell_core::{Error, Result};
 use groundswell_proto::journal::JobRecord;
-use groundswell_proto::v1::{Job, JobState};
+use groundswell_proto::v1::JobState;
 use prost::Message;
 
 use crate::disk::Store;
@@ -41,6 +41,7 @@ impl Journal {
         &self,
         id: Option<&str>,
     ) -> impl DoubleEndedIterator<Item = Result<JobRecord>> + use<'_> {
+        // `0` is the character after `/`, so "job0" sorts just after every job.
         let end = id.map_or("job0".into(), |id| format!("job/{id}"));
         self.store.range("job/", &end).map(|value| self.decode(&value?))
     }
@@ -62,18 +63,19 @@ impl Journal {
         self.job_folder(id).join("results")
     }
 
+    /// Sets or removes a job and its request id in one write.
     fn write(&self, record: &JobRecord, value: Option<Vec<u8>>) -> Result<()> {
         let job = record.job.clone().unwrap_or_default();
-        let success = job.end_time.filter(|_| job.state() == JobState::Succeeded && value.is_some());
-        let success = success.map(|time| last_success::record(&job.kind, time));
-        let Job { id, request_id, .. } = job;
-        let index = (format!("request/{request_id}"), value.as_ref().map(|_| id.clone().into()));
-        self.store.write(
-            [(format!("job/{id}"), value)]
-                .into_iter()
-                .chain((!request_id.is_empty()).then_some(index))
-                .chain(success),
-        )
+        let mut changes = Vec::new();
+        if !job.request_id.is_empty() {
+            let id = value.is_some().then(|| job.id.clone().into());
+            changes.push((format!("request/{}", job.request_id), id));
+        }
+        if value.is_some() && job.state() == JobState::Succeeded {
+            changes.extend(job.end_time.map(|time| last_success::record(&job.kind, time)));
+        }
+        changes.push((format!("job/{}", job.id), value));
+        self.store.write(changes)
     }
 
     fn decode(&self, value: &[u8]) -> Result<JobRecord> {

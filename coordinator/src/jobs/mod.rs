@@ -8,10 +8,10 @@ mod admit;
 mod handle;
 mod journal;
 mod queue;
+mod retention;
 mod run;
 mod status;
 
 pub(crate) use admit::admit;
 pub(crate) use handle::Jobs;
 pub(crate) use run::start_running;
-pub(crate) use status::QueueStatus;

@@ -1,16 +1,16 @@
-//! The life of a job: queued, running, ended, forgotten. Each step is journalled before it counts.
+//! The life of a job: queued, running, ended. Each step is journalled before it takes effect.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
 use std::fs;
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::time::{Duration, SystemTime, UNIX_EPOCH};
+use std::time::{Duration, SystemTime};
 
 use groundswell_core::{Error, IoContext, Progress, Result};
-use groundswell_proto::STATE_FILE;
 use groundswell_proto::journal::JobRecord;
 use groundswell_proto::v1::job_spec::Kind;
 use groundswell_proto::v1::{Job, JobFailure, JobState};
+use groundswell_rpc::micros;
 use tokio::sync::watch;
 
 use super::journal::Journal;
@@ -18,27 +18,27 @@ use super::status::QueueStatus;
 use crate::catalog::{GraphCatalog, StoredGraph};
 use crate::inputs::Uploads;
 use crate::memory::{MemoryBudget, Reservation};
-use crate::{Config, Mode, code_of, disk, spec};
+use crate::{Config, Mode, boards, code_of, disk, spec};
 
 pub(super) struct Queue {
-    journal: Journal,
-    uploads: Uploads,
+    pub(super) journal: Journal,
+    pub(super) uploads: Uploads,
     memory: MemoryBudget,
-    status: watch::Sender<QueueStatus>,
-    /// What each unfinished job needs to be kept.
-    claims: BTreeMap<String, Claim>,
+    pub(super) status: watch::Sender<QueueStatus>,
+    /// What each unfinished job holds, by its id.
+    pub(super) resources: BTreeMap<String, JobResources>,
     last_id: u64,
     capacity: usize,
-    keep_jobs: Duration,
-    boards_folder: PathBuf,
+    pub(super) keep_jobs: Duration,
+    pub(super) boards_folder: PathBuf,
 }
 
 /// Each board takes memory and threads for as long as it runs.
 const MAX_BOARDS: usize = 32;
 
-struct Claim {
+pub(super) struct JobResources {
     graph: Option<Arc<StoredGraph>>,
-    uploads: Vec<String>,
+    pub(super) uploads: Vec<String>,
     /// The name of the graph that it loads or updates.
     changed_graph: Option<String>,
 }
@@ -66,13 +66,13 @@ impl Queue {
             uploads,
             memory,
             status,
-            claims: BTreeMap::new(),
+            resources: BTreeMap::new(),
             last_id: 0,
             capacity,
             keep_jobs,
             boards_folder: config.boards_folder(),
         };
-        queue.publish(|status| status.holds_boards = matches!(config.mode, Mode::Standalone));
+        queue.publish(|status| status.are_boards_paused = matches!(config.mode, Mode::Standalone));
         for record in journal.before(None) {
             let record = record?;
             let job = record.job.clone().unwrap_or_default();
@@ -83,7 +83,7 @@ impl Queue {
                 queue.enqueue(&job, &record, catalog.lease(&record.graph).ok())?;
             }
         }
-        // A death between forgetting or cancelling a job and removing its files leaves them behind.
+        // A crash between forgetting or cancelling a job and removing its files leaves them behind.
         for id in disk::names_in(&journal.folder)?.iter().filter(|id| u64::from_str_radix(id, 16).is_ok()) {
             queue.remove_unwanted_files(id);
         }
@@ -92,7 +92,7 @@ impl Queue {
 
     pub(super) fn submit(&mut self, record: JobRecord, graph: Option<Arc<StoredGraph>>) -> Result<Job> {
         let submitted = self.same_board(&record)?.map_or_else(|| self.add(record, graph), Ok)?;
-        self.publish(|status| status.holds_boards = false);
+        self.publish(|status| status.are_boards_paused = false);
         Ok(submitted)
     }
 
@@ -125,12 +125,10 @@ impl Queue {
         }
         self.journal.store.check_free_space()?;
 
-        // The time, so that ids sort by age and a coordinator with a new disk repeats none.
-        let now = SystemTime::now();
-        self.last_id =
-            (now.duration_since(UNIX_EPOCH).unwrap_or_default().as_millis() as u64).max(self.last_id + 1);
+        // An id is the time in milliseconds, so that ids sort by age and a coordinator with a new disk repeats none.
+        self.last_id = (micros::now() as u64 / 1000).max(self.last_id + 1);
         job.id = format!("{:012x}", self.last_id);
-        job.submit_time = Some(now.into());
+        job.submit_time = Some(SystemTime::now().into());
         job.set_state(JobState::Queued);
         let job = job.clone();
         self.put(&record)?;
@@ -139,7 +137,7 @@ impl Queue {
         Ok(job)
     }
 
-    /// Starts the job that has waited longest, of those that may start. Boards claim their memory first.
+    /// Starts the job that has waited longest, of those that may start. Boards start first, so that they get their memory.
     pub(super) fn next(&mut self) -> Result<Option<StartedJob>> {
         if self.status.borrow().has_board_to_start() {
             return Ok(None);
@@ -165,7 +163,7 @@ impl Queue {
         let job = record.job.get_or_insert_default();
         job.set_state(JobState::Running);
         job.start_time.get_or_insert(SystemTime::now().into());
-        // A board is cut short by every restart, so that says nothing against it.
+        // Every restart interrupts a board, so its starts are not counted as crashes.
         record.starts += u32::from(job.board.is_empty());
         self.put(&record)?;
         let progress = Progress::default();
@@ -173,8 +171,10 @@ impl Queue {
             status.stop_waiting(&id);
             status.running.insert(id.clone(), progress.clone());
         });
-        let memory = match record.spec.as_ref().and_then(|spec| spec.kind.as_ref()) {
-            Some(Kind::Serve(board)) => self.memory.reserve_for_board(&board.name, board.memory_bytes),
+        let memory = match spec::of_record(&record) {
+            Some(Kind::Serve(board)) => {
+                self.memory.reserve_for_board(&board.name, boards::memory_of(board, &self.memory))
+            }
             _ => self.memory.reserve_for_job(),
         };
         Ok(StartedJob { record, memory, progress })
@@ -182,19 +182,19 @@ impl Queue {
 
     /// The graph that an unfinished job has.
     pub(super) fn graph_of(&self, id: &str) -> Option<Arc<StoredGraph>> {
-        self.claims.get(id)?.graph.clone()
+        self.resources.get(id)?.graph.clone()
     }
 
     /// Gives an unfinished job a graph, which it then resumes with, and lets go of any that it had.
     pub(super) fn set_graph(&mut self, id: &str, graph: Arc<StoredGraph>) -> Result<()> {
         let mut record = self.unfinished(id)?.ok_or(Error::Cancelled)?;
-        self.claim_graph(id, &mut record, graph);
+        self.hold_graph(id, &mut record, graph);
         self.put(&record)
     }
 
-    fn claim_graph(&mut self, id: &str, record: &mut JobRecord, graph: Arc<StoredGraph>) {
+    fn hold_graph(&mut self, id: &str, record: &mut JobRecord, graph: Arc<StoredGraph>) {
         record.graph = graph.fingerprint().into();
-        self.claims.entry(id.into()).and_modify(|claim| claim.graph = Some(graph));
+        self.resources.entry(id.into()).and_modify(|resources| resources.graph = Some(graph));
     }
 
     /// Records a stage whose files are in place.
@@ -207,7 +207,7 @@ impl Queue {
     ) -> Result<()> {
         let mut record = self.unfinished(id)?.ok_or(Error::Cancelled)?;
         if let Some(graph) = loaded {
-            self.claim_graph(id, &mut record, graph);
+            self.hold_graph(id, &mut record, graph);
         }
         record.starts = 1;
         let job = record.job.get_or_insert_default();
@@ -232,7 +232,7 @@ impl Queue {
         let running = self.status.borrow().running.get(id).cloned();
         match running {
             Some(progress) => progress.cancel(),
-            None if self.claims.contains_key(id) => {
+            None if self.resources.contains_key(id) => {
                 self.publish(|status| status.stop_waiting(id));
                 self.release(id);
             }
@@ -241,78 +241,18 @@ impl Queue {
         Ok(self.journal.get(id)?.job.unwrap_or_default())
     }
 
-    pub(super) fn delete(&mut self, id: &str) -> Result<()> {
-        if self.unfinished(id)?.is_some() {
-            return Err(Error::NotReady(format!("job {id} has not ended; cancel it first")));
-        }
-        let record = self.journal.get(id)?;
-        let board = record.job.as_ref().map(|job| job.board.as_str()).filter(|board| !board.is_empty());
-        if let Some(board) = board {
-            if self.status.borrow().running.contains_key(id) {
-                return Err(Error::NotReady(format!("board {board} is still stopping; try again shortly")));
-            }
-            let jobs = self.journal.before(None).collect::<Result<Vec<_>>>()?;
-            if !jobs.iter().flat_map(|it| &it.job).any(|job| job.board == board && job.id != id) {
-                disk::remove_folder(&self.boards_folder.join(board));
-            }
-        }
-        self.journal.remove(&record)?;
-        self.remove_unwanted_files(id);
-        Ok(())
-    }
-
-    /// Removes the state among the results of a job that has ended.
-    pub(super) fn discard_state(&mut self, id: &str) -> Result<()> {
-        let mut record = self.journal.get(id)?;
-        let job = record.job.get_or_insert_default();
-        if !job.has_ended() {
-            return Err(Error::NotReady(format!("job {id} has not ended yet")));
-        }
-        if job.files.extract_if(.., |name| name == STATE_FILE).count() > 0 {
-            self.put(&record)?;
-            let path = self.journal.results(id).join(STATE_FILE);
-            fs::remove_file(&path).at(path)?;
-        }
-        Ok(())
-    }
-
-    /// Forgets the jobs and uploads whose time is up.
-    pub(super) fn expire(&mut self) -> Result<()> {
-        let is_old = |time: Option<prost_types::Timestamp>| {
-            let age = time.and_then(|time| SystemTime::try_from(time).ok()?.elapsed().ok());
-            age.is_some_and(|age| age >= self.keep_jobs)
-        };
-        let jobs = self.journal.before(None).map_while(|record| record.ok()?.job);
-        let expired = jobs.take_while(|job| is_old(job.submit_time)).filter(|job| is_old(job.end_time));
-        let stopped = expired.filter(|job| !self.status.borrow().running.contains_key(&job.id));
-        for id in Vec::from_iter(stopped.map(|job| job.id)) {
-            self.delete(&id)?;
-        }
-        self.uploads.expire(&self.claimed_uploads())
-    }
-
-    /// Removes those of some uploads that no unfinished job names.
-    pub(super) fn release_uploads(&self, ids: &[String]) {
-        let claimed = self.claimed_uploads();
-        ids.iter().filter(|id| !claimed.contains(id.as_str())).for_each(|id| self.uploads.remove(id));
-    }
-
     /// The jobs that change one graph run one at a time, in the order in which they were submitted.
     fn may_start(&self, id: &str) -> bool {
-        let mut earlier = self.claims.iter().take_while(|(other, _)| other.as_str() != id);
-        let name = &self.claims[id].changed_graph;
-        name.is_none() || earlier.all(|(_, claim)| claim.changed_graph != *name)
-    }
-
-    pub(super) fn claimed_uploads(&self) -> HashSet<&str> {
-        self.claims.values().flat_map(|claim| &claim.uploads).map(String::as_str).collect()
+        let mut earlier = self.resources.iter().take_while(|(other, _)| other.as_str() != id);
+        let name = &self.resources[id].changed_graph;
+        name.is_none() || earlier.all(|(_, other)| other.changed_graph != *name)
     }
 
     /// A board's job replaces any earlier one of its name.
     fn enqueue(&mut self, job: &Job, record: &JobRecord, graph: Option<Arc<StoredGraph>>) -> Result<()> {
-        let kind = record.spec.as_ref().and_then(|spec| spec.kind.as_ref());
-        let changed_graph = kind.and_then(spec::changed_graph).map(String::from);
-        self.claims.insert(job.id.clone(), Claim { graph, uploads: uploads_of(record), changed_graph });
+        let changed_graph = spec::of_record(record).and_then(spec::changed_graph).map(String::from);
+        self.resources
+            .insert(job.id.clone(), JobResources { graph, uploads: uploads_of(record), changed_graph });
         if job.board.is_empty() {
             self.publish(|status| status.waiting.push(job.id.as_str().into()));
             return Ok(());
@@ -349,23 +289,7 @@ impl Queue {
         self.put(&record)
     }
 
-    /// Releases what an ended job was holding.
-    fn release(&mut self, id: &str) {
-        if let Some(claim) = self.claims.remove(id) {
-            self.release_uploads(&claim.uploads);
-        }
-        self.remove_unwanted_files(id);
-    }
-
-    /// Removes the folder of a job that was cancelled or forgotten.
-    fn remove_unwanted_files(&self, id: &str) {
-        let state = self.journal.get(id).map(|record| record.job.unwrap_or_default().state());
-        if matches!(state, Ok(JobState::Cancelled) | Err(Error::NotFound(_))) {
-            disk::remove_folder(&self.journal.job_folder(id));
-        }
-    }
-
-    fn unfinished(&self, id: &str) -> Result<Option<JobRecord>> {
+    pub(super) fn unfinished(&self, id: &str) -> Result<Option<JobRecord>> {
         match self.journal.get(id) {
             Ok(record) => Ok(Some(record).filter(|it| it.job.as_ref().is_some_and(|job| !job.has_ended()))),
             Err(Error::NotFound(_)) => Ok(None),
@@ -373,7 +297,8 @@ impl Queue {
         }
     }
 
-    fn put(&self, record: &JobRecord) -> Result<()> {
+    /// Writes a record to the journal. A failure is published, which stops the coordinator.
+    pub(super) fn put(&self, record: &JobRecord) -> Result<()> {
         let written = self.journal.put(record);
         self.publish(|status| status.broken = status.broken.take().or(written.clone().err()));
         written
@@ -389,5 +314,5 @@ impl Queue {
 }
 
 fn uploads_of(record: &JobRecord) -> Vec<String> {
-    record.spec.as_ref().and_then(|spec| spec.kind.as_ref()).map(spec::uploads).unwrap_or_default()
+    spec::of_record(record).map(spec::uploads).unwrap_or_default()
 }

@@ -4,7 +4,8 @@ use std::fs;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use groundswell_core::{Error, IoContext, Result};
+use groundswell_core::{Error, IoContext, Progress, Result};
+use groundswell_proto::journal::JobRecord;
 use groundswell_proto::v1::Job;
 use groundswell_proto::v1::job_spec::Kind;
 use groundswell_rpc::supervise;
@@ -16,7 +17,7 @@ use crate::catalog::GraphCatalog;
 use crate::stages::{Context, Finished, Stage, publish};
 use crate::{Core, blocking, disk};
 
-/// A stage that was cut short this often is taken to be what kills the coordinator.
+/// A stage that was interrupted this many times is assumed to be what crashes the coordinator.
 const MAX_STARTS: u32 = 10;
 
 const CLEAN_UP_EVERY: Duration = Duration::from_secs(2);
@@ -58,56 +59,46 @@ async fn start_boards(core: Arc<Core>) {
     }
 }
 
-async fn run_and_finish(core: Arc<Core>, started: StartedJob) {
-    let Job { id, board, .. } = started.record.job.clone().unwrap_or_default();
-    let outcome = run(&core, &id, started).instrument(tracing::info_span!("job", job = id)).await;
-    let was_waiting = outcome.is_err() && outcome == core.check_not_draining();
-    if core.draining.is_cancelled() && (was_waiting || !board.is_empty()) {
-        return core.jobs.queue.call(move |queue| queue.suspend(&id)).await;
-    }
+/// Runs a job, and records how it ended. A drain suspends a board, and a job that is still waiting for its memory.
+async fn run_and_finish(core: Arc<Core>, StartedJob { record, memory, progress }: StartedJob) {
+    let Job { id, board, .. } = record.job.clone().unwrap_or_default();
+    let run = async {
+        let outcome = match core.draining.run_until_cancelled(memory.wait(&progress)).await? {
+            Ok(bytes) => run_stages(&core, record, &progress, bytes).await,
+            Err(cancelled) => Err(cancelled),
+        };
+        let is_stopped_board = !board.is_empty() && core.draining.is_cancelled();
+        (!is_stopped_board).then_some(outcome)
+    };
+    let outcome = run.instrument(tracing::info_span!("job", job = id)).await;
+    drop(memory);
+    let Some(outcome) = outcome else { return core.jobs.queue.call(move |queue| queue.suspend(&id)).await };
     if let Err(error) = core.jobs.queue.call(move |queue| queue.finish(&id, outcome)).await {
         tracing::error!(%error, "cannot record the end of a job");
     }
     core.catalog.call(GraphCatalog::sweep).await;
 }
 
-async fn run(
-    core: &Arc<Core>,
-    id: &str,
-    StartedJob { record, memory: reservation, progress }: StartedJob,
-) -> Result<()> {
+async fn run_stages(core: &Arc<Core>, record: JobRecord, progress: &Progress, memory: usize) -> Result<()> {
     if record.starts > MAX_STARTS {
         return Err(Error::Internal(format!(
             "the coordinator stopped {MAX_STARTS} times during one stage of this job; if it ran out of memory, \
              lower its --memory"
         )));
     }
-    let kind = record.spec.and_then(|spec| spec.kind);
-    let kind =
-        Arc::new(kind.ok_or_else(|| Error::Internal("this release does not know the job's kind".into()))?);
+    let unknown_kind = || Error::Internal("this release does not know the job's kind".into());
+    let kind = Arc::new(record.spec.and_then(|spec| spec.kind).ok_or_else(unknown_kind)?);
     let job = record.job.unwrap_or_default();
-    let memory = reservation.wait(&progress, || core.check_not_draining()).await?;
-    // The journalled names count, since the release that planned the job may have had other stages.
+    // The stages are taken from the journal, since the release that planned the job may have had other stages.
     let remaining = job.stages.iter().skip(job.stages_done as usize).map(|name| Stage::named(name));
     for stage in remaining.collect::<Result<Vec<_>>>()? {
-        let job_folder = core.jobs.journal.job_folder(id);
-        // A board moves on to newer versions of its graph, so nothing here may hold the first.
-        let graph = core.jobs.graph_of(id.into()).await.filter(|_| job.board.is_empty());
-        let context = Context {
-            core: core.clone(),
-            job_id: id.into(),
-            progress: progress.clone(),
-            graph,
-            memory,
-            scratch: job_folder.join("scratch"),
-            out: job_folder.join("scratch/out"),
-            results: core.jobs.journal.results(id),
-            publish_to: job.publish_to.clone(),
-            notes: Default::default(),
-            open_inputs: Default::default(),
-            runtime: tokio::runtime::Handle::current(),
-        };
-        let (kind, id) = (kind.clone(), id.to_owned());
+        let (kind, id) = (kind.clone(), job.id.clone());
+        let mut context = Context::new(core.clone(), id.clone(), progress.clone(), memory);
+        context.scratch = core.jobs.journal.job_folder(&id).join("scratch");
+        context.out = context.scratch.join("out");
+        context.results = core.jobs.journal.results(&id);
+        context.publish_to.clone_from(&job.publish_to);
+        context.set_graph(core.jobs.graph_of(id.clone()).await);
         let (finished, files) = blocking(move || run_stage(&context, stage, &kind)).await?;
         let Finished { output, graph: loaded } = finished;
         core.jobs.queue.call(move |queue| queue.finish_stage(&id, loaded, &output, files)).await?;

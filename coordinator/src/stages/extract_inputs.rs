@@ -39,7 +39,7 @@ impl Inputs {
         }
         let mut posts = read_posts(&[], None)?;
         let (stored, origin) = graph_from_posts::build(context, spec, &mut posts)?;
-        let context = Context { graph: Some(stored), ..context.clone() };
+        let context = context.with_graph(Some(stored));
         let scope = Scope::of(&context, &settings)?;
         Ok(Self { context, posts, lists, scope, origin })
     }

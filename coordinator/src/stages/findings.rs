@@ -1,7 +1,6 @@
 //! metrics.json, and report.html with its figures and tables. They hold a study, a trend model's backtest, or both.
 
 use std::fs;
-use std::io::ErrorKind;
 
 use groundswell_core::{Error, IoContext, Result};
 use groundswell_model::TrendTraining;
@@ -9,12 +8,13 @@ use groundswell_study::{FORMAT_VERSION, Study};
 use serde::{Deserialize, Serialize};
 
 use super::Context;
+use crate::disk::read_if_exists;
 
 const METRICS_FILE: &str = "metrics.json";
 
 #[derive(Serialize)]
 struct Metrics<'a> {
-    /// A study begins with this itself.
+    /// It is left out beside a study, which has this field itself.
     #[serde(skip_serializing_if = "Option::is_none")]
     format_version: Option<u32>,
     #[serde(flatten)]
@@ -35,16 +35,13 @@ pub(super) fn write(context: &Context, study: Option<&Study>, trend: Option<&Tre
     Ok(())
 }
 
-/// What an earlier stage of this job found of trends.
+/// The trend model's backtest, if an earlier stage of this job wrote one.
 pub(super) fn earlier_trend(context: &Context) -> Result<Option<TrendTraining>> {
     #[derive(Deserialize)]
     struct Earlier {
         trend: Option<TrendTraining>,
     }
     let path = context.results.join(METRICS_FILE);
-    let json = match fs::read(&path) {
-        Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
-        json => json.at(&path)?,
-    };
+    let Some(json) = read_if_exists(&path)? else { return Ok(None) };
     serde_json::from_slice(&json).map(|earlier: Earlier| earlier.trend).map_err(Into::into).at(&path)
 }

@@ -115,7 +115,7 @@ pub(super) fn name(context: &Context, spec: &LoadGraphSpec) -> Result<String> {
     if let Some(output) = earlier_output(context, &spec.name) {
         return Ok(output);
     }
-    let stored = context.stored_graph()?.clone();
+    let stored = context.stored_graph()?;
     place(context, &stored)?;
     let loaded = words::graph(&stored.manifest.summary);
     let (name, replace, job) = (spec.name.clone(), spec.replace, context.job_id.clone());
@@ -150,7 +150,7 @@ pub(super) fn update(context: &Context, spec: &UpdateGraphSpec) -> Result<String
     let (stored, summary) = store(context, &spec.read, |load| {
         let changes = context.read("reading changes", &files.follows)?;
         let users = || context.read("reading users", &files.users);
-        groundswell_graph::update(load, base.graph()?, &base.folder, changes, users, spec.known_users_only)
+        groundswell_graph::update(load, &*base.graph()?, &base.folder, changes, users, spec.known_users_only)
     })?;
     place(context, &stored)?;
 

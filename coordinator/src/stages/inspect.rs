@@ -3,6 +3,7 @@
 use groundswell_cascade::{Dates, GeographyResolver};
 use groundswell_core::{Error, Key, Result, UserSet};
 use groundswell_dataset::GraphOrigin;
+use groundswell_graph::Graph;
 use groundswell_input::{Description, Kind, Options, case_folded};
 use groundswell_proto::v1::{GraphFiles, Input, InspectSpec};
 
@@ -21,11 +22,11 @@ pub(super) fn run(context: &Context, spec: &InspectSpec) -> Result<String> {
     let options = context.read_options(&spec.read)?;
     let (mut samples, mut files, mut posts) = (String::new(), GraphFiles::default(), Vec::new());
     for (index, file) in spec.files.iter().enumerate() {
-        let file = rereadable(context, file, index)?;
+        let file = copy_if_pipe(context, file, index)?;
         let source = context.read("looking at files", std::slice::from_ref(&file))?.remove(0);
         let description = groundswell_input::describe(source, &options)?;
         if index < FILES_DESCRIBED {
-            samples += &described(&file.name, &description);
+            samples += &describe_file(&file.name, &description);
         }
         match description.kind {
             Kind::Follows => files.follows.push(file),
@@ -76,29 +77,33 @@ fn count_files(
     }
     let loaded =
         (!files.follows.is_empty()).then(|| graph::load_files(context, files, &spec.read)).transpose()?;
-    let graph = loaded.as_ref().or(context.graph.as_ref()).map(|version| version.graph()).transpose()?;
+    let stored = loaded.or_else(|| context.graph());
+    let graph = stored.as_ref().map(|stored| stored.graph()).transpose()?;
+    let graph = graph.as_deref();
     output.extend(graph.map(|graph| words::graph(&graph.manifest.summary)));
     let id_case = graph.map_or(options.id_case, |graph| graph.id_case);
     let options = Options { id_case, ..options.clone() };
-    if posts.is_empty() {
-        return Ok(output);
+    if !posts.is_empty() {
+        output += &count_posts(context, &posts, &options, graph)?;
     }
+    Ok(output)
+}
 
-    let posts = Posts::read(
-        context,
-        &posts,
-        &options,
-        graph.map_or(&[], |graph| &graph.users.keys),
-        &AuthorFilter::default(),
-        Dates::default(),
-    )?;
-    let mut counts = posts.count(
-        context,
-        graph.map(|graph| GeographyResolver::new(&graph.users, Vec::new())).unwrap_or_default(),
-    )?;
-    let summary =
-        posts.summary(&counts, &graph.map_or_else(UserSet::default, |graph| graph.users.in_follows()));
-    output += &words::posts(&summary);
+/// Reads the posts in full, and says what they hold and which settings would suit them.
+fn count_posts(
+    context: &Context,
+    files: &[Input],
+    options: &Options,
+    graph: Option<&Graph>,
+) -> Result<String> {
+    let graph_users = graph.map_or(&[][..], |graph| &graph.users.keys);
+    let posts =
+        Posts::read(context, files, options, graph_users, &AuthorFilter::default(), Dates::default())?;
+    let geographies = graph.map(|graph| GeographyResolver::new(&graph.users, Vec::new())).unwrap_or_default();
+    let mut counts = posts.count(context, geographies)?;
+    let in_follows = graph.map_or_else(UserSet::default, |graph| graph.users.in_follows());
+    let summary = posts.summary(&counts, &in_follows);
+    let mut output = words::posts(&summary);
     output += &match graph {
         Some(_) => words::authors(&summary),
         None => line(
@@ -128,7 +133,7 @@ fn count_files(
 }
 
 /// The file itself, or a copy if it is a pipe, since it is read once to describe it and once to count.
-fn rereadable(context: &Context, file: &Input, index: usize) -> Result<Input> {
+fn copy_if_pipe(context: &Context, file: &Input, index: usize) -> Result<Input> {
     if file.bytes.is_some() {
         return Ok(file.clone());
     }
@@ -141,7 +146,7 @@ fn rereadable(context: &Context, file: &Input, index: usize) -> Result<Input> {
     Ok(Input { location: Some(groundswell_proto::v1::input::Location::Path(path)), ..file.clone() })
 }
 
-fn described(name: &str, description: &Description) -> String {
+fn describe_file(name: &str, description: &Description) -> String {
     let Description { kind, format, layers, separator, columns, rows } = description;
     let mut heading = format!("{name}: {}, as {format}", format!("{kind:?}").to_lowercase());
     heading.extend(separator.map(|separator| format!(", separated by {separator:?}")));

@@ -40,13 +40,13 @@ pub(super) fn model(
 ) -> Result<String> {
     let dataset = dataset(context, features)?;
     let model = groundswell_model::train(&dataset, &train_options(learn, kind)?, &context.progress)?;
-    let output = paragraph(features, &(model.describe() + &left_out(&dataset)));
+    let output = paragraph(features, &(model.describe() + &note_on_unused_features(&dataset)));
     AnyModel::Virality(model.into()).save(context.out.join("model.gsm"))?;
     Ok(output)
 }
 
 /// Names the features that a study would use and a model does not.
-fn left_out(dataset: &Dataset) -> String {
+fn note_on_unused_features(dataset: &Dataset) -> String {
     let has_communities = !dataset.columns_of(FeatureGroup::Communities).is_empty();
     let users = dataset.names_of(FeatureGroup::User).into_iter().map(|name| format!("your column {name:?}"));
     let all =
@@ -120,7 +120,7 @@ fn dataset(context: &Context, features: Option<&Features>) -> Result<Dataset> {
     context.progress.begin("reading features", Unit::Items, None);
     match features {
         None => Dataset::read(&context.results),
-        Some(Features { files, .. }) if !files.is_empty() => gathered(context, files),
+        Some(Features { files, .. }) if !files.is_empty() => copy_and_read(context, files),
         Some(Features { job_id, .. }) => Dataset::read(&results_of(&context.core, job_id)?),
     }
 }
@@ -136,7 +136,7 @@ fn results_of(core: &Core, job_id: &str) -> Result<PathBuf> {
 
 /// Reads a table and its side files from wherever each lies, by copying them into one folder. The table
 /// is the file called features.csv, or else the first.
-fn gathered(context: &Context, files: &[Input]) -> Result<Dataset> {
+fn copy_and_read(context: &Context, files: &[Input]) -> Result<Dataset> {
     let called = |name: &str| {
         files.iter().filter(|file| Path::new(&file.name).ends_with(name)).min_by_key(|file| file.name.len())
     };

@@ -10,7 +10,7 @@ use groundswell_rpc::micros;
 const PREDICT_AT: u32 = 1_500;
 const VIRAL_AT: u64 = 10_000;
 const HEAVY_AT: u32 = 3_000;
-/// M over n, in a study of some geographies.
+/// In a study of some geographies, M is this many times n.
 const LOCAL_GROWTH: u64 = 10;
 const WENG_PREDICT_AT: u32 = 50;
 const WENG_VIRAL_TOP: f64 = 0.1;

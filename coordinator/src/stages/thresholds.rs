@@ -24,8 +24,8 @@ const LONGEST_USEFUL_HORIZON: Micros = 30 * 86_400 * SECOND;
 /// With fewer rows than this, the paper's thresholds give way.
 const MIN_ROWS_FOR_DEFAULTS: usize = 100;
 
-/// What settings must give.
-struct Demand {
+/// What a proposal of settings has to meet.
+struct Requirement {
     rows: usize,
     /// Below an n of 10, features have little to go on.
     lowest_n: u32,
@@ -36,13 +36,25 @@ struct Demand {
     longest_horizon: Micros,
 }
 
-/// The highest n that meets the first demand wins, then the highest that meets the second, and so on.
-const DEMANDS: [Demand; 5] = [
-    Demand { rows: 300, lowest_n: 10, growth: 2, positives: 20, longest_horizon: LONGEST_USEFUL_HORIZON },
-    Demand { rows: 100, lowest_n: 10, growth: 2, positives: 10, longest_horizon: LONGEST_USEFUL_HORIZON },
-    Demand { rows: 100, lowest_n: 10, growth: 1, positives: 10, longest_horizon: Micros::MAX },
-    Demand { rows: 0, lowest_n: 10, growth: 1, positives: 1, longest_horizon: Micros::MAX },
-    Demand { rows: 0, lowest_n: 1, growth: 1, positives: 1, longest_horizon: Micros::MAX },
+/// The highest n that meets the first requirement wins, then the highest that meets the second, and so on.
+const REQUIREMENTS: [Requirement; 5] = [
+    Requirement {
+        rows: 300,
+        lowest_n: 10,
+        growth: 2,
+        positives: 20,
+        longest_horizon: LONGEST_USEFUL_HORIZON,
+    },
+    Requirement {
+        rows: 100,
+        lowest_n: 10,
+        growth: 2,
+        positives: 10,
+        longest_horizon: LONGEST_USEFUL_HORIZON,
+    },
+    Requirement { rows: 100, lowest_n: 10, growth: 1, positives: 10, longest_horizon: Micros::MAX },
+    Requirement { rows: 0, lowest_n: 10, growth: 1, positives: 1, longest_horizon: Micros::MAX },
+    Requirement { rows: 0, lowest_n: 1, growth: 1, positives: 1, longest_horizon: Micros::MAX },
 ];
 
 /// Settings under which cross-validation works.
@@ -83,8 +95,8 @@ impl<'a> Survey<'a> {
         Ok(Self { filter, thresholds, horizons, growth })
     }
 
-    /// What `run` takes in place of its `defaults`, or nothing if they will do or no settings would. `given` holds
-    /// those that the user set.
+    /// The settings that `run` uses in place of its `defaults`. It is `None` if the defaults suit the data, or if no
+    /// settings do. `given` holds those that the user set.
     pub(super) fn choose(&self, defaults: &Settings, given: WantedSettings) -> Option<Proposal> {
         let (rows, viral_at) = (self.rows(defaults.predict_at), defaults.viral_at);
         let is_enough = rows.len() >= MIN_ROWS_FOR_DEFAULTS || given.predict_at.is_some();
@@ -152,33 +164,33 @@ impl<'a> Survey<'a> {
                         horizon| {
             Proposal { predict_at, viral_at, horizon, rows: rows.len(), viral }
         };
-        let with_backtest = DEMANDS.iter().find_map(|demand| {
+        let with_backtest = REQUIREMENTS.iter().find_map(|requirement| {
             candidates.iter().find_map(|candidate @ &(n, viral_at, _, rows)| {
-                let is_met = rows.len() >= demand.rows
-                    && n >= demand.lowest_n
-                    && viral_at >= demand.growth * u64::from(n);
-                let horizon = is_met.then(|| self.horizon(rows, viral_at, demand, given.horizon))??;
+                let is_met = rows.len() >= requirement.rows
+                    && n >= requirement.lowest_n
+                    && viral_at >= requirement.growth * u64::from(n);
+                let horizon = is_met.then(|| self.horizon(rows, viral_at, requirement, given.horizon))??;
                 Some(proposal(candidate, Some(horizon)))
             })
         });
         with_backtest.or_else(|| Some(proposal(candidates.first()?, None)))
     }
 
-    /// The shortest horizon that meets a demand and within which most viral hashtags reach M. Failing that, the
+    /// The shortest horizon that meets a requirement and within which most viral hashtags reach M. Failing that, the
     /// longest useful one, and then the shortest of the others.
     fn horizon(
         &self,
         rows: &[GrownHashtag],
         viral_at: u64,
-        demand: &Demand,
+        requirement: &Requirement,
         given: Option<Micros>,
     ) -> Option<Micros> {
         let is_round = |horizon: Micros| round_horizons().any(|(length, _)| length == horizon);
         let is_allowed = |horizon| {
-            given.map_or(is_round(horizon) && horizon <= demand.longest_horizon, |it| it == horizon)
+            given.map_or(is_round(horizon) && horizon <= requirement.longest_horizon, |it| it == horizon)
         };
         let works =
-            |horizon| is_allowed(horizon) && self.positives(rows, viral_at, horizon) >= demand.positives;
+            |horizon| is_allowed(horizon) && self.positives(rows, viral_at, horizon) >= requirement.positives;
         let workable = Vec::from_iter(self.horizons.iter().copied().enumerate().filter(|&(_, it)| works(it)));
         let useful = || workable.iter().filter(|(_, horizon)| *horizon <= LONGEST_USEFUL_HORIZON);
         let viral = viral_rows(rows, viral_at)?;
@@ -210,7 +222,7 @@ pub(super) fn allow_a_whole_study(rows: &[Row], settings: &Settings) -> bool {
 fn top_share_of(rows: &[GrownHashtag], share: f64) -> u64 {
     let mut sizes = Vec::from_iter(rows.iter().map(|row| row.count.posts()));
     sizes.sort_unstable_by(|a, b| b.cmp(a));
-    // In floating point, 7% of 100 comes to a hair over 7.
+    // In floating point, 7% of 100 comes to slightly more than 7.
     let rank = (share * sizes.len() as f64 * (1.0 - 1e-12)).ceil() as usize;
     sizes.get(rank.max(1) - 1).copied().unwrap_or(u64::MAX)
 }

@@ -6,7 +6,7 @@ use crate::supervise;
 
 type Request<State> = Box<dyn FnOnce(&mut State) + Send>;
 
-/// Callers wait once this many requests do.
+/// Callers wait once this many requests are queued.
 const MAILBOX: usize = 64;
 
 /// A handle to a task that owns `State` and serves one request at a time. The task may block, as a

@@ -11,9 +11,9 @@ use tonic::transport::{Certificate, Channel, ClientTlsConfig, Endpoint, Error};
 use crate::token::Bearer;
 use crate::{CONNECTION_WINDOW, FRAME_BYTES, Listener, STREAM_WINDOW, Token};
 
-/// A peer that does not answer a ping within `SILENCE` is taken for dead, so no call hangs on it.
+/// A peer that does not answer a ping within `TIMEOUT` is taken for dead, so no call hangs on it.
 const PING_EVERY: Duration = Duration::from_secs(2);
-const SILENCE: Duration = Duration::from_secs(8);
+const TIMEOUT: Duration = Duration::from_secs(8);
 
 /// What a generated client is made from. It connects when first used, and again after a failure.
 pub type Connection = InterceptedService<Channel, Bearer>;
@@ -41,11 +41,11 @@ impl Dial {
     pub fn connect(self, address: &str) -> Result<Connection, Error> {
         let scheme = if self.tls.is_some() { "https" } else { "http" };
         let mut endpoint = tuned(Endpoint::from_shared(format!("{scheme}://{address}"))?)
-            .connect_timeout(SILENCE)
+            .connect_timeout(TIMEOUT)
             .http2_keep_alive_interval(PING_EVERY)
-            .keep_alive_timeout(SILENCE);
+            .keep_alive_timeout(TIMEOUT);
         if let Some(Tls { authority, name }) = self.tls {
-            let config = ClientTlsConfig::new().domain_name(name).timeout(SILENCE);
+            let config = ClientTlsConfig::new().domain_name(name).timeout(TIMEOUT);
             endpoint = endpoint.tls_config(match authority {
                 Some(pem) => config.ca_certificate(Certificate::from_pem(pem)),
                 None => config.with_native_roots(),

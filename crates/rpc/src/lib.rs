@@ -5,6 +5,7 @@ mod actor;
 mod connect;
 mod liveness;
 pub mod micros;
+mod reflection;
 mod serve;
 mod threads;
 mod token;

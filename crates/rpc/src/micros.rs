@@ -14,6 +14,11 @@ pub fn of_timestamp(Timestamp { seconds, nanos }: Timestamp) -> i64 {
     of_duration(Duration { seconds, nanos })
 }
 
+/// The time by the clock, in microseconds since 1970.
+pub fn now() -> i64 {
+    of_timestamp(std::time::SystemTime::now().into())
+}
+
 /// The moment that many microseconds after 1970.
 pub fn to_timestamp(micros: i64) -> Timestamp {
     Timestamp { seconds: micros.div_euclid(IN_A_SECOND), nanos: micros.rem_euclid(IN_A_SECOND) as i32 * 1000 }

@@ -9,15 +9,15 @@ use tokio::sync::mpsc;
 use tokio_stream::wrappers::ReceiverStream;
 use tokio_util::sync::CancellationToken;
 use tonic::service::Routes;
-use tonic::service::interceptor::InterceptedService;
 use tonic::transport::server::TcpIncoming;
 use tonic::transport::{self, Identity, ServerTlsConfig};
 use tonic_health::ServingStatus;
+use tower::util::MapRequestLayer;
 
-use crate::{CONNECTION_WINDOW, FRAME_BYTES, Gate, STREAM_WINDOW};
+use crate::{CONNECTION_WINDOW, FRAME_BYTES, Gate, STREAM_WINDOW, reflection};
 
 /// A caller that is silent for this long is pinged, and after as long again, dropped.
-const SILENCE: Duration = Duration::from_secs(30);
+const TIMEOUT: Duration = Duration::from_secs(30);
 const CALLS_ON_A_CONNECTION: u32 = 256;
 
 /// Where a server takes its connections from.
@@ -64,18 +64,9 @@ impl Server {
         let (health, health_service) = tonic_health::server::health_reporter();
         let mut routes = routes.add_service(health_service);
         if let Some(descriptors) = descriptors {
-            let reflection = || {
-                tonic_reflection::server::Builder::configure()
-                    .register_encoded_file_descriptor_set(descriptors)
-                    .register_encoded_file_descriptor_set(tonic_health::pb::FILE_DESCRIPTOR_SET)
-                    .register_encoded_file_descriptor_set(tonic_reflection::pb::v1::FILE_DESCRIPTOR_SET)
-                    .register_encoded_file_descriptor_set(tonic_reflection::pb::v1alpha::FILE_DESCRIPTOR_SET)
-                    .include_reflection_service(false)
-            };
-            routes = routes
-                .add_service(InterceptedService::new(reflection().build_v1()?, self.gate.clone()))
-                .add_service(InterceptedService::new(reflection().build_v1alpha()?, self.gate));
+            routes = reflection::add_to(routes, descriptors, &self.gate)?;
         }
+        let stopping = CancellationToken::new();
         let report = async |status| {
             for service in services.iter().chain(&[""]) {
                 health.set_service_status(service, status).await;
@@ -86,16 +77,20 @@ impl Server {
             self.draining.cancelled().await;
             report(ServingStatus::NotServing).await;
             stop.await;
-            // This ends the calls that watch the health, which would otherwise keep the server from stopping.
+            // Calls for reflection and calls that watch the health have no end of their own, and would delay the stop.
+            stopping.cancel();
             for service in services.iter().chain(&[""]) {
                 health.clone().clear_service_status(service).await;
             }
         };
 
-        builder = builder.http2_keepalive_interval(Some(SILENCE)).http2_keepalive_timeout(Some(SILENCE));
+        builder = builder.http2_keepalive_interval(Some(TIMEOUT)).http2_keepalive_timeout(Some(TIMEOUT));
         if let Some(identity) = identity {
-            builder = builder.tls_config(ServerTlsConfig::new().identity(identity).timeout(SILENCE))?;
+            builder = builder.tls_config(ServerTlsConfig::new().identity(identity).timeout(TIMEOUT))?;
         }
+        let token = stopping.clone();
+        let mut builder =
+            builder.layer(MapRequestLayer::new(move |request| reflection::end_at(&token, request)));
         let incoming = TcpIncoming::from(listener).with_nodelay(Some(true));
         Ok(builder.add_routes(routes).serve_with_incoming_shutdown(incoming, stop).await?)
     }

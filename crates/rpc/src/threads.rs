@@ -21,7 +21,7 @@ pub fn on_threads_of<T: Send>(owner: &str, work: impl FnOnce() -> T + Send) -> T
     })
 }
 
-/// Nothing if the system allows no more threads, which leaves the work to the shared pool.
+/// Returns `None` if the system allows no more threads, in which case the shared pool does the work.
 fn pool_of(owner: &str) -> Option<Arc<ThreadPool>> {
     let mut pools = POOLS.lock().unwrap_or_else(PoisonError::into_inner);
     let own = pools.iter().position(|(last_owner, _)| last_owner == owner);

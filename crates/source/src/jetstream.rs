@@ -58,12 +58,14 @@ struct Payload {
     seq: Option<u64>,
     time: Option<String>,
     collection: Option<String>,
+    operation: Option<String>,
     account: Option<IgnoredAny>,
 }
 
 #[derive(Deserialize)]
 struct Commit {
     collection: Option<String>,
+    operation: Option<String>,
 }
 
 impl Envelope {
@@ -79,6 +81,13 @@ impl Envelope {
             || self.commit.as_ref().is_some_and(|commit| is_follow(&commit.collection))
             || self.payload.as_ref().is_some_and(|it| is_follow(&it.collection) || it.account.is_some())
     }
+}
+
+/// Whether a line of [`Event::Follows`] would add a follow. The others are unfollows and news of accounts.
+pub fn is_new_follow(line: &[u8]) -> bool {
+    let Ok(Envelope { commit, payload, .. }) = serde_json::from_slice(line) else { return false };
+    let operation = commit.and_then(|it| it.operation).or_else(|| payload?.operation);
+    operation.is_some_and(|operation| operation != "delete")
 }
 
 /// The addresses of a list that has commas between them.

@@ -15,4 +15,5 @@ mod socket;
 mod source;
 
 pub use event::{Batch, Event};
+pub use jetstream::is_new_follow;
 pub use source::Source;

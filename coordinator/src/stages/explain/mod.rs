@@ -37,7 +37,7 @@ pub(super) fn run(context: &Context, spec: &ExplainSpec) -> Result<String> {
     let Extracted { rows, summary, counts } = extract::rows(&inputs, &extraction, Purpose::Explanation)?;
 
     let in_graph = context.stored_graph()?.graph()?.users.in_follows();
-    let mut known = Known { posts: &inputs.posts, names, in_graph, counts, rows, summary };
+    let mut data = Data { posts: &inputs.posts, names, in_graph, counts, rows, summary };
     context.progress.begin("tracing exposures", Unit::Items, None);
     let graphs = replay(
         context,
@@ -45,10 +45,10 @@ pub(super) fn run(context: &Context, spec: &ExplainSpec) -> Result<String> {
         |(), _, graph| graph,
         |ask| histories.iter().try_for_each(|history| ask((), &history.complete)),
     )?;
-    let users = known.counts.geographies.users_by_name();
+    let users = data.counts.geographies.users_by_name();
     let spreads =
-        histories.into_iter().zip(graphs).map(|(history, graph)| known.spread(history, &graph, &users));
-    let explanation = Explanation { spreads: spreads.collect(), summary: known.summary };
+        histories.into_iter().zip(graphs).map(|(history, graph)| data.spread(history, &graph, &users));
+    let explanation = Explanation { spreads: spreads.collect(), summary: data.summary };
 
     context.progress.begin("writing the explanation", Unit::Items, None);
     explanation.write(&context.out)?;
@@ -65,8 +65,8 @@ fn extraction(spec: &ExplainSpec) -> ExtractSpec {
     ExtractSpec { graph, posts, read, users, predict_at, virality, exclude_users, ..ExtractSpec::default() }
 }
 
-/// What is known of the data as a whole.
-struct Known<'a> {
+/// What the extraction found in the data as a whole.
+struct Data<'a> {
     posts: &'a Posts,
     names: UserNames,
     in_graph: UserSet,
@@ -75,7 +75,7 @@ struct Known<'a> {
     summary: Summary,
 }
 
-impl Known<'_> {
+impl Data<'_> {
     fn spread(&mut self, history: History, graph: &AdopterGraph, users: &BTreeMap<String, u64>) -> Spread {
         let has_follows = self.summary.graph_origin == GraphOrigin::Follows;
         let mut follows = if has_follows { graph.edges().to_vec() } else { Vec::new() };

@@ -1,4 +1,4 @@
-//! When a watch saves its state. The pieces take turns with the batches of posts, so that alerts need not wait.
+//! When a watch saves its state. A checkpoint is sent in pieces between batches of posts, so alerts need not wait for it.
 
 use std::time::{Duration, Instant};
 
@@ -7,9 +7,9 @@ use groundswell_proto::v1::CheckpointPiece;
 use groundswell_rpc::PIECE_BYTES;
 use prost::bytes::Bytes;
 
-/// Checkpoints are this far apart at least, and farther where making one takes more than this share of the time.
-pub(super) const BETWEEN_CHECKPOINTS: Duration = Duration::from_secs(2);
-const CHECKPOINT_SHARE: u32 = 200;
+/// The pause after a checkpoint is this long at least, and at least `PAUSE_FACTOR` times as long as making it took.
+const SHORTEST_PAUSE: Duration = Duration::from_secs(2);
+const PAUSE_FACTOR: u32 = 200;
 
 pub(super) struct Checkpoints {
     /// When the last one ended, and how long the counting stood still for it.
@@ -29,7 +29,7 @@ impl Checkpoints {
     }
 
     pub fn is_due(&self) -> bool {
-        !self.is_under_way() && self.ended.elapsed() >= BETWEEN_CHECKPOINTS.max(self.took * CHECKPOINT_SHARE)
+        !self.is_under_way() && self.ended.elapsed() >= SHORTEST_PAUSE.max(self.took * PAUSE_FACTOR)
     }
 
     pub fn begin(&mut self, live: &mut Live) {

@@ -21,8 +21,6 @@ use crate::stages::{Context, words};
 pub(crate) struct Forecasting<'a> {
     pub context: &'a Context,
     pub live: Live<'a>,
-    /// The graph in use. That of `context` is not looked at, since it would be kept for as long as the job.
-    pub graph: Option<Arc<StoredGraph>>,
     model: Option<&'a AnyModel>,
     pub authors: AuthorFilter,
     pub options: Options,
@@ -36,28 +34,28 @@ impl<'a> Forecasting<'a> {
         model: Option<&'a AnyModel>,
         options: LiveOptions,
     ) -> Result<Self> {
-        Self::resume(context, context.graph.clone(), spec, model, options, read_state(context, spec)?)
+        Self::resume(context, spec, model, options, read_state(context, spec)?)
     }
 
-    /// Starts from a graph and a checkpoint in place of the job's.
+    /// Starts from a checkpoint in place of the state that `spec` names.
     pub fn resume(
         context: &'a Context,
-        graph: Option<Arc<StoredGraph>>,
         spec: &ForecastSpec,
         model: Option<&'a AnyModel>,
         options: LiveOptions,
         checkpoint: Option<Checkpoint>,
     ) -> Result<Self> {
         let mut reading = context.read_options(&spec.read)?;
-        let of_graph = graph.as_ref().map(|stored| stored.graph().map(|graph| graph.id_case)).transpose()?;
-        let id_case = of_graph.or(checkpoint.as_ref().map(Checkpoint::id_case)).unwrap_or(reading.id_case);
-        reading.id_case = id_case;
+        if let (None, Some(checkpoint)) = (context.graph(), &checkpoint) {
+            reading.id_case = checkpoint.id_case();
+        }
+        let id_case = reading.id_case;
         let excluded = read_hashtags(context, &spec.exclude_hashtags)?;
         let mut authors = AuthorFilter::read(context, &spec.exclude_users, id_case, None)?;
         let live = Live::new(model, checkpoint, options, &context.progress, |feed| {
             feed.has_exact_ids = id_case == IdCase::Exact;
             feed.excluded_hashtags.extend(excluded.iter().map(|hashtag| hashtag.as_bytes().into()));
-            if let Some(stored) = &graph {
+            if let Some(stored) = &context.graph() {
                 authors.only = link(context, stored, model, feed)?;
             }
             Ok(())
@@ -67,7 +65,6 @@ impl<'a> Forecasting<'a> {
             authors,
             context,
             live,
-            graph,
             model,
             tally: Tally::default(),
         })
@@ -76,7 +73,7 @@ impl<'a> Forecasting<'a> {
     /// Reads another graph from now on.
     pub(super) fn move_to(&mut self, stored: Arc<StoredGraph>) -> Result<()> {
         self.authors.only = link(self.context, &stored, self.model, &mut self.live.feed)?;
-        self.graph = Some(stored);
+        self.context.set_graph(Some(stored));
         Ok(())
     }
 
@@ -162,7 +159,7 @@ fn link(
     model: Option<&AnyModel>,
     feed: &mut Feed,
 ) -> Result<Option<(Arc<Graph>, UserSet)>> {
-    let (graph, context) = (stored.graph()?, Context { graph: Some(stored.clone()), ..context.clone() });
+    let (graph, context) = (stored.graph()?, context.with_graph(Some(stored.clone())));
     let Scope { inferred, authors, counted, .. } = match model {
         Some(AnyModel::Virality(model)) => Scope::of(&context, model.settings()?)?,
         _ => Scope::default(),

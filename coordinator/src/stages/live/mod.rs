@@ -3,6 +3,7 @@
 
 mod checkpoints;
 pub(super) mod forecasting;
+pub(super) mod measuring;
 pub(super) mod named_graph;
 pub(crate) mod options;
 pub(super) mod predict;

@@ -17,6 +17,14 @@ pub(crate) fn parse(spec: &ForecastSpec, purpose: Purpose) -> Result<LiveOptions
     })
 }
 
+pub(crate) fn check_alert_at(alert_at: Option<f64>) -> Result<()> {
+    if alert_at.is_some_and(|probability| !(0.0..=1.0).contains(&probability)) {
+        return Err(Error::BadInput("--alert-at is a probability, from 0 to 1".into()));
+    }
+    Ok(())
+}
+
+/// The length of time that a flag gives, which must be `least` or more.
 pub(crate) fn micros(
     length: Option<prost_types::Duration>,
     flag: &str,

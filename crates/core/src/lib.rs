@@ -18,7 +18,9 @@ pub use prefetch::{CACHE_LINE, prefetch};
 pub use printable::{is_unprintable, printable};
 pub use progress::{Progress, Step, Unit};
 pub use users::{NO_GEOGRAPHY, UserId, UserSet};
-pub use words::{count, length_in_words, rfc3339, spreadsheet_text, time_in_words};
+pub use words::{
+    count, counted, first_few, length_in_words, listed, rfc3339, spreadsheet_text, time_in_words,
+};
 
 /// A moment, counted from the Unix epoch, or a length of time, in microseconds.
 pub type Micros = i64;

@@ -14,6 +14,29 @@ pub fn count(number: impl TryInto<u64>) -> String {
     }
 }
 
+/// A count and its noun, which takes an s unless the count is one.
+pub fn counted(number: impl TryInto<u64>, noun: &str) -> String {
+    let number = count(number);
+    format!("{number} {noun}{}", if number == "1" { "" } else { "s" })
+}
+
+/// Items joined as in "a, b and c".
+pub fn listed(items: &[impl AsRef<str>]) -> String {
+    match &Vec::from_iter(items.iter().map(AsRef::as_ref))[..] {
+        [most @ .., last] if !most.is_empty() => format!("{} and {last}", most.join(", ")),
+        few => few.concat(),
+    }
+}
+
+/// The first five items and the number of the others, as in "a, b, c, d, e and 3 more".
+pub fn first_few(items: &[impl AsRef<str>]) -> String {
+    let named = Vec::from_iter(items.iter().take(5).map(AsRef::as_ref));
+    match items.len() - named.len() {
+        0 => named.join(", "),
+        others => format!("{} and {others} more", named.join(", ")),
+    }
+}
+
 /// A length of time to about two figures, such as "3.5 days".
 pub fn length_in_words(length: Micros) -> String {
     let units = [("day", 86_400.0), ("hour", 3600.0), ("minute", 60.0), ("second", 1.0)];

@@ -27,6 +27,16 @@ impl Dataset {
         self.column_names().position(|column| column == name)
     }
 
+    /// Whether each row is viral.
+    pub fn labels(&self) -> Vec<bool> {
+        self.rows.iter().map(|row| row.viral).collect()
+    }
+
+    /// How many rows are viral.
+    pub fn viral_rows(&self) -> usize {
+        self.rows.iter().filter(|row| row.viral).count()
+    }
+
     /// Whether the rows have a group's features. G is missing without geographies, and N and C without a graph.
     pub fn has_group(&self, group: Group) -> bool {
         let mut cells = self.rows.iter().flat_map(|row| &row.features[group.columns()]);

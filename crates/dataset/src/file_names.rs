@@ -1,6 +1,7 @@
 //! The files of a folder of features.
 
-pub(crate) const FEATURES_FILE: &str = "features.csv";
+/// The table of features.
+pub const FEATURES_FILE: &str = "features.csv";
 pub(crate) const SUMMARY_FILE: &str = "summary.json";
 pub(crate) const SERIES_FILE: &str = "series.bin";
 

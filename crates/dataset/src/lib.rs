@@ -8,11 +8,12 @@ mod folder;
 mod groups;
 mod read;
 mod rounding;
+mod series;
 mod side_files;
 mod summary;
 mod write;
 
 pub use dataset::{Dataset, Row};
-pub use file_names::FILES;
+pub use file_names::{FEATURES_FILE, FILES};
 pub use groups::{COMMUNITY_PREFIX, FeatureGroup, community_columns};
 pub use summary::*;

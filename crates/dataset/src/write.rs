@@ -12,7 +12,7 @@ use crate::{Dataset, Row};
 
 const ROWS_IN_A_CHUNK: usize = 1024;
 
-/// Below this, a whole f64 is one integer and no other.
+/// Below this, an f64 holds every integer exactly.
 const EXACT_INTEGERS: f64 = (1u64 << f64::MANTISSA_DIGITS) as f64;
 
 pub(crate) fn features(dataset: &Dataset, path: &Path) -> Result<()> {

@@ -4,7 +4,8 @@ use groundswell_core::{Error, Progress};
 use groundswell_model::*;
 use rand::RngExt;
 
-const GROWTH: Growth = Growth { trees: 60, max_depth: 20, min_leaf: 1, candidates: 2, seed: 7 };
+const PARAMETERS: ForestParameters =
+    ForestParameters { trees: 60, max_depth: 20, min_leaf: 1, candidates: 2, seed: 7 };
 
 /// Three columns on the scale of conductance's derivatives. The label follows the first, with some noise.
 fn world(rows: usize, seed: u64) -> (Matrix, Vec<bool>) {
@@ -23,18 +24,19 @@ fn our_trees_predict_what_smartcores_do() {
     use smartcore::ensemble::random_forest_regressor::*;
     use smartcore::linalg::basic::matrix::DenseMatrix;
 
-    // These trees are too shallow to have small nodes, so they are smartcore's alone.
+    // These trees are shallow enough to be smartcore's alone. The means of their leaves and the out-of-bag scores
+    // come from our copy of its bootstrap samples, so they agree only if that copy is exact.
     let mut random = seeded(1);
     let features = Matrix::from_fn(400, 3, |_, _| random.random_range(0..50).into());
     let labels: Vec<bool> = (0..400).map(|row| features.row(row).iter().sum::<f64>() > 75.0).collect();
-    let growth = Growth { trees: 50, candidates: 3, max_depth: 2, ..GROWTH };
-    let ours = random_forest(&features, &labels, &growth, &Progress::default()).unwrap();
+    let parameters = ForestParameters { trees: 50, candidates: 3, max_depth: 2, ..PARAMETERS };
+    let ours = random_forest(&features, &labels, &parameters, &Progress::default()).unwrap();
 
     let rows: Vec<Vec<f64>> = (0..400).map(|row| features.row(row).to_vec()).collect();
     let matrix = DenseMatrix::from_2d_vec(&rows).unwrap();
-    let parameters = RandomForestRegressorParameters::default().with_n_trees(50).with_m(3).with_max_depth(3);
-    let parameters = parameters.with_keep_samples(true).with_seed(derive_seed(growth.seed, 0));
-    let theirs = RandomForestRegressor::fit(&matrix, &targets(&labels), parameters).unwrap();
+    let as_ours = RandomForestRegressorParameters::default().with_n_trees(50).with_m(3).with_max_depth(3);
+    let as_ours = as_ours.with_keep_samples(true).with_seed(derive_seed(parameters.seed, 0));
+    let theirs = RandomForestRegressor::fit(&matrix, &targets(&labels), as_ours).unwrap();
 
     for (ours, theirs) in ours.forest.predict_all(&features).iter().zip(theirs.predict(&matrix).unwrap()) {
         assert!((ours - theirs).abs() < 1e-6);
@@ -49,8 +51,13 @@ fn a_split_that_draws_a_tied_column_looks_further() {
     // The first column never varies, the second hardly, and only the third tells the label.
     let features = Matrix::from_fn(200, 3, |row, column| [1, row / 190, row][column] as f64);
     let stripes: Vec<bool> = (0..200).map(|row| row / 20 % 2 == 1).collect();
-    let grown = random_forest(&features, &stripes, &Growth { candidates: 1, ..GROWTH }, &Progress::default())
-        .unwrap();
+    let grown = random_forest(
+        &features,
+        &stripes,
+        &ForestParameters { candidates: 1, ..PARAMETERS },
+        &Progress::default(),
+    )
+    .unwrap();
     for row in (10..200).step_by(20) {
         assert_eq!(grown.forest.predict(features.row(row)), f64::from(stripes[row]));
     }
@@ -73,7 +80,7 @@ fn the_papers_forest_finds_a_tiny_signal_and_a_cutoff_for_it() {
 fn extra_trees_fit_a_slope_and_credit_its_column() {
     let (features, _) = world(500, 3);
     let slope: Vec<f64> = (0..500).map(|row| features.row(row)[1] * 1e17).collect();
-    let forest = extra_trees(&features, &slope, &GROWTH, &Progress::default()).unwrap();
+    let forest = extra_trees(&features, &slope, &PARAMETERS, &Progress::default()).unwrap();
     let row = [f64::NAN, 45e-17, 20e-17];
     assert!((forest.predict(&row) - 45.0).abs() < 2.0);
 
@@ -88,8 +95,8 @@ fn a_forest_is_the_same_on_any_number_of_threads_and_after_storage() {
     let (features, labels) = world(200, 4);
     let [one, five] = [1, 5].map(|threads| {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
-        let growth = Growth { trees: 170, ..GROWTH };
-        pool.install(|| random_forest(&features, &labels, &growth, &Progress::default()).unwrap())
+        let parameters = ForestParameters { trees: 170, ..PARAMETERS };
+        pool.install(|| random_forest(&features, &labels, &parameters, &Progress::default()).unwrap())
     });
     assert_eq!(one, five);
     let stored: Forest = postcard::from_bytes(&postcard::to_stdvec(&one.forest).unwrap()).unwrap();
@@ -113,12 +120,12 @@ fn odd_input_and_cancellation_are_results_and_not_panics() {
     let extremes = [f64::MIN, f64::MAX, f64::NAN, f64::INFINITY];
     let features = Matrix::from_fn(4, 1, |row, _| extremes[row]);
     let progress = Progress::default();
-    let forest = extra_trees(&features, &[0.0, 1.0, 0.5, 1.0], &GROWTH, &progress).unwrap();
+    let forest = extra_trees(&features, &[0.0, 1.0, 0.5, 1.0], &PARAMETERS, &progress).unwrap();
     assert_eq!(forest.predict(&[f64::NAN]), 0.5);
-    assert!(random_forest(&features.select_rows(&[]), &[], &GROWTH, &progress).is_err());
-    assert!(extra_trees(&features, &[f64::NAN; 4], &GROWTH, &progress).is_err());
-    let grown = random_forest(&features, &[true, false, false, false], &GROWTH, &progress).unwrap();
+    assert!(random_forest(&features.select_rows(&[]), &[], &PARAMETERS, &progress).is_err());
+    assert!(extra_trees(&features, &[f64::NAN; 4], &PARAMETERS, &progress).is_err());
+    let grown = random_forest(&features, &[true, false, false, false], &PARAMETERS, &progress).unwrap();
     assert!(grown.forest.predict(&[f64::MIN]) > grown.forest.predict(&[f64::MAX]));
     progress.cancel();
-    assert_eq!(random_forest(&features, &[false; 4], &GROWTH, &progress), Err(Error::Cancelled));
+    assert_eq!(random_forest(&features, &[false; 4], &PARAMETERS, &progress), Err(Error::Cancelled));
 }

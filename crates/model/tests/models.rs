@@ -12,7 +12,7 @@ const EXTRA: &str = "pace reach_growth pace_slow pace_4 pace_16 pace_64 seconds_
     acceleration burstiness recent_new_authors recent_reposts recent_log_followers log_followers_stdev \
     recent_isolated recent_log_exposures";
 
-/// A hashtag an hour. Growth follows pace, and `reach_growth` as much as `hidden` says; all else is noise.
+/// A hashtag an hour. ForestParameters follows pace, and `reach_growth` as much as `hidden` says; all else is noise.
 fn world(rows: i64, hidden: f64, viral_at: u64, seed: u64) -> Dataset {
     let mut random = seeded(seed);
     let extra_columns: Vec<String> = EXTRA.split_whitespace().map(String::from).collect();

@@ -8,7 +8,7 @@ use groundswell_dataset::Dataset;
 use groundswell_features::Group;
 use serde::{Deserialize, Serialize};
 
-use crate::validation::{features_of, matrix};
+use crate::columns::{features_of, matrix};
 use crate::{Estimate, Validation};
 
 /// Posts a second, over the windows of conductance's first derivatives.

@@ -2,11 +2,11 @@
 
 use groundswell_core::{Error, Result};
 use groundswell_dataset::{Dataset, Row};
-use groundswell_model::quantile;
+use groundswell_model::quantiles;
 use serde::{Deserialize, Serialize};
 
-use crate::axis::lacks_series;
 use crate::data::largest;
+use crate::sweep::missing_side_files;
 
 const LARGEST_SHOWN: usize = 6;
 
@@ -46,9 +46,9 @@ pub struct HashtagCurve {
 }
 
 pub(crate) fn run(dataset: &Dataset) -> Result<ConductanceCurves> {
-    let posts = dataset.summary.as_ref().ok_or_else(lacks_series)?.curve_posts.clone();
+    let posts = dataset.summary.as_ref().ok_or_else(missing_side_files)?.curve_posts.clone();
     if posts.is_empty() || dataset.rows.iter().any(|row| row.conductance.len() != posts.len()) {
-        return Err(lacks_series());
+        return Err(missing_side_files());
     }
     let (viral, others): (Vec<&Row>, Vec<&Row>) = dataset.rows.iter().partition(|row| row.viral);
     if posts.len() < 2 || viral.is_empty() || others.is_empty() {
@@ -68,11 +68,10 @@ pub(crate) fn run(dataset: &Dataset) -> Result<ConductanceCurves> {
 }
 
 impl Quartiles {
-    /// Those of some rows' conductance, at one of the points where it is kept.
+    /// The quartiles of some rows' conductance, at one of the points where it is kept.
     pub fn of_conductance(rows: &[&Row], point: usize) -> Self {
-        let mut values: Vec<f64> = rows.iter().map(|row| row.conductance[point].into()).collect();
-        values.sort_unstable_by(f64::total_cmp);
-        let [lower, median, upper] = [0.25, 0.5, 0.75].map(|share| quantile(&values, share));
+        let values = rows.iter().map(|row| row.conductance[point].into()).collect();
+        let [lower, median, upper] = quantiles(values, [0.25, 0.5, 0.75]);
         Self { lower, median, upper }
     }
 }

@@ -5,11 +5,12 @@ use groundswell_dataset::Dataset;
 use groundswell_features::{Group, PAPER_COLUMNS};
 use groundswell_model::{spearman, spearman_interval};
 use indexmap::IndexMap;
-use rayon::prelude::*;
+
 use serde::{Deserialize, Serialize};
 
 use crate::Estimate;
-use crate::axis::Axis;
+use crate::columns::values;
+use crate::sweep::Sweep;
 
 /// With fewer hashtags, an interval covers half of the scale.
 const MIN_ROWS: usize = 20;
@@ -35,22 +36,17 @@ pub struct Correlation {
 }
 
 pub(crate) fn run(dataset: &Dataset) -> Result<Correlations> {
-    let axis = Axis::longest(dataset, |rows| rows.len() >= MIN_ROWS, &format!("{MIN_ROWS} hashtags"))?;
-    let sizes: Vec<f64> = axis.rows.iter().map(|row| row.posts as f64).collect();
+    let sweep = Sweep::longest(dataset, |rows| rows.len() >= MIN_ROWS, &format!("{MIN_ROWS} hashtags"))?;
+    let sizes: Vec<f64> = sweep.rows.iter().map(|row| row.posts as f64).collect();
     let correlate = |column: usize, threshold: u32| {
-        let value = spearman(&values(&axis.features_at(threshold), column), &sizes)?;
+        let value = spearman(&values(&sweep.features_at(threshold), column), &sizes)?;
         Some(Estimate { value, interval: spearman_interval(value, sizes.len()) })
     };
     let groups = Group::ALL.into_iter().filter(|&group| dataset.has_group(group));
     let columns = groups.flat_map(|group| group.columns().map(move |column| (group, column)));
     let features = columns.map(|(group, column)| {
-        let spearman = axis.thresholds.par_iter().map(|&threshold| correlate(column, threshold)).collect();
+        let spearman = sweep.thresholds.iter().map(|&threshold| correlate(column, threshold)).collect();
         (PAPER_COLUMNS[column].to_owned(), Correlation { group: group.letter(), spearman })
     });
-    Ok(Correlations { features: features.collect(), rows: sizes.len(), thresholds: axis.thresholds })
-}
-
-/// One column as the forests see it, with 0 for an empty cell.
-pub(crate) fn values(rows: &[&[f64]], column: usize) -> Vec<f64> {
-    rows.iter().map(|row| if row[column].is_nan() { 0.0 } else { row[column] }).collect()
+    Ok(Correlations { features: features.collect(), rows: sizes.len(), thresholds: sweep.thresholds })
 }

@@ -5,13 +5,13 @@ use std::cmp::Reverse;
 use groundswell_cascade::Counted;
 use groundswell_dataset::{Dataset, Row};
 use groundswell_features::column;
-use groundswell_model::quantile;
+use groundswell_model::quantiles;
 use serde::{Deserialize, Serialize};
 
 const SECONDS_TO_THRESHOLD: usize = column("seconds_to_threshold");
 const LARGEST_SHOWN: usize = 10;
 
-/// What the rows themselves show.
+/// The largest rows, and how long rows took to reach n.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct DataProfile {
     /// The rows with the most posts, largest first.
@@ -25,12 +25,11 @@ pub struct DataProfile {
 pub(crate) fn run(dataset: &Dataset) -> DataProfile {
     let percentiles = |viral: bool| {
         let rows = dataset.rows.iter().filter(|row| row.viral == viral);
-        let mut seconds: Vec<f64> = rows.map(|row| row.features[SECONDS_TO_THRESHOLD]).collect();
+        let seconds: Vec<f64> = rows.map(|row| row.features[SECONDS_TO_THRESHOLD]).collect();
         if seconds.is_empty() {
             return seconds;
         }
-        seconds.sort_unstable_by(f64::total_cmp);
-        (0..=100).map(|percent| quantile(&seconds, f64::from(percent) / 100.0)).collect()
+        quantiles::<101>(seconds, std::array::from_fn(|percent| percent as f64 / 100.0)).into()
     };
     let counted = |row: &Row| Counted { name: row.hashtag.clone(), count: row.posts };
     DataProfile {

@@ -2,12 +2,13 @@
 
 use groundswell_core::{Progress, Result, Unit};
 use groundswell_dataset::Dataset;
-use groundswell_model::{Cut, Interval, precision_recall_curve, shuffled_average_precision};
+use groundswell_model::{Cut, Interval, mean, precision_recall_curve, shuffled_average_precision};
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
+use crate::columns::{features_of, matrix};
 use crate::sets::{self, EVOLUTION, Set};
-use crate::validation::{OutOfFold, Resampled, Stream, features_of, matrix, mean};
+use crate::validation::{OutOfFold, Resampled, Stream};
 use crate::{Estimate, Validation};
 
 /// The name of the table's first row, a fair coin.
@@ -100,20 +101,21 @@ pub(crate) fn run(
 /// The figures that need no other set.
 fn measure(repeats: &[OutOfFold], labels: &[bool], auc: Estimate) -> FeatureSet {
     let curves = Vec::from_iter(repeats.iter().map(|repeat| precision_recall_curve(&repeat.scores, labels)));
-    let precision = mean(repeats, |repeat| repeat.verdicts(labels).precision);
-    let recall = mean(repeats, |repeat| repeat.verdicts(labels).recall);
+    let (precision, recall): (Vec<f64>, Vec<f64>) =
+        repeats.iter().map(|repeat| repeat.precision_and_recall(labels)).unzip();
+    let (precision, recall) = (mean(precision), mean(recall));
     FeatureSet {
         auc: auc.value,
         precision,
         recall,
         f_measure: Cut { score: 1.0, precision, recall }.f_measure(),
-        best_f_measure: mean(&curves, |curve| curve.iter().map(Cut::f_measure).fold(0.0, f64::max)),
+        best_f_measure: mean(curves.iter().map(|curve| curve.iter().map(Cut::f_measure).fold(0.0, f64::max))),
         auc_interval: auc.interval,
         auc_by_repeat: repeats.iter().map(|repeat| repeat.auc(labels)).collect(),
         gain_over_e: None,
         compared_with: None,
         precision_by_recall: (1..=CURVE_POINTS)
-            .map(|point| mean(&curves, |it| precision_at(it, point)))
+            .map(|point| mean(curves.iter().map(|curve| precision_at(curve, point))))
             .collect(),
     }
 }

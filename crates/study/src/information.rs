@@ -2,14 +2,14 @@
 
 use groundswell_core::{Error, Result};
 use groundswell_dataset::{Dataset, FeatureGroup};
-use groundswell_model::{derive_seed, information_gain, quantile, quantile_bins, seeded, spearman};
+use groundswell_model::{derive_seed, information_gain, quantile_bins, quantiles, seeded, spearman};
 use indexmap::IndexMap;
 use rand::seq::SliceRandom;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use crate::correlation::values;
-use crate::validation::{Stream, features_of};
+use crate::columns::{features_of, values};
+use crate::validation::Stream;
 
 const MAX_BINS: usize = 10;
 /// Smaller bins would credit every feature with the noise in them.
@@ -41,13 +41,13 @@ pub struct FeatureGain {
 }
 
 pub(crate) fn run(dataset: &Dataset, seed: u64) -> Result<InformationGain> {
-    let labels: Vec<bool> = dataset.rows.iter().map(|row| row.viral).collect();
+    let labels = dataset.labels();
     if !labels.contains(&true) || !labels.contains(&false) {
         return Err(Error::BadInput("it needs both viral and other hashtags; change --viral-at".into()));
     }
     let bins = (labels.len() / MIN_ROWS_IN_A_BIN).clamp(2, MAX_BINS);
-    let (rows, outcomes): (_, Vec<f64>) =
-        (features_of(dataset), labels.iter().map(|&viral| viral.into()).collect());
+    let rows = features_of(dataset);
+    let outcomes: Vec<f64> = labels.iter().map(|&viral| viral.into()).collect();
     let mut features = IndexMap::new();
     let mut binned = Vec::new();
     let names = Vec::from_iter(dataset.column_names());
@@ -65,14 +65,13 @@ pub(crate) fn run(dataset: &Dataset, seed: u64) -> Result<InformationGain> {
     Ok(InformationGain { bins, label_bits, chance_bits: chance_bits(&binned, &labels, seed), features })
 }
 
-/// Among so many features, one or two would pass a level set for a single feature by luck alone.
+/// The 95th percentile of the best feature's gain on shuffled labels. The best of all features is used because,
+/// among so many, one or two would pass a level set for a single feature by chance.
 fn chance_bits(binned: &[Vec<usize>], labels: &[bool], seed: u64) -> f64 {
     let best_gain = |shuffle: u64| {
         let mut labels = labels.to_vec();
         labels.shuffle(&mut seeded(derive_seed(Stream::Shuffles.under(seed), shuffle)));
         binned.iter().map(|bin_of| information_gain(bin_of, &labels)).fold(0.0, f64::max)
     };
-    let mut gains: Vec<f64> = (0..SHUFFLES).into_par_iter().map(best_gain).collect();
-    gains.sort_by(f64::total_cmp);
-    quantile(&gains, 0.95)
+    quantiles((0..SHUFFLES).into_par_iter().map(best_gain).collect(), [0.95])[0]
 }

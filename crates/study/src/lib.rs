@@ -3,8 +3,8 @@
 //! Each [`Part`] is a module with a `run` function and the types of its findings. A part that the data
 //! cannot support fails with bad input, and the study records that as the reason for skipping it.
 
-mod axis;
 mod beyond_speed;
+mod columns;
 mod conductance;
 mod correlation;
 mod data;
@@ -14,6 +14,7 @@ mod information;
 mod leaks;
 mod options;
 mod sets;
+mod sweep;
 mod thresholds;
 mod validation;
 
@@ -111,8 +112,12 @@ pub fn evaluate(dataset: &Dataset, options: &Options, progress: &Progress) -> Re
         ));
     }
     let protocol = Validation::new(dataset, options);
-    let mut parts =
-        Parts { options, progress, has_graph: dataset.has_group(Group::Conductance), skipped: Vec::new() };
+    let mut parts = PartRunner {
+        options,
+        progress,
+        has_graph: dataset.has_group(Group::Conductance),
+        skipped: Vec::new(),
+    };
     // This is the study's core, so data that cannot support it is an error and not a skipped part.
     let table = options.wants(Part::FeatureSets).then(|| feature_sets::run(dataset, &protocol, progress));
     let (feature_sets, out_of_fold) = table.transpose()?.unzip();
@@ -122,7 +127,7 @@ pub fn evaluate(dataset: &Dataset, options: &Options, progress: &Progress) -> Re
         out_of_fold,
         diagnostics: diagnostics::of(dataset),
         rows: dataset.rows.len(),
-        viral: dataset.rows.iter().filter(|row| row.viral).count(),
+        viral: dataset.viral_rows(),
         user_columns: dataset.names_of(FeatureGroup::User).into_iter().map(String::from).collect(),
         leaks: leaks::find(dataset),
         backtest: parts.run(Part::Backtest, || backtest(dataset, options.seed, progress))?,
@@ -138,14 +143,15 @@ pub fn evaluate(dataset: &Dataset, options: &Options, progress: &Progress) -> Re
     })
 }
 
-struct Parts<'a> {
+/// Runs the parts that were asked for, and records those that the data cannot support.
+struct PartRunner<'a> {
     options: &'a Options,
     progress: &'a Progress,
     has_graph: bool,
     skipped: Vec<Skipped>,
 }
 
-impl Parts<'_> {
+impl PartRunner<'_> {
     fn run<Findings>(
         &mut self,
         part: Part,
@@ -153,7 +159,7 @@ impl Parts<'_> {
     ) -> Result<Option<Findings>> {
         self.progress.check()?;
         if !self.has_graph && matches!(part, Part::Conductance | Part::BeyondSpeed) {
-            // Such a study has no use for these parts, so their absence is news only to one who asked for them.
+            // Without a graph these parts are listed as skipped only if they were asked for by name.
             let reason = "it needs a graph; extract with --follows".into();
             self.skipped.extend(self.options.only.contains(&part).then_some(Skipped { part, reason }));
             return Ok(None);

@@ -31,6 +31,7 @@ impl Options {
         check_range("--folds", self.folds, 2..=100)?;
         check_range("--repeats", self.repeats, 1..=100)?;
         check_range("--trees", self.trees, 1..=10_000)?;
+        // A ratio is checked when it is parsed, but a caller may have built one directly.
         self.undersample
             .map_or(Ok(()), |undersample| undersample.to_string().parse::<Undersample>().map(drop))
     }

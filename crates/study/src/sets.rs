@@ -20,16 +20,16 @@ pub(crate) struct Set {
 }
 
 /// The paper's sets whose groups the dataset has, in the table's order.
-pub(crate) fn of_the_paper(dataset: &Dataset) -> Vec<Set> {
+pub(crate) fn paper_sets(dataset: &Dataset) -> Vec<Set> {
     let smallest = Set { name: "E1".into(), columns: E1_COLUMNS.into(), baseline: None };
     [smallest].into_iter().chain(PAPER_SETS.into_iter().filter_map(|name| named(dataset, name))).collect()
 }
 
-/// Those, and then two for each further group: one that builds on E, and one on all of the paper's features.
+/// The paper's sets, and then two for each further group: one that builds on E, and one on all of the paper's features.
 pub(crate) fn all(dataset: &Dataset) -> Vec<Set> {
-    let mut sets = of_the_paper(dataset);
+    let mut sets = paper_sets(dataset);
     let fullest = PAPER_SETS.into_iter().rfind(|name| named(dataset, name).is_some()).unwrap_or(EVOLUTION);
-    // Communities are the rival of geography, so they take its place where there is one.
+    // Communities are an alternative to geography, so K replaces G in the sets that have it.
     let with_communities = if fullest.contains('G') {
         [("E+K".into(), "E+G"), (fullest.replace('G', "K"), fullest)]
     } else {

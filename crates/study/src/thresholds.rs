@@ -1,12 +1,13 @@
-//! AUC against the prediction threshold: what waiting for more posts buys.
+//! AUC against the prediction threshold: how much a forecast gains by waiting for more posts.
 
 use groundswell_core::{Progress, Result, Unit};
 use groundswell_dataset::{Dataset, Row};
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
-use crate::axis::Axis;
-use crate::validation::{matrix, mean};
+use crate::columns::matrix;
+use crate::sweep::Sweep;
+use crate::validation::mean_auc;
 use crate::{Options, Validation, sets};
 
 /// This part grows the whole table's forests at every threshold, so by default it grows fewer and smaller ones.
@@ -37,27 +38,27 @@ pub(crate) fn run(
     progress: &Progress,
 ) -> Result<Thresholds> {
     let (trees, folds) = (validation.trees.min(MAX_TREES), validation.folds.min(MAX_FOLDS));
-    let brief = Validation { trees, folds, repeats: 1, ..*validation };
+    let reduced = Validation { trees, folds, repeats: 1, ..*validation };
     let viral = |rows: &[&Row]| rows.iter().filter(|row| row.viral).count();
     let needs = format!("{} viral hashtags and as many others", validation.folds);
-    let axis = Axis::longest(dataset, |rows| validation.suits(viral(rows), rows.len()), &needs)?;
-    let labels: Vec<bool> = axis.rows.iter().map(|row| row.viral).collect();
-    let validation = if options.repeats.is_some() { *validation } else { brief };
-    let sets = sets::of_the_paper(dataset);
-    let trees = (sets.len() * axis.thresholds.len()) as u64 * validation.trees_in_a_run();
+    let sweep = Sweep::longest(dataset, |rows| validation.suits(viral(rows), rows.len()), &needs)?;
+    let labels: Vec<bool> = sweep.rows.iter().map(|row| row.viral).collect();
+    let validation = if options.repeats.is_some() { *validation } else { reduced };
+    let sets = sets::paper_sets(dataset);
+    let trees = (sets.len() * sweep.thresholds.len()) as u64 * validation.trees_in_a_run();
     progress.begin("comparing thresholds", Unit::Items, Some(trees));
 
     let mut auc: IndexMap<String, Vec<f64>> = IndexMap::new();
-    for &threshold in &axis.thresholds {
-        let features = axis.features_at(threshold);
+    for &threshold in &sweep.thresholds {
+        let features = sweep.features_at(threshold);
         for sets::Set { name, columns, .. } in &sets {
             let repeats = validation.run(&matrix(&features, columns), &labels, progress)?;
-            auc.entry(name.to_string()).or_default().push(mean(&repeats, |repeat| repeat.auc(&labels)));
+            auc.entry(name.to_string()).or_default().push(mean_auc(&repeats, &labels));
         }
     }
-    let (rows, viral) = (axis.rows.len(), viral(&axis.rows));
+    let (rows, viral) = (sweep.rows.len(), viral(&sweep.rows));
     Ok(Thresholds {
-        thresholds: axis.thresholds,
+        thresholds: sweep.thresholds,
         rows,
         viral,
         trees: validation.trees,

@@ -1,15 +1,15 @@
 //! Cross-validation of the paper's forest.
 //!
 //! Folds, undersampling and bootstrap resamples depend on the labels and the seed alone. Two sets of
-//! features for the same rows therefore meet the same luck, and their difference can be paired.
+//! features for the same rows therefore get the same random choices, so their difference can be paired.
 //!
-//! With few hashtags of one label, much depends on which fold each falls in. The whole is then repeated on new
+//! With few hashtags of one label, much depends on which fold each falls in. Cross-validation is then repeated on new
 //! folds: a figure is the mean over the repeats, and its interval includes their spread.
 
 use groundswell_core::{Error, Progress, Result};
 use groundswell_dataset::{Dataset, Row};
 use groundswell_model::{
-    Cut, Interval, Matrix, PaperForest, Protocol, Undersample, average_precision, derive_seed,
+    Interval, Matrix, PaperForest, Protocol, Undersample, average_precision, derive_seed, mean,
     resampled_over_repeats, stratified_folds,
 };
 use rayon::prelude::*;
@@ -68,7 +68,7 @@ pub struct Estimate {
     pub interval: Interval,
 }
 
-/// For each row, the verdict of the forest that did not see it.
+/// For each row, the score and the predicted label from the forest that did not see it.
 pub(crate) struct OutOfFold {
     pub scores: Vec<f64>,
     pub called_viral: Vec<bool>,
@@ -82,9 +82,8 @@ pub(crate) struct Resampled {
 
 impl Validation {
     pub(crate) fn new(dataset: &Dataset, options: &Options) -> Self {
-        let paper = Protocol::default();
-        let is_weng = dataset.summary.as_ref().is_some_and(|summary| summary.settings.weng_protocol);
-        let viral = dataset.rows.iter().filter(|row| row.viral).count();
+        let paper = Protocol::for_dataset(dataset, options.undersample, options.seed);
+        let viral = dataset.viral_rows();
         let has_few = viral.min(dataset.rows.len() - viral) < FEW_ROWS;
         let trees = options.trees.unwrap_or(paper.trees);
         Self {
@@ -92,11 +91,7 @@ impl Validation {
             trees,
             repeats: options.repeats.unwrap_or(if has_few { DEFAULT_REPEATS } else { 1 }),
             repeat_trees: if options.repeats.is_some() { trees } else { trees.min(SMALL_FOREST) },
-            undersample: options.undersample.unwrap_or(if is_weng {
-                Undersample::None
-            } else {
-                paper.undersample
-            }),
+            undersample: paper.undersample,
             seed: options.seed,
         }
     }
@@ -108,13 +103,12 @@ impl Validation {
 
     /// The dataset's labels, or what to change so that they suit the folds.
     pub(crate) fn labels(&self, dataset: &Dataset) -> Result<Vec<bool>> {
-        let labels: Vec<bool> = dataset.rows.iter().map(|row| row.viral).collect();
-        let (rows, viral) = (labels.len(), labels.iter().filter(|&&viral| viral).count());
+        let (rows, viral) = (dataset.rows.len(), dataset.viral_rows());
         if self.suits(viral, rows) {
-            return Ok(labels);
+            return Ok(dataset.labels());
         }
         let suggestion = dataset.summary.as_ref().and_then(|summary| summary.suggestion.clone());
-        let way_out = match (suggestion, self.suitable_viral_at(&dataset.rows)) {
+        let advice = match (suggestion, self.suitable_viral_at(&dataset.rows)) {
             (Some(suggestion), _) => suggestion,
             (None, Some((viral_at, viral))) => {
                 format!("extract with --viral-at {viral_at}, which makes {viral} viral")
@@ -128,7 +122,7 @@ impl Validation {
         let (folds, kind) = (self.folds, if scarcer == viral { "viral" } else { "non-viral" });
         Err(Error::BadInput(format!(
             "too few {kind} hashtags for {folds} folds: {scarcer} of {rows}, where each fold needs one; \
-             {way_out}{fewer_folds}"
+             {advice}{fewer_folds}"
         )))
     }
 
@@ -198,13 +192,12 @@ impl Validation {
     pub(crate) fn resample(&self, repeats: &[OutOfFold], labels: &[bool]) -> Resampled {
         let scores = Vec::from_iter(repeats.iter().map(|repeat| &repeat.scores[..]));
         let draws = resampled_over_repeats(&scores, labels, Stream::Bootstrap.under(self.seed));
-        Resampled { auc: mean(repeats, |repeat| repeat.auc(labels)), draws }
+        Resampled { auc: mean_auc(repeats, labels), draws }
     }
 }
 
-/// The mean of a figure over the repeats.
-pub(crate) fn mean<Repeat>(repeats: &[Repeat], figure: impl Fn(&Repeat) -> f64) -> f64 {
-    repeats.iter().map(figure).sum::<f64>() / repeats.len() as f64
+pub(crate) fn mean_auc(repeats: &[OutOfFold], labels: &[bool]) -> f64 {
+    mean(repeats.iter().map(|repeat| repeat.auc(labels)))
 }
 
 impl OutOfFold {
@@ -212,12 +205,12 @@ impl OutOfFold {
         average_precision(&self.scores, labels)
     }
 
-    /// The precision and recall of the verdicts.
-    pub fn verdicts(&self, labels: &[bool]) -> Cut {
+    /// The precision and recall of the predicted labels.
+    pub fn precision_and_recall(&self, labels: &[bool]) -> (f64, f64) {
         let count = |flags: &[bool]| flags.iter().filter(|&&flag| flag).count().max(1) as f64;
         let hits =
             self.called_viral.iter().zip(labels).filter(|&(&called, &viral)| called && viral).count() as f64;
-        Cut { score: 1.0, precision: hits / count(&self.called_viral), recall: hits / count(labels) }
+        (hits / count(&self.called_viral), hits / count(labels))
     }
 }
 
@@ -229,14 +222,4 @@ impl Resampled {
     pub fn gain_over(&self, other: &Self) -> Estimate {
         Estimate { value: self.auc - other.auc, interval: Interval::of_difference(&self.draws, &other.draws) }
     }
-}
-
-/// Some columns of some rows' features.
-pub(crate) fn matrix(rows: &[&[f64]], columns: &[usize]) -> Matrix {
-    Matrix::from_fn(rows.len(), columns.len(), |row, column| rows[row][columns[column]])
-}
-
-/// Each row's features at the prediction threshold.
-pub(crate) fn features_of(dataset: &Dataset) -> Vec<&[f64]> {
-    dataset.rows.iter().map(|row| row.features.as_slice()).collect()
 }

@@ -19,14 +19,14 @@ impl Cells<'_> {
         if matches!(text, "" | "NA" | "NaN" | "nan") {
             return Ok(None);
         }
-        let wrong = || self.wrong(column, "a plain number, without units or thousands separators");
-        self.table.number(text).map(Some).ok_or_else(wrong)
+        let mismatch = || self.mismatch(column, "a plain number, without units or thousands separators");
+        self.table.number(text).map(Some).ok_or_else(mismatch)
     }
 
     pub fn count(&self, column: usize) -> Result<Option<u64>, String> {
         match self.number(column)? {
             Some(number) if number != number as u64 as f64 => {
-                Err(self.wrong(column, "a whole number of posts"))
+                Err(self.mismatch(column, "a whole number of posts"))
             }
             number => Ok(number.map(|number| number as u64)),
         }
@@ -36,7 +36,9 @@ impl Cells<'_> {
         // Past the year 9999, it is a time in another unit.
         const MAX_SECONDS: f64 = 2.6e11;
         match self.number(column)? {
-            Some(seconds) if seconds.abs() > MAX_SECONDS => Err(self.wrong(column, "a time in Unix seconds")),
+            Some(seconds) if seconds.abs() > MAX_SECONDS => {
+                Err(self.mismatch(column, "a time in Unix seconds"))
+            }
             seconds => Ok(seconds.map(|seconds| (seconds * SECOND as f64).round() as Micros)),
         }
     }
@@ -50,10 +52,11 @@ impl Cells<'_> {
         if number == Some(0.0) || text.eq_ignore_ascii_case("false") {
             return Ok(false);
         }
-        Err(self.wrong(column, "1 or 0"))
+        Err(self.mismatch(column, "1 or 0"))
     }
 
-    pub fn wrong(&self, column: usize, wanted: &str) -> String {
+    /// Says that a cell does not hold what is `wanted`.
+    pub fn mismatch(&self, column: usize, wanted: &str) -> String {
         let name = self.table.header.cell(column).escape_debug();
         match self.text(column).chars().take(40).collect::<String>() {
             found if found.is_empty() => format!("`{name}` is empty; it must be {wanted}"),

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use groundswell_core::first_few;
 use groundswell_features::{Group, PAPER_COLUMNS};
 use groundswell_input::{TextRow, TextTable};
 
@@ -24,7 +25,7 @@ pub(super) struct Layout<'a> {
 struct Extra {
     column: usize,
     has_number: bool,
-    /// Its first cell that is no number.
+    /// Its first cell that is not a number.
     first_text: Option<LineError>,
 }
 
@@ -46,11 +47,9 @@ impl<'a> Layout<'a> {
         let wanted = || LEADING_COLUMNS.into_iter().chain(PAPER_COLUMNS);
         let missing: Vec<&str> = wanted().filter(|&name| !columns.contains_key(name)).collect();
         if !missing.is_empty() {
-            let named = missing[..missing.len().min(5)].join(", ");
-            let more =
-                if missing.len() > 5 { format!(" and {} more", missing.len() - 5) } else { String::new() };
             return Err(format!(
-                "the header lacks {named}{more}; give the features.csv that `groundswell extract` wrote"
+                "the header lacks {}; give the features.csv that `groundswell extract` wrote",
+                first_few(&missing)
             ));
         }
         let required = wanted().filter_map(|name| columns.remove(name)).collect();
@@ -71,20 +70,10 @@ impl<'a> Layout<'a> {
         let cells = Cells { table: self.table, row };
         let (hashtag, posts, viral) = (self.required[0], self.required[1], self.required[2]);
         if cells.text(hashtag).is_empty() {
-            return Err(cells.wrong(hashtag, "a hashtag"));
+            return Err(cells.mismatch(hashtag, "a hashtag"));
         }
 
-        let mut features = Vec::with_capacity(PAPER_COLUMNS.len() + self.extras.len());
-        let paper_columns = &self.required[LEADING_COLUMNS.len()..];
-        // Without a graph, all of its features are empty. One empty cell among them is a mistake.
-        let graph_features = || Group::OF_THE_GRAPH.into_iter().flat_map(Group::columns);
-        let lacks_graph = graph_features().all(|feature| cells.number(paper_columns[feature]) == Ok(None));
-        for (feature, &column) in paper_columns.iter().enumerate() {
-            let may_be_empty = Group::Geography.columns().contains(&feature)
-                || lacks_graph && graph_features().any(|other| other == feature);
-            let if_empty = may_be_empty.then_some(f64::NAN);
-            features.push(cells.number(column)?.or(if_empty).ok_or_else(|| cells.wrong(column, "a number"))?);
-        }
+        let mut features = self.paper_features(&cells)?;
         for extra in &mut self.extras {
             let number = cells.number(extra.column).unwrap_or_else(|cause| {
                 extra.first_text.get_or_insert((row.line, cause));
@@ -97,7 +86,7 @@ impl<'a> Layout<'a> {
         let [posts_at_horizon, reached_at, viral_at] = self.trailing;
         Ok(Row {
             hashtag: cells.text(hashtag).to_owned(),
-            posts: cells.count(posts)?.ok_or_else(|| cells.wrong(posts, "a number"))?,
+            posts: cells.count(posts)?.ok_or_else(|| cells.mismatch(posts, "a number"))?,
             viral: cells.label(viral)?,
             features,
             posts_at_horizon: posts_at_horizon.map_or(Ok(None), |column| cells.count(column))?,
@@ -107,13 +96,30 @@ impl<'a> Layout<'a> {
         })
     }
 
+    fn paper_features(&self, cells: &Cells) -> Result<Vec<f64>, String> {
+        let columns = &self.required[LEADING_COLUMNS.len()..];
+        // Without a graph, all of its features are empty. One empty cell among them is a mistake.
+        let graph_features = || Group::OF_THE_GRAPH.into_iter().flat_map(Group::columns);
+        let lacks_graph = graph_features().all(|feature| cells.number(columns[feature]) == Ok(None));
+        let may_be_empty = |feature: usize| {
+            Group::Geography.columns().contains(&feature)
+                || lacks_graph && graph_features().any(|other| other == feature)
+        };
+        let read = |(feature, &column): (usize, &usize)| match cells.number(column)? {
+            Some(number) => Ok(number),
+            None if may_be_empty(feature) => Ok(f64::NAN),
+            None => Err(cells.mismatch(column, "a number")),
+        };
+        columns.iter().enumerate().map(read).collect()
+    }
+
     /// Drops the columns of notes from the rows, and names the extra features that remain.
     pub fn finish(self, rows: &mut [Row]) -> Result<Vec<String>, LineError> {
         let mut names = Vec::new();
         for extra in self.extras {
             match extra.first_text {
                 None => names.push(self.table.header.cell(extra.column).to_lowercase()),
-                Some(fault) if extra.has_number => return Err(fault),
+                Some(error) if extra.has_number => return Err(error),
                 Some(_) => {
                     for row in rows.iter_mut() {
                         row.features.remove(PAPER_COLUMNS.len() + names.len());

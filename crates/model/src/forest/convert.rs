@@ -1,4 +1,4 @@
-//! From smartcore's trees to ours.
+//! Converts smartcore's trees to ours.
 //!
 //! Its nodes are private, so we serialise its forest and read the bytes back into types of the same shape.
 //! It also goes on splitting rows that share one target; such subtrees shrink to a leaf here.
@@ -6,14 +6,14 @@
 use groundswell_core::Result;
 use serde::{Deserialize, Serialize};
 
-use super::growth::failed;
+use super::parameters::cannot_grow;
 use super::trees::{Node, Tree};
 
 #[derive(Deserialize)]
 struct SmartForest {
     trees: Option<Vec<SmartTree>>,
     _columns: Option<usize>,
-    bags: Option<Vec<Vec<bool>>>,
+    _bags: Option<Vec<Vec<bool>>>,
 }
 
 #[derive(Deserialize)]
@@ -37,22 +37,22 @@ struct SmartNode {
     above: Option<usize>,
 }
 
-/// The trees of a smartcore forest and, if it kept them, which rows each one saw.
-pub(crate) fn take_trees(forest: &impl Serialize) -> Result<(Vec<Tree>, Vec<Vec<bool>>)> {
-    let bytes = postcard::to_stdvec(forest).map_err(failed)?;
-    let Some(SmartForest { trees: Some(trees), bags, .. }) = postcard::from_bytes(&bytes).map_err(failed)?
-    else {
-        return Err(failed("smartcore gave no trees"));
-    };
-    Ok((trees.iter().map(|tree| compact(&tree.nodes)).collect(), bags.unwrap_or_default()))
+/// The trees of a smartcore forest.
+pub(crate) fn convert_trees(forest: &impl Serialize) -> Result<Vec<Tree>> {
+    let bytes = postcard::to_stdvec(forest).map_err(cannot_grow)?;
+    let forest: Option<SmartForest> = postcard::from_bytes(&bytes).map_err(cannot_grow)?;
+    let trees =
+        forest.and_then(|forest| forest.trees).ok_or_else(|| cannot_grow("smartcore gave no trees"))?;
+    Ok(trees.iter().map(|tree| compact(&tree.nodes)).collect())
 }
 
+/// Lists the nodes breadth first, without the subtrees whose leaves all predict the same.
 fn compact(theirs: &[SmartNode]) -> Tree {
     // Children come after their parent, so a backward pass meets them first.
-    let mut is_flat = vec![true; theirs.len()];
+    let mut is_constant = vec![true; theirs.len()];
     for (at, node) in theirs.iter().enumerate().rev() {
         let mut children = node.at_or_below.into_iter().chain(node.above);
-        is_flat[at] = children.all(|child| is_flat[child] && theirs[child].mean == node.mean);
+        is_constant[at] = children.all(|child| is_constant[child] && theirs[child].mean == node.mean);
     }
 
     let mut queue = vec![0];
@@ -66,7 +66,7 @@ fn compact(theirs: &[SmartNode]) -> Tree {
                 at_or_below: Some(left),
                 above: Some(right),
                 ..
-            } if !is_flat[at] => {
+            } if !is_constant[at] => {
                 let children = queue.len() as u32;
                 queue.extend([left, right]);
                 Node { children, column, threshold, ..leaf }
@@ -74,6 +74,6 @@ fn compact(theirs: &[SmartNode]) -> Tree {
             _ => leaf,
         });
     }
-    ours.shrink_to_fit();
+
     Tree(ours)
 }

@@ -1,135 +1,94 @@
-//! Finishing the trees that smartcore grows, where its way of stopping differs from scikit-learn's.
+//! Grows the lower levels of the trees that smartcore began.
+//!
+//! smartcore's rules for stopping differ from scikit-learn's in two ways.
 //!
 //! It stops too soon when every candidate column is constant in a node, whereas scikit-learn draws more
 //! columns. With few columns and many ties, as in sets E1 and E, most trees would end near the root, and
 //! the feature sets would be compared on different kinds of forest.
 //!
-//! It stops too late when a node's rows share one label: it peels them off one by one, down to the depth
-//! limit. Most of its nodes would be such, so we stop it at small nodes.
+//! It does not stop when a node's rows share one label: it splits them off one by one, down to the depth
+//! limit. That would take most of its time, so it is given a low limit.
 //!
-//! Both kinds of leaf are split further here, by the same rule, each row of the bootstrap sample counting once.
+//! Every leaf of its trees that has both labels is split further here, by the same criterion.
 
 use rand::{Rng, RngExt};
 
-use super::coded::Coded;
+use super::ranked::RankedRows;
+use super::split::{Counts, Split, SplitFinder};
 use super::trees::{Node, Tree, partition};
-use crate::Growth;
+use crate::ForestParameters;
 
-/// smartcore leaves to us the nodes with fewer rows than this.
-pub(crate) fn small_node(training_rows: usize) -> usize {
-    (training_rows / 32).max(32)
-}
-
-/// Grows a tree to the end, on the rows of its bootstrap sample.
-pub(crate) fn finish(tree: &mut Tree, training: &Coded, rows: &mut [u32], growth: &Growth, random: impl Rng) {
-    let columns = (0..training.columns()).collect();
-    Finisher { training, growth, tree, random, columns, sorted: Vec::new(), best: Vec::new() }
-        .descend(0, 0, rows);
-    tree.0.shrink_to_fit();
-}
-
-struct Finisher<'a, Random> {
-    training: &'a Coded,
-    growth: &'a Growth,
-    tree: &'a mut Tree,
+pub(crate) struct Finisher<'a, Random> {
+    training: &'a RankedRows<'a>,
+    parameters: &'a ForestParameters,
     random: Random,
-    /// Every column; those drawn for the node at hand come first.
+    finder: SplitFinder,
+    /// Every column. Those drawn for the current node come first.
     columns: Vec<usize>,
-    /// The node's rows in the order of the column being tried: the code's bits in the high half, row in the low.
-    sorted: Vec<u64>,
-    /// The same for the best column so far.
-    best: Vec<u64>,
 }
 
-#[derive(Clone, Copy)]
-struct Split {
-    column: usize,
-    rows_below: usize,
-    /// The fall in Gini impurity, up to a factor that all splits of a node share.
-    gain: f64,
-}
+impl<'a, Random: Rng> Finisher<'a, Random> {
+    pub fn new(training: &'a RankedRows, parameters: &'a ForestParameters, random: Random) -> Self {
+        let finder = SplitFinder::new(training.labels.len(), parameters.min_leaf);
+        Self { training, parameters, random, finder, columns: (0..training.ranks.len()).collect() }
+    }
 
-impl<Random: Rng> Finisher<'_, Random> {
-    fn descend(&mut self, at: usize, depth: u16, rows: &mut [u32]) {
-        let rows_below = match self.tree.0[at] {
-            _ if depth >= self.growth.max_depth => None,
-            Node { children: 0, .. } => self.split_leaf(at, rows),
-            Node { column, threshold, .. } => {
-                let codes = self.training.column(column as usize);
-                Some(partition(rows, |row| codes[row as usize] <= threshold as f32))
+    /// Grows a tree to its end. `rows` are the distinct rows of its bootstrap sample, and `counts` tells how often
+    /// each training row was drawn.
+    pub fn finish(&mut self, tree: &mut Tree, rows: &mut [u32], counts: &[Counts]) {
+        self.descend(tree, 0, 0, rows, counts);
+        tree.0.shrink_to_fit();
+    }
+
+    fn descend(&mut self, tree: &mut Tree, at: usize, depth: u16, rows: &mut [u32], counts: &[Counts]) {
+        if tree.0[at].is_leaf() {
+            let mut total = Counts::default();
+            rows.iter().for_each(|&row| total.add(counts[row as usize]));
+            tree.0[at] = Node::leaf(total.viral() as f64 / total.rows() as f64);
+            if total.perfect_gain() == 0.0 || depth >= self.parameters.max_depth {
+                return;
             }
-        };
-        let Some(rows_below) = rows_below else { return };
-        let (below, above) = rows.split_at_mut(rows_below);
-        let children = self.tree.0[at].children as usize;
-        self.descend(children, depth + 1, below);
-        self.descend(children + 1, depth + 1, above);
-    }
-
-    /// Gives a leaf two children if it can, and moves the first one's rows to the front. Returns their number.
-    fn split_leaf(&mut self, at: usize, rows: &mut [u32]) -> Option<usize> {
-        let viral = self.viral(rows);
-        if viral == 0 || viral == rows.len() {
-            return None;
+            let Some((column, split)) = self.best_split(rows, counts, total) else { return };
+            let threshold = threshold(split, rows, &self.training.ranks[column]);
+            tree.0[at] =
+                Node { children: tree.0.len() as u32, column: column as u32, threshold, ..tree.0[at] };
+            // The children get their means when they are visited.
+            tree.0.extend([Node::leaf(0.0); 2]);
         }
-        let Split { column, rows_below, .. } = self.best_split(rows, viral)?;
-        rows.iter_mut().zip(&self.best).for_each(|(row, &key)| *row = key as u32);
-
-        let code = |place: usize| f64::from(self.training.column(column)[rows[place] as usize]);
-        let threshold = code(rows_below - 1).midpoint(code(rows_below));
-        let leaves = [&rows[..rows_below], &rows[rows_below..]]
-            .map(|rows| Node::leaf(self.viral(rows) as f64 / rows.len() as f64));
-        let children = self.tree.0.len() as u32;
-        self.tree.0[at] = Node { children, column: column as u32, threshold, ..self.tree.0[at] };
-        self.tree.0.extend(leaves);
-        Some(rows_below)
+        let Node { children, column, threshold, .. } = tree.0[at];
+        let (ranks, threshold) = (&self.training.ranks[column as usize][..], threshold as u32);
+        let rows_below = partition(rows, |row| ranks[row as usize] <= threshold);
+        let (below, above) = rows.split_at_mut(rows_below);
+        self.descend(tree, children as usize, depth + 1, below, counts);
+        self.descend(tree, children as usize + 1, depth + 1, above, counts);
     }
 
-    fn viral(&self, rows: &[u32]) -> usize {
-        rows.iter().map(|&row| usize::from(self.training.labels[row as usize])).sum()
-    }
-
-    /// Draws the candidate columns, and more for as long as none of them can split the rows.
-    fn best_split(&mut self, rows: &[u32], viral: usize) -> Option<Split> {
-        let mut best: Option<Split> = None;
+    /// Tries the candidate columns, and more for as long as none of them can split the rows.
+    fn best_split(&mut self, rows: &[u32], counts: &[Counts], total: Counts) -> Option<(usize, Split)> {
+        let mut best: Option<(usize, Split)> = None;
         for drawn in 0..self.columns.len() {
-            if drawn >= self.growth.candidates && best.is_some() {
+            let is_final =
+                |split: Split| drawn >= self.parameters.candidates || split.gain() >= total.perfect_gain();
+            if best.is_some_and(|(_, split)| is_final(split)) {
                 break;
             }
-            let pick = self.random.random_range(drawn..self.columns.len());
-            self.columns.swap(drawn, pick);
-            let split = self.split_on(self.columns[drawn], rows, viral);
-            if split.is_some_and(|split| best.is_none_or(|best| split.gain > best.gain)) {
-                best = split;
-                std::mem::swap(&mut self.sorted, &mut self.best);
+            let pick = self.random.random_range(drawn as u32..self.columns.len() as u32);
+            self.columns.swap(drawn, pick as usize);
+            let column = self.columns[drawn];
+            if let Some(split) = self.finder.best_split(rows, &self.training.ranks[column], counts, total)
+                && best.is_none_or(|(_, best)| split.gain() > best.gain())
+            {
+                best = Some((column, split));
             }
         }
         best
     }
+}
 
-    fn split_on(&mut self, column: usize, rows: &[u32], viral: usize) -> Option<Split> {
-        let codes = self.training.column(column);
-        if rows.iter().all(|&row| codes[row as usize] == codes[rows[0] as usize]) {
-            return None;
-        }
-        self.sorted.clear();
-        self.sorted
-            .extend(rows.iter().map(|&row| u64::from(codes[row as usize].to_bits()) << 32 | u64::from(row)));
-        self.sorted.sort_unstable();
-
-        let mut best = Split { column, rows_below: 0, gain: -1.0 };
-        let mut viral_below = 0;
-        for (rows_below, [last_below, first_above]) in (1..).zip(self.sorted.array_windows()) {
-            viral_below += i64::from(self.training.labels[*last_below as u32 as usize]);
-            let rows_above = rows.len() - rows_below;
-            let excess = (viral_below * rows.len() as i64 - (viral * rows_below) as i64) as f64;
-            let gain = excess * excess / (rows_below * rows_above) as i64 as f64;
-            let is_allowed =
-                last_below >> 32 != first_above >> 32 && rows_below.min(rows_above) >= self.growth.min_leaf;
-            if gain > best.gain && is_allowed {
-                best = Split { column, rows_below, gain };
-            }
-        }
-        (best.rows_below > 0).then_some(best)
-    }
+/// The rank halfway between the nearest rows on the two sides of a split.
+fn threshold(split: Split, rows: &[u32], ranks: &[u32]) -> f64 {
+    let next_rank = split.last_rank_below() + 1;
+    // The distance of a row below the split wraps around to a large number.
+    let gap = rows.iter().map(|&row| ranks[row as usize].wrapping_sub(next_rank)).min().unwrap_or(0);
+    f64::from(split.last_rank_below()).midpoint(f64::from(next_rank + gap))
 }

@@ -1,139 +1,169 @@
 //! Growing forests with smartcore.
 //!
-//! Its regression forest on labels of 0 and 1 is a Gini forest that gives probabilities. It is serial, so
-//! batches of trees grow side by side on rayon. See [`super::finish`] for the last splits of each tree.
+//! Its regression forest on labels of 0 and 1 is a Gini forest that gives probabilities. It uses one thread, so
+//! batches of trees are grown in parallel on rayon. [`super::finish`] grows the lower levels of each tree.
 
 use groundswell_core::{Progress, Result};
+use rand::rngs::SmallRng;
+use rand::{RngExt, SeedableRng};
 use rayon::prelude::*;
 use smartcore::ensemble::extra_trees_regressor::{ExtraTreesRegressor, ExtraTreesRegressorParameters};
 use smartcore::ensemble::random_forest_regressor::{RandomForestRegressor, RandomForestRegressorParameters};
 use smartcore::linalg::basic::matrix::DenseMatrix;
 
-use super::coded::Coded;
-use super::convert::take_trees;
-use super::finish::{finish, small_node};
-use super::growth::{Growth, failed};
+use super::convert::convert_trees;
+use super::finish::Finisher;
+use super::parameters::cannot_grow;
+use super::ranked::RankedRows;
+use super::split::Counts;
 use super::trees::{MAX_DEPTH, Tree, partition};
-use crate::{Forest, Matrix, derive_seed, seeded};
+use crate::{Forest, ForestParameters, Matrix, derive_seed, seeded};
 
-/// Each batch sorts the columns again, which costs about as much as two trees.
-const TREES_IN_A_BATCH: u32 = 50;
+/// The levels of splits that smartcore makes in each tree of a random forest.
+const SMARTCORE_DEPTH: u16 = 4;
 
-/// A random forest, and what it makes of its training rows.
+/// smartcore sorts every column again for each batch, so batches are not small.
+const RANDOM_FOREST_BATCH: u32 = 100;
+const EXTRA_TREES_BATCH: u32 = 50;
+
+/// A random forest, and its out-of-bag predictions.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Grown {
-    /// The forest.
+pub struct RandomForest {
+    /// The trees.
     pub forest: Forest,
     /// For each training row, the mean of the trees that did not see it, if there are any.
     pub out_of_bag: Vec<Option<f64>>,
 }
 
-/// Breiman's forest for the chance of a label: the best splits, on bootstrap samples.
+/// Some of a random forest's trees.
+struct Batch {
+    trees: Vec<Tree>,
+    /// For each training row, the sum and the number of the predictions of the trees that did not see it.
+    out_of_bag: Vec<(f64, u32)>,
+}
+
+/// Breiman's forest for the probability of a label: the best splits, on bootstrap samples.
 /// `progress` is only checked for cancellation.
 pub fn random_forest(
     features: &Matrix,
     labels: &[bool],
-    growth: &Growth,
+    parameters: &ForestParameters,
     progress: &Progress,
-) -> Result<Grown> {
-    let coded = Coded::new(features, labels);
-    let matrix =
-        DenseMatrix::new(features.rows(), features.columns(), coded.codes.clone(), true).map_err(failed)?;
-    let batches = in_batches(growth, progress, |n_trees, seed| {
-        let parameters = RandomForestRegressorParameters {
-            max_depth: Some(levels(growth)),
-            min_samples_leaf: growth.min_leaf,
-            min_samples_split: small_node(features.rows()).max(2 * growth.min_leaf),
-            m: Some(growth.candidates),
-            keep_samples: true,
+) -> Result<RandomForest> {
+    let ranked = RankedRows::new(features, labels);
+    let matrix = column_major(features, ranked.ranks.iter().flatten().map(|&rank| rank.into()).collect())?;
+    let targets: Vec<f64> = labels.iter().map(|&label| label.into()).collect();
+    let batches = in_batches(parameters, RANDOM_FOREST_BATCH, progress, |n_trees, seed| {
+        let of_batch = RandomForestRegressorParameters {
+            max_depth: Some(depth_with_root(parameters.max_depth.min(SMARTCORE_DEPTH))),
+            min_samples_leaf: parameters.min_leaf,
+            min_samples_split: 2 * parameters.min_leaf,
+            m: Some(parameters.candidates),
+            keep_samples: false,
             n_trees,
             seed,
         };
-        let (mut trees, bags) =
-            take_trees(&RandomForestRegressor::fit(&matrix, &coded.labels, parameters).map_err(failed)?)?;
-        for (number, (tree, bag)) in (0..).zip(trees.iter_mut().zip(&bags)) {
-            finish(tree, &coded, &mut rows_where(bag, true), growth, seeded(derive_seed(seed, number)));
-            coded.decode(tree);
-        }
-        let votes = out_of_bag_votes(&trees, &bags, features);
-        Ok((trees, votes))
+        let trees =
+            convert_trees(&RandomForestRegressor::fit(&matrix, &targets, of_batch).map_err(cannot_grow)?)?;
+        Ok(finish_batch(trees, features, &ranked, &ForestParameters { seed, ..*parameters }))
     })?;
 
-    let mean_vote = |row: usize| {
-        let (sum, voters) =
-            batches.iter().fold((0.0, 0), |all, (_, votes)| (all.0 + votes[row].0, all.1 + votes[row].1));
-        (voters > 0).then(|| sum / f64::from(voters))
+    let mean_prediction = |row: usize| {
+        let of_batches = batches.iter().map(|batch| batch.out_of_bag[row]);
+        let (sum, trees) = of_batches.fold((0.0, 0), |all, batch| (all.0 + batch.0, all.1 + batch.1));
+        (trees > 0).then(|| sum / f64::from(trees))
     };
-    let out_of_bag = (0..features.rows()).map(mean_vote).collect();
-    let trees = batches.into_iter().flat_map(|(trees, _)| trees).collect();
-    Ok(Grown { forest: Forest { columns: features.columns(), trees }, out_of_bag })
+    let out_of_bag = (0..features.rows()).map(mean_prediction).collect();
+    let trees = batches.into_iter().flat_map(|batch| batch.trees).collect();
+    Ok(RandomForest { forest: Forest { columns: features.columns(), trees }, out_of_bag })
+}
+
+/// Finishes the trees that smartcore began with these parameters.
+fn finish_batch(
+    mut trees: Vec<Tree>,
+    features: &Matrix,
+    ranked: &RankedRows,
+    parameters: &ForestParameters,
+) -> Batch {
+    let mut finisher = Finisher::new(ranked, parameters, seeded(derive_seed(parameters.seed, 0)));
+    // smartcore does not tell how often it drew each row, so its generator is run again from the same seed.
+    let mut smartcore_random = SmallRng::seed_from_u64(parameters.seed);
+    let mut rows: Vec<u32> = (0..features.rows() as u32).collect();
+    let mut out_of_bag = vec![(0.0, 0); rows.len()];
+    for tree in &mut trees {
+        let counts = bootstrap_sample(ranked.labels, &mut smartcore_random);
+        let rows_in_bag = partition(&mut rows, |row| counts[row as usize].rows() > 0);
+        let (in_bag, unseen) = rows.split_at_mut(rows_in_bag);
+        finisher.finish(tree, in_bag, &counts);
+        ranked.restore_thresholds(tree);
+        tree.predict_rows(features, unseen, &mut |row, prediction| {
+            out_of_bag[row] = (out_of_bag[row].0 + prediction, out_of_bag[row].1 + 1);
+        });
+    }
+    Batch { trees, out_of_bag }
+}
+
+/// Draws as many rows as there are, with replacement, exactly as smartcore does.
+fn bootstrap_sample(labels: &[bool], random: &mut SmallRng) -> Vec<Counts> {
+    let mut counts = vec![Counts::default(); labels.len()];
+    for _ in 0..labels.len() {
+        let row = random.random_range(0..labels.len());
+        counts[row].add(Counts::of_one_row(labels[row]));
+    }
+    counts
 }
 
 /// Extremely randomised trees: random thresholds, on all rows. `progress` is only checked for cancellation.
 pub fn extra_trees(
     features: &Matrix,
     targets: &[f64],
-    growth: &Growth,
+    parameters: &ForestParameters,
     progress: &Progress,
 ) -> Result<Forest> {
     if !targets.iter().all(|&target| (target as f32).is_finite()) {
-        return Err(failed("a target is not finite"));
+        return Err(cannot_grow("a target is not finite"));
     }
-    let (rows, columns, targets) = (features.rows(), features.columns(), targets.to_vec());
-    let by_column = (0..columns).flat_map(|column| (0..rows).map(move |row| features.row(row)[column]));
-    let matrix = DenseMatrix::new(rows, columns, by_column.collect(), true).map_err(failed)?;
-    let batches = in_batches(growth, progress, |n_trees, seed| {
-        let parameters = ExtraTreesRegressorParameters {
-            max_depth: Some(levels(growth)),
-            min_samples_leaf: growth.min_leaf,
-            min_samples_split: 2 * growth.min_leaf,
-            m: Some(growth.candidates),
+    let cells = (0..features.columns()).flat_map(|column| features.column(column)).collect();
+    let (matrix, targets) = (column_major(features, cells)?, targets.to_vec());
+    let batches = in_batches(parameters, EXTRA_TREES_BATCH, progress, |n_trees, seed| {
+        let of_batch = ExtraTreesRegressorParameters {
+            max_depth: Some(depth_with_root(parameters.max_depth)),
+            min_samples_leaf: parameters.min_leaf,
+            min_samples_split: 2 * parameters.min_leaf,
+            m: Some(parameters.candidates),
             keep_samples: false,
             n_trees,
             seed,
         };
-        Ok(take_trees(&ExtraTreesRegressor::fit(&matrix, &targets, parameters).map_err(failed)?)?.0)
+        convert_trees(&ExtraTreesRegressor::fit(&matrix, &targets, of_batch).map_err(cannot_grow)?)
     })?;
     Ok(Forest { columns: features.columns(), trees: batches.into_iter().flatten().collect() })
 }
 
+/// smartcore's matrix of the same shape as `features`, from cells that are listed column after column.
+fn column_major(features: &Matrix, cells: Vec<f64>) -> Result<DenseMatrix<f64>> {
+    DenseMatrix::new(features.rows(), features.columns(), cells, true).map_err(cannot_grow)
+}
+
 /// smartcore's depth counts the root.
-fn levels(growth: &Growth) -> u16 {
-    growth.max_depth.saturating_add(1)
+fn depth_with_root(splits: u16) -> u16 {
+    splits + 1
 }
 
 /// Calls `grow(trees, seed)` for each batch.
 fn in_batches<T: Send>(
-    growth: &Growth,
+    parameters: &ForestParameters,
+    batch_size: u32,
     progress: &Progress,
     grow: impl Fn(usize, u64) -> Result<T> + Sync,
 ) -> Result<Vec<T>> {
-    if growth.trees == 0 || growth.max_depth > MAX_DEPTH {
-        return Err(failed(format!("it needs at least one tree, and a depth of at most {MAX_DEPTH}")));
+    if parameters.trees == 0 || parameters.max_depth > MAX_DEPTH {
+        return Err(cannot_grow(format!("it needs at least one tree, and a depth of at most {MAX_DEPTH}")));
     }
     let grow_batch = |batch: u32| {
         progress.check()?;
-        let trees = (growth.trees - batch * TREES_IN_A_BATCH).min(TREES_IN_A_BATCH);
-        grow(trees as usize, derive_seed(growth.seed, batch.into()))
+        let trees = (parameters.trees - batch * batch_size).min(batch_size);
+        grow(trees as usize, derive_seed(parameters.seed, batch.into()))
     };
-    (0..growth.trees.div_ceil(TREES_IN_A_BATCH)).into_par_iter().map(grow_batch).collect()
-}
-
-/// For each row, the sum and the number of the predictions of trees that did not see it.
-fn out_of_bag_votes(trees: &[Tree], bags: &[Vec<bool>], features: &Matrix) -> Vec<(f64, u32)> {
-    let mut votes = vec![(0.0, 0); features.rows()];
-    for (tree, bag) in trees.iter().zip(bags) {
-        tree.route(0, features, &mut rows_where(bag, false), &mut |row, prediction| {
-            votes[row] = (votes[row].0 + prediction, votes[row].1 + 1);
-        });
-    }
-    votes
-}
-
-/// The rows that are in a tree's bag, or those that are not.
-fn rows_where(bag: &[bool], in_bag: bool) -> Vec<u32> {
-    let mut rows: Vec<u32> = (0..bag.len() as u32).collect();
-    let found = partition(&mut rows, |row| bag[row as usize] == in_bag);
-    rows.truncate(found);
-    rows
+    (0..parameters.trees.div_ceil(batch_size)).into_par_iter().map(grow_batch).collect()
 }

@@ -13,7 +13,7 @@ impl Matrix {
     pub fn from_fn(rows: usize, columns: usize, mut cell: impl FnMut(usize, usize) -> f64) -> Self {
         let mut cells = Vec::with_capacity(rows * columns);
         for row in 0..rows {
-            cells.extend((0..columns).map(|column| usable(cell(row, column))));
+            cells.extend((0..columns).map(|column| finite(cell(row, column))));
         }
         Self { rows, columns, cells }
     }
@@ -34,14 +34,21 @@ impl Matrix {
         &self.cells[row * self.columns..][..self.columns]
     }
 
+    /// A copy of one column.
+    pub fn column(&self, column: usize) -> Vec<f64> {
+        (0..self.rows).map(|row| self.row(row)[column]).collect()
+    }
+
     /// The given rows, in the given order.
     pub fn select_rows(&self, rows: &[usize]) -> Self {
-        Self::from_fn(rows.len(), self.columns, |row, column| self.row(rows[row])[column])
+        let mut cells = Vec::with_capacity(rows.len() * self.columns);
+        rows.iter().for_each(|&row| cells.extend_from_slice(self.row(row)));
+        Self { rows: rows.len(), columns: self.columns, cells }
     }
 }
 
 /// smartcore panics on NaN, and on a column whose range overflows.
 #[inline]
-pub(crate) fn usable(cell: f64) -> f64 {
+pub(crate) fn finite(cell: f64) -> f64 {
     if cell.is_nan() { 0.0 } else { cell.clamp(f64::MIN / 4.0, f64::MAX / 4.0) }
 }

@@ -1,16 +1,17 @@
-//! Random forests and extra trees: grown by smartcore, and stored in a form of our own.
+//! Random forests and extra trees, which are grown with smartcore and stored in a format of our own.
 
-mod coded;
 mod convert;
 mod finish;
 mod grow;
-mod growth;
 mod matrix;
 mod paper;
+mod parameters;
+mod ranked;
+mod split;
 mod trees;
 
-pub use grow::{Grown, extra_trees, random_forest};
-pub use growth::Growth;
+pub use grow::{RandomForest, extra_trees, random_forest};
 pub use matrix::Matrix;
 pub use paper::{PaperForest, Protocol};
+pub use parameters::ForestParameters;
 pub use trees::Forest;

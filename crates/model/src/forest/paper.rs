@@ -1,9 +1,10 @@
 //! The paper's classifier: a random forest on undersampled rows, with a cut-off chosen out of bag.
 
 use groundswell_core::{Progress, Result};
+use groundswell_dataset::Dataset;
 use serde::{Deserialize, Serialize};
 
-use crate::{Forest, Growth, Matrix, Undersample, best_cut, derive_seed, random_forest};
+use crate::{Forest, ForestParameters, Matrix, Undersample, best_cut, derive_seed, random_forest};
 
 const MAX_DEPTH: u16 = 20;
 
@@ -16,6 +17,15 @@ pub struct Protocol {
     pub undersample: Undersample,
     /// The seed of every random choice.
     pub seed: u64,
+}
+
+impl Protocol {
+    /// The paper's protocol. Unless `undersample` is given, a dataset that follows Weng et al. is not undersampled.
+    pub fn for_dataset(dataset: &Dataset, undersample: Option<Undersample>, seed: u64) -> Self {
+        let is_weng = dataset.summary.as_ref().is_some_and(|summary| summary.settings.weng_protocol);
+        let default = if is_weng { Undersample::None } else { Undersample::default() };
+        Self { undersample: undersample.unwrap_or(default), seed, ..Self::default() }
+    }
 }
 
 impl Default for Protocol {
@@ -43,7 +53,7 @@ impl PaperForest {
         let negatives = labels.iter().filter(|&&viral| !viral).count();
         let negative_weight = negatives.max(1) as f64 / negatives_kept.max(1) as f64;
 
-        let growth = Growth {
+        let parameters = ForestParameters {
             trees: protocol.trees,
             max_depth: MAX_DEPTH,
             min_leaf: 1,
@@ -51,7 +61,7 @@ impl PaperForest {
             seed: derive_seed(protocol.seed, 1),
         };
         let kept_labels: Vec<bool> = kept.iter().map(|&row| labels[row]).collect();
-        let grown = random_forest(&features.select_rows(&kept), &kept_labels, &growth, progress)?;
+        let grown = random_forest(&features.select_rows(&kept), &kept_labels, &parameters, progress)?;
 
         let (scores, scored_labels): (Vec<f64>, Vec<bool>) = grown
             .out_of_bag

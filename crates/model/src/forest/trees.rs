@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::matrix::usable;
+use super::matrix::finite;
 use crate::Matrix;
 
 /// No tree is deeper than this, so walking one cannot overflow the stack.
@@ -39,11 +39,11 @@ impl Forest {
 
     /// The prediction for one row of [`Self::columns`] features. NaN counts as 0, as in training.
     pub fn predict(&self, row: &[f64]) -> f64 {
-        let row: Vec<f64> = row.iter().copied().map(usable).collect();
+        let row: Vec<f64> = row.iter().copied().map(finite).collect();
         self.trees.iter().fold(0.0, |sum, tree| sum + tree.predict(&row)) / self.trees.len() as f64
     }
 
-    /// [`Self::predict`] for every row, to the last bit, but faster.
+    /// Gives exactly what [`Self::predict`] would for every row, but faster.
     pub fn predict_all(&self, features: &Matrix) -> Vec<f64> {
         // A tree stays in the cache while a block of rows passes through it.
         const BLOCK: usize = 2048;
@@ -52,7 +52,9 @@ impl Forest {
             let first = block * BLOCK;
             let mut rows: Vec<u32> = (first as u32..).take(sums.len()).collect();
             for tree in &self.trees {
-                tree.route(0, features, &mut rows, &mut |row, prediction| sums[row - first] += prediction);
+                tree.predict_rows(features, &mut rows, &mut |row, prediction| {
+                    sums[row - first] += prediction
+                });
             }
             sums.iter_mut().for_each(|sum| *sum /= self.trees.len() as f64);
         });
@@ -61,7 +63,7 @@ impl Forest {
 
     /// How far the splits on each column moved this row's prediction from the mean of the training targets.
     pub fn contributions(&self, row: &[f64]) -> Vec<f64> {
-        let row: Vec<f64> = row.iter().copied().map(usable).collect();
+        let row: Vec<f64> = row.iter().copied().map(finite).collect();
         let mut contributions = vec![0.0; self.columns];
         for tree in &self.trees {
             let mut node = &tree.0[0];
@@ -79,6 +81,10 @@ impl Node {
     pub fn leaf(mean: f64) -> Self {
         Self { mean: mean as f32, children: 0, column: 0, threshold: 0.0 }
     }
+
+    pub fn is_leaf(&self) -> bool {
+        self.children == 0
+    }
 }
 
 impl Tree {
@@ -90,8 +96,13 @@ impl Tree {
         node.mean.into()
     }
 
-    /// Sends rows down from the node `at` together, and visits each with its prediction. It reorders `rows`.
-    pub fn route(&self, at: usize, features: &Matrix, rows: &mut [u32], visit: &mut impl FnMut(usize, f64)) {
+    /// Calls `visit` with each of some rows and its prediction. It reorders `rows`.
+    pub fn predict_rows(&self, features: &Matrix, rows: &mut [u32], visit: &mut impl FnMut(usize, f64)) {
+        self.route(0, features, rows, visit);
+    }
+
+    /// Sends rows down from the node `at` together.
+    fn route(&self, at: usize, features: &Matrix, rows: &mut [u32], visit: &mut impl FnMut(usize, f64)) {
         let Node { mean, children, column, threshold } = self.0[at];
         if children == 0 || rows.is_empty() {
             return rows.iter().for_each(|&row| visit(row as usize, mean.into()));
@@ -104,15 +115,15 @@ impl Tree {
 
     #[inline]
     fn child(&self, node: &Node, row: &[f64]) -> Option<&Node> {
-        (node.children != 0).then(|| {
+        (!node.is_leaf()).then(|| {
             &self.0[node.children as usize + usize::from(row[node.column as usize] > node.threshold)]
         })
     }
 
-    /// Whether every walk from the root soon ends in a leaf.
-    fn is_sound(&self, columns: usize) -> bool {
+    /// Whether every path from the root ends in a leaf within [`MAX_DEPTH`] steps, and reads only columns that exist.
+    fn is_valid(&self, columns: usize) -> bool {
         let mut heights = vec![0; self.0.len()];
-        for (at, node) in self.0.iter().enumerate().rev().filter(|(_, node)| node.children != 0) {
+        for (at, node) in self.0.iter().enumerate().rev().filter(|(_, node)| !node.is_leaf()) {
             let children = node.children as usize;
             if children <= at || children + 1 >= self.0.len() || node.column as usize >= columns {
                 return false;
@@ -136,7 +147,7 @@ pub(crate) fn partition(rows: &mut [u32], passes: impl Fn(u32) -> bool) -> usize
     passed
 }
 
-/// A forest as a file gave it.
+/// A forest that was read from a file and is not yet validated.
 #[derive(Deserialize)]
 struct Unchecked {
     columns: usize,
@@ -147,7 +158,7 @@ impl TryFrom<Unchecked> for Forest {
     type Error = &'static str;
 
     fn try_from(Unchecked { columns, trees }: Unchecked) -> Result<Self, Self::Error> {
-        if trees.is_empty() || !trees.iter().all(|tree| tree.is_sound(columns)) {
+        if trees.is_empty() || !trees.iter().all(|tree| tree.is_valid(columns)) {
             return Err("the forest's trees are malformed");
         }
         Ok(Self { columns, trees })

@@ -66,9 +66,3 @@ fn total_bits(counts: [f64; 2]) -> f64 {
     let rows = counts[0] + counts[1];
     counts.into_iter().filter(|&count| count > 0.0).map(|count| count * (rows / count).log2()).sum()
 }
-
-/// The probability that has these log-odds.
-#[inline]
-pub(crate) fn logistic(log_odds: f64) -> f64 {
-    1.0 / (1.0 + (-log_odds).exp())
-}

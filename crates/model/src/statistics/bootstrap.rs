@@ -1,4 +1,4 @@
-//! How much an AUC owes to the luck of which hashtags were in the data.
+//! Bootstrap intervals and permutation baselines for an AUC.
 //!
 //! Viral and other rows are resampled apart, so every resample has the data's share of viral rows.
 
@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::ranking::Ranking;
-use crate::{average_precision, derive_seed, quantile, seeded};
+use crate::{average_precision, derive_seed, quantiles, seeded};
 
 /// The number of bootstrap resamples.
 pub const RESAMPLES: usize = 1000;
@@ -25,9 +25,8 @@ pub struct Interval {
 impl Interval {
     /// The middle 95% of a statistic's resampled values, of which there is at least one.
     pub fn of(draws: &[f64]) -> Self {
-        let mut sorted = draws.to_vec();
-        sorted.sort_by(f64::total_cmp);
-        Self { low: quantile(&sorted, 0.025), high: quantile(&sorted, 0.975) }
+        let [low, high] = quantiles(draws.to_vec(), [0.025, 0.975]);
+        Self { low, high }
     }
 
     /// The paired interval of `first` − `second`, two statistics taken on the same resamples.
@@ -43,7 +42,8 @@ pub fn resampled_average_precision(scores: &[f64], labels: &[bool], seed: u64) -
     resampled_over_repeats(&[scores], labels, seed)
 }
 
-/// The same for several scorings of the rows, which take turns. The values then spread by the luck of both.
+/// The same for several scorings of the rows, which the resamples use in turn. The spread of the values then
+/// includes the differences between the scorings.
 pub fn resampled_over_repeats(repeats: &[&[f64]], labels: &[bool], seed: u64) -> Vec<f64> {
     let rankings = Vec::from_iter(repeats.iter().map(|scores| Ranking::new(scores, labels)));
     let (viral, others): (Vec<usize>, Vec<usize>) = (0..labels.len()).partition(|&row| labels[row]);

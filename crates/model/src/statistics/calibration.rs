@@ -1,12 +1,12 @@
 //! Whether probabilities came true about as often as they said.
 
-/// Forecasts are off if the outcomes differ from them by this factor, and by more than luck explains.
-const MATERIAL_FACTOR: f64 = 1.5;
-/// The standard deviations that luck explains: for all forecasts together, and for the worst of several bands.
-const LUCK_OF_ALL: f64 = 2.5;
-const LUCK_OF_A_BAND: f64 = 3.0;
+/// Calibration has failed if outcomes differ from forecasts by at least this factor, and significantly.
+const MIN_RATIO: f64 = 1.5;
+/// The z-score from which that is significant: for all forecasts together, and for the worst of several bands.
+const SIGNIFICANT_Z_OVERALL: f64 = 2.5;
+const SIGNIFICANT_Z_IN_BAND: f64 = 3.0;
 /// With fewer events than this, expected or seen, the normal approximation fails.
-const FEWEST_EVENTS: f64 = 5.0;
+const MIN_EVENTS: f64 = 5.0;
 
 /// Forecasts of about the same probability.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -20,10 +20,10 @@ pub struct ForecastBand {
 }
 
 impl ForecastBand {
-    /// By how many standard deviations the outcomes differ from the forecast, or 0 if that is immaterial.
-    fn deviations(&self) -> f64 {
+    /// By how many standard deviations the outcomes differ from the forecast, or 0 if the difference is small.
+    fn z_score(&self) -> f64 {
         let (least, most) = (self.forecast.min(self.observed), self.forecast.max(self.observed));
-        if most < MATERIAL_FACTOR * least || most * self.cases < FEWEST_EVENTS {
+        if most < MIN_RATIO * least || most * self.cases < MIN_EVENTS {
             return 0.0;
         }
         (most - least) / (self.forecast * (1.0 - self.forecast) / self.cases).sqrt()
@@ -36,10 +36,16 @@ pub fn miscalibrated(bands: &[ForecastBand]) -> Option<ForecastBand> {
     let mean = |of: fn(&ForecastBand) -> f64| bands.iter().map(|band| band.cases * of(band) / cases).sum();
     let all =
         ForecastBand { cases, forecast: mean(|band| band.forecast), observed: mean(|band| band.observed) };
-    let worst = bands.iter().copied().max_by(|left, right| left.deviations().total_cmp(&right.deviations()));
+    let worst = bands.iter().copied().max_by(|left, right| left.z_score().total_cmp(&right.z_score()));
     worst
-        .filter(|band| band.deviations() > LUCK_OF_A_BAND)
-        .or((all.deviations() > LUCK_OF_ALL).then_some(all))
+        .filter(|band| band.z_score() > SIGNIFICANT_Z_IN_BAND)
+        .or((all.z_score() > SIGNIFICANT_Z_OVERALL).then_some(all))
+}
+
+/// The probability that has these log-odds.
+#[inline]
+pub(crate) fn logistic(log_odds: f64) -> f64 {
+    1.0 / (1.0 + (-log_odds).exp())
 }
 
 #[cfg(test)]

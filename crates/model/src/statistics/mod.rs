@@ -3,7 +3,7 @@
 mod association;
 mod bootstrap;
 mod calibration;
-mod quantile;
+mod descriptive;
 mod ranking;
 mod sampling;
 
@@ -12,8 +12,8 @@ pub use bootstrap::{
     Interval, RESAMPLES, resampled_average_precision, resampled_over_repeats, shuffled_average_precision,
 };
 pub use calibration::{ForecastBand, miscalibrated};
-pub use quantile::quantile;
+pub use descriptive::{mean, quantile, quantiles};
 pub use ranking::{Cut, average_precision, best_cut, precision_recall_curve};
 pub use sampling::{Undersample, derive_seed, seeded, stratified_folds};
 
-pub(crate) use association::logistic;
+pub(crate) use calibration::logistic;

@@ -39,7 +39,7 @@ pub fn best_cut(scores: &[f64], labels: &[bool], negative_weight: f64) -> Option
     cuts.into_iter().max_by(|left, right| left.f_measure().total_cmp(&right.f_measure()))
 }
 
-/// Rows sorted once by falling score, to be weighed many times.
+/// Rows sorted once by falling score, so that many resamples can share the sort.
 pub(crate) struct Ranking(Vec<Ranked>);
 
 struct Ranked {

@@ -1,17 +1,17 @@
-//! Walking forward through the past: at each cut, train on the outcomes known by then, and forecast the
-//! hashtags that reach n before the next.
+//! A walk-forward backtest. At each cut it trains on the outcomes known by then, and forecasts the hashtags that
+//! reach n before the next cut.
 
 use groundswell_core::{Micros, Progress, Result, Unit};
 use groundswell_dataset::Dataset;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use crate::virality::forecaster::{Forecaster, mean};
-use crate::virality::history::{Case, History, Split, Unfit, positives};
-use crate::virality::inputs::{Inputs, column};
-use crate::virality::skill::{CalibrationBin, Ranked, Skill, TOP, calibration, luck};
-use crate::virality::train::protocol;
-use crate::{Interval, PaperForest, average_precision, derive_seed};
+use crate::virality::forecaster::Forecaster;
+use crate::virality::history::{Case, History, TrainingError, positives};
+use crate::virality::inputs::Inputs;
+use crate::virality::skill::{CalibrationBin, Skill, StepScores, TOP, calibration, random_auc_range};
+use crate::virality::splits::Split;
+use crate::{Interval, PaperForest, Protocol, derive_seed, mean};
 
 /// How three ways to rank hashtags fared forward in time. A positive is a hashtag that reached M within
 /// the horizon.
@@ -74,20 +74,20 @@ pub struct BacktestStep {
 /// A step, and each method's scores in it.
 struct ScoredStep<'a> {
     step: BacktestStep,
-    forecaster: Ranked<'a>,
-    paper: Ranked<'a>,
-    pace: Ranked<'a>,
+    forecaster: StepScores<'a>,
+    paper: StepScores<'a>,
+    pace: StepScores<'a>,
 }
 
 /// Runs the backtest. Data that cannot support one is bad input, and the message suggests settings that would.
 pub fn backtest(dataset: &Dataset, seed: u64, progress: &Progress) -> Result<Backtest> {
-    let history = History::of(dataset).map_err(Unfit::into_error)?;
-    let splits = history.splits().map_err(Unfit::into_error)?;
+    let history = History::of(dataset).map_err(TrainingError::into_error)?;
+    let splits = history.splits().map_err(TrainingError::into_error)?;
     progress.begin("walking forward in time", Unit::Items, Some(splits.len() as u64));
     let scored: Vec<ScoredStep> =
         splits.par_iter().map(|split| score_step(&history, split, seed, progress)).collect::<Result<_>>()?;
 
-    let forecasts: Vec<&Ranked> = scored.iter().map(|scored| &scored.forecaster).collect();
+    let forecasts: Vec<&StepScores> = scored.iter().map(|scored| &scored.forecaster).collect();
     let (forecaster, forecaster_draws) = Skill::of(&forecasts, seed);
     let (paper, paper_draws) =
         Skill::of(&scored.iter().map(|scored| &scored.paper).collect::<Vec<_>>(), seed);
@@ -99,8 +99,8 @@ pub fn backtest(dataset: &Dataset, seed: u64, progress: &Progress) -> Result<Bac
         horizon_micros: history.settings.horizon_micros,
         rows: steps.iter().map(|step| step.rows).sum(),
         positives: steps.iter().map(|step| step.positives).sum(),
-        chance: mean(&steps.iter().map(|step| step.positives as f64 / step.rows as f64).collect::<Vec<_>>()),
-        luck: luck(&forecasts, seed),
+        chance: mean(steps.iter().map(|step| step.positives as f64 / step.rows as f64)),
+        luck: random_auc_range(&forecasts, seed),
         top: TOP,
         forecaster,
         paper,
@@ -126,26 +126,31 @@ fn score_step<'a>(
     let inputs = Inputs::of_forecaster(settings);
     let model = Forecaster::fit(&matrix(&inputs, training)?, training, settings.predict_at, seed, progress)?;
     let unseen = matrix(&inputs, test)?;
-    let forecaster = Ranked::new(test, (0..test.len()).map(|row| model.predict(unseen.row(row)).0).collect());
-    let pace = Ranked::new(test, column(&unseen, 0));
+    let forecaster =
+        StepScores::new(test, (0..test.len()).map(|row| model.predict(unseen.row(row)).0).collect());
+    let pace = StepScores::new(test, unseen.column(0));
 
     let inputs = Inputs::of_paper(dataset);
     let labels: Vec<bool> = training.iter().map(|case| case.took_off).collect();
-    let forest =
-        PaperForest::fit(&matrix(&inputs, training)?, &labels, &protocol(dataset, None, seed), progress)?;
-    let paper = Ranked::new(test, forest.forest.predict_all(&matrix(&inputs, test)?));
+    let forest = PaperForest::fit(
+        &matrix(&inputs, training)?,
+        &labels,
+        &Protocol::for_dataset(dataset, None, seed),
+        progress,
+    )?;
+    let paper = StepScores::new(test, forest.forest.predict_all(&matrix(&inputs, test)?));
 
     progress.advance(1)?;
-    let auc = |ranked: &Ranked| average_precision(&ranked.scores, &ranked.labels);
+
     let step = BacktestStep {
         cut_micros: split.cut,
         training_rows: training.len(),
         rows: test.len(),
         positives: positives(test),
         correction_weight: model.weight,
-        forecaster_auc: auc(&forecaster),
-        paper_auc: auc(&paper),
-        pace_auc: auc(&pace),
+        forecaster_auc: forecaster.auc(),
+        paper_auc: paper.auc(),
+        pace_auc: pace.auc(),
     };
     Ok(ScoredStep { step, forecaster, paper, pace })
 }

@@ -20,10 +20,10 @@ struct Input {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 enum Scale {
     Plain,
-    /// The logarithm, after adding a floor that stands for "next to nothing".
+    /// The logarithm, after adding this offset to keep values near zero finite.
     Log(f64),
-    /// The log-odds of a part of this whole. A pace just below n is a burst, and how far below tells how
-    /// sharp a one, which a plain logarithm would hide.
+    /// The log-odds of the value as a share of this whole. Unlike a logarithm, it tells apart the paces just below
+    /// n, which sharp bursts have.
     PartOf(f64),
 }
 
@@ -31,7 +31,7 @@ impl Scale {
     fn apply(self, value: f64) -> f64 {
         let scaled = match self {
             Self::Plain => value,
-            Self::Log(floor) => (value + floor).ln(),
+            Self::Log(offset) => (value + offset).ln(),
             Self::PartOf(whole) => (value / (whole - value + whole * 1e-9)).ln(),
         };
         if scaled.is_finite() { scaled } else { 0.0 }
@@ -105,7 +105,7 @@ impl Inputs {
     /// The inputs of some of a dataset's rows.
     pub fn matrix<'a>(&self, dataset: &Dataset, rows: impl Iterator<Item = &'a Row>) -> Result<Matrix> {
         let places = self.locate(&dataset.column_names().collect::<Vec<_>>())?;
-        // Of the paper's features only a whole group may be empty, which stands for none.
+        // The paper's features were checked when the table was read, and an empty one counts as 0.
         let read = |row: &Row| {
             let is_empty =
                 |&(_, &place): &(&str, &usize)| place >= PAPER_COLUMNS.len() && row.features[place].is_nan();
@@ -117,9 +117,4 @@ impl Inputs {
         let cells: Vec<Vec<f64>> = rows.map(read).collect::<Result<_>>()?;
         Ok(Matrix::from_fn(cells.len(), places.len(), |row, column| cells[row][column]))
     }
-}
-
-/// One column of a matrix.
-pub(crate) fn column(matrix: &Matrix, column: usize) -> Vec<f64> {
-    (0..matrix.rows()).map(|row| matrix.row(row)[column]).collect()
 }

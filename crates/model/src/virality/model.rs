@@ -1,13 +1,14 @@
-//! A trained model: what it says of a hashtag.
+//! A trained model, and its forecast for a hashtag.
 
 use groundswell_core::{Error, Result, length_in_words};
 use groundswell_dataset::Settings;
 use serde::{Deserialize, Serialize};
 
+use crate::virality::ModelKind;
+use crate::virality::drivers::{Effect, drivers};
 use crate::virality::forecaster::Forecaster;
 use crate::virality::inputs::Inputs;
 use crate::virality::paper::Paper;
-use crate::virality::{ModelKind, words};
 
 /// A trained model, with all that it takes to use it on new posts. Its serialised form is version 1 of the
 /// format of a model, and is frozen.
@@ -17,8 +18,8 @@ pub struct Model {
     pub(crate) settings: Option<Settings>,
     pub(crate) persistent: Vec<String>,
     pub(crate) inputs: Inputs,
-    /// Each input's mean in training, against which a hashtag's is high or low.
-    pub(crate) usual: Vec<f64>,
+    /// Each input's mean in training. A hashtag's value is called high or low by comparison with it.
+    pub(crate) input_means: Vec<f64>,
     pub(crate) learner: Learner,
     pub(crate) rows: usize,
     pub(crate) positives: usize,
@@ -39,7 +40,7 @@ pub(crate) enum Learner {
 pub struct Forecast {
     /// The chance that it reaches M: within the horizon for the forecaster, and ever for the paper's forest.
     pub probability: f64,
-    /// Its posts by then, which are as likely to be more as fewer.
+    /// The median forecast of its posts by then.
     pub expected_posts: u64,
     /// The low end of an 80% interval of those posts.
     pub expected_low: u64,
@@ -77,8 +78,8 @@ impl Model {
     /// Whether its scores depend on a count, such as "reposts", that was above zero in training.
     pub fn learned_from(&self, count: &str) -> bool {
         let is_pace_alone = matches!(self.learner, Learner::Forecaster(Forecaster { weight: 0.0, .. }));
-        let mut inputs = self.inputs.names().zip(&self.usual);
-        !is_pace_alone && inputs.any(|(name, &usual)| name.ends_with(count) && usual > 0.0)
+        let mut inputs = self.inputs.names().zip(&self.input_means);
+        !is_pace_alone && inputs.any(|(name, &mean)| name.ends_with(count) && mean > 0.0)
     }
 
     /// The hashtags, with their `#`, that were persistent in training and so get no forecast.
@@ -94,6 +95,7 @@ impl Model {
     /// The forecast for a hashtag whose `features` are named by `columns`.
     pub fn forecast(&self, columns: &[&str], features: &[f64]) -> Result<Forecast> {
         let inputs = self.inputs.read(&self.inputs.locate(columns)?, features);
+        // The forecaster predicts the posts after the nth, and the paper's forest predicts all of them.
         let ((probability, posts), counted, contributions) = match &self.learner {
             Learner::Forecaster(forecaster) => {
                 let counted = self.settings.as_ref().map_or(0, |settings| settings.predict_at);
@@ -105,18 +107,12 @@ impl Model {
         };
         let [expected_low, expected_posts, expected_high] =
             posts.map(|posts| (posts + f64::from(counted)).round() as u64);
-        let effects = self.inputs.names().enumerate().map(|(at, name)| words::Effect {
+        let effects = self.inputs.names().enumerate().map(|(at, name)| Effect {
             name,
-            is_high: inputs[at] >= self.usual[at],
+            is_high: inputs[at] >= self.input_means[at],
             size: contributions[at],
         });
-        Ok(Forecast {
-            probability,
-            expected_posts,
-            expected_low,
-            expected_high,
-            drivers: words::drivers(effects),
-        })
+        Ok(Forecast { probability, expected_posts, expected_low, expected_high, drivers: drivers(effects) })
     }
 
     /// The question that its probabilities answer.
@@ -154,12 +150,13 @@ impl Model {
         )
     }
 
+    /// Whether the parts of a model that was read from a file agree on the number of inputs.
     pub(crate) fn is_sound(&self) -> bool {
         let inputs = self.inputs.names().len();
-        let takes_inputs = match &self.learner {
-            Learner::Forecaster(forecaster) => forecaster.takes(inputs),
+        let fits_inputs = match &self.learner {
+            Learner::Forecaster(forecaster) => forecaster.has_inputs(inputs),
             Learner::Paper(paper) => paper.classifier.forest.columns() == inputs,
         };
-        takes_inputs && self.usual.len() == inputs
+        fits_inputs && self.input_means.len() == inputs
     }
 }

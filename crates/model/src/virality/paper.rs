@@ -4,8 +4,8 @@ use groundswell_core::{Error, Progress, Result};
 use groundswell_dataset::Row;
 use serde::{Deserialize, Serialize};
 
-use crate::virality::quantiles::QUANTILES;
-use crate::{Matrix, PaperForest, Protocol, quantile};
+use crate::virality::QUANTILES;
+use crate::{Matrix, PaperForest, Protocol, quantile, quantiles};
 
 /// Sizes are kept at every 5th percentile.
 const SIZES: usize = 21;
@@ -21,7 +21,7 @@ impl Paper {
     pub fn fit(inputs: &Matrix, rows: &[Row], protocol: &Protocol, progress: &Progress) -> Result<Self> {
         let labels: Vec<bool> = rows.iter().map(|row| row.viral).collect();
         let sizes = |viral: bool| {
-            let mut sizes: Vec<f64> =
+            let sizes: Vec<f64> =
                 rows.iter().filter(|row| row.viral == viral).map(|row| row.posts as f64).collect();
             if sizes.is_empty() {
                 let (amount, change) = if viral { ("none", "lower") } else { ("all", "higher") };
@@ -31,8 +31,7 @@ impl Paper {
                     rows.len()
                 )));
             }
-            sizes.sort_by(f64::total_cmp);
-            Ok(std::array::from_fn(|step| quantile(&sizes, step as f64 / (SIZES - 1) as f64)))
+            Ok(quantiles(sizes, std::array::from_fn(|step| step as f64 / (SIZES - 1) as f64)))
         };
         let (viral_sizes, other_sizes) = (sizes(true)?, sizes(false)?);
         Ok(Self {
@@ -45,7 +44,8 @@ impl Paper {
     /// The probability of being viral, and the quantiles of the final size.
     pub fn predict(&self, inputs: &[f64]) -> (f64, [f64; 3]) {
         let viral = self.classifier.probability(self.classifier.forest.predict(inputs));
-        // Every viral hashtag is larger than every other, so the mixture is one list after the other.
+        // Every viral hashtag is larger than every other, so the lower quantiles of the mixture come from the
+        // other sizes, and the upper ones from the viral sizes.
         let size = |share: f64| match share - (1.0 - viral) {
             beyond if beyond > 0.0 => quantile(&self.viral_sizes, (beyond / viral).min(1.0)),
             _ => quantile(&self.other_sizes, (share / (1.0 - viral)).min(1.0)),

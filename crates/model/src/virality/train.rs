@@ -4,13 +4,13 @@ use groundswell_core::{Progress, Result, Unit};
 use groundswell_dataset::Dataset;
 use serde::{Deserialize, Serialize};
 
-use crate::virality::forecaster::{Forecaster, mean};
-use crate::virality::history::{History, Unfit, positives};
-use crate::virality::inputs::{Inputs, column};
+use crate::virality::forecaster::Forecaster;
+use crate::virality::history::{History, TrainingError, positives};
+use crate::virality::inputs::Inputs;
 use crate::virality::model::Learner;
 use crate::virality::paper::Paper;
 use crate::virality::{Model, ModelKind};
-use crate::{Matrix, Protocol, Undersample};
+use crate::{Matrix, Protocol, Undersample, mean};
 
 /// How to train.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -27,18 +27,20 @@ pub struct TrainOptions {
 pub fn train(dataset: &Dataset, options: &TrainOptions, progress: &Progress) -> Result<Model> {
     progress.begin("training the model", Unit::Items, None);
     match options.model {
-        Some(ModelKind::Forecaster) => forecaster(dataset, options.seed, progress).map_err(Unfit::into_error),
+        Some(ModelKind::Forecaster) => {
+            forecaster(dataset, options.seed, progress).map_err(TrainingError::into_error)
+        }
         Some(ModelKind::Paper) => paper(dataset, options, progress),
         None => match forecaster(dataset, options.seed, progress) {
-            Err(Unfit::TooLittleData(why)) => {
+            Err(TrainingError::TooLittleData(why)) => {
                 Ok(Model { fallback: Some(why), ..paper(dataset, options, progress)? })
             }
-            trained => trained.map_err(Unfit::into_error),
+            trained => trained.map_err(TrainingError::into_error),
         },
     }
 }
 
-fn forecaster(dataset: &Dataset, seed: u64, progress: &Progress) -> Result<Model, Unfit> {
+fn forecaster(dataset: &Dataset, seed: u64, progress: &Progress) -> Result<Model, TrainingError> {
     let history = History::of(dataset)?;
     let (cases, inputs) = (history.training(), Inputs::of_forecaster(history.settings));
     // The inputs are checked first, so that too few outcomes do not hide a bad column.
@@ -51,16 +53,10 @@ fn forecaster(dataset: &Dataset, seed: u64, progress: &Progress) -> Result<Model
 fn paper(dataset: &Dataset, options: &TrainOptions, progress: &Progress) -> Result<Model> {
     let inputs = Inputs::of_paper(dataset);
     let matrix = inputs.matrix(dataset, dataset.rows.iter())?;
-    let protocol = protocol(dataset, options.undersample, options.seed);
+    let protocol = Protocol::for_dataset(dataset, options.undersample, options.seed);
     let paper = Paper::fit(&matrix, &dataset.rows, &protocol, progress)?;
-    let viral = dataset.rows.iter().filter(|row| row.viral).count();
-    Ok(assemble(dataset, inputs, &matrix, viral, Learner::Paper(Box::new(paper))))
-}
 
-pub(crate) fn protocol(dataset: &Dataset, undersample: Option<Undersample>, seed: u64) -> Protocol {
-    let is_weng = dataset.summary.as_ref().is_some_and(|summary| summary.settings.weng_protocol);
-    let default = if is_weng { Undersample::None } else { Undersample::default() };
-    Protocol { undersample: undersample.unwrap_or(default), seed, ..Protocol::default() }
+    Ok(assemble(dataset, inputs, &matrix, dataset.viral_rows(), Learner::Paper(Box::new(paper))))
 }
 
 fn assemble(dataset: &Dataset, inputs: Inputs, matrix: &Matrix, positives: usize, learner: Learner) -> Model {
@@ -69,7 +65,7 @@ fn assemble(dataset: &Dataset, inputs: Inputs, matrix: &Matrix, positives: usize
         settings: summary.map(|summary| summary.settings.clone()),
         persistent: summary.map(|summary| summary.hashtags.persistent.clone()).unwrap_or_default(),
         inputs,
-        usual: (0..matrix.columns()).map(|input| mean(&column(matrix, input))).collect(),
+        input_means: (0..matrix.columns()).map(|input| mean(matrix.column(input))).collect(),
         learner,
         rows: matrix.rows(),
         positives,

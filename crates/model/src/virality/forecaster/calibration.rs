@@ -3,10 +3,10 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::series::{centred, dot, mean};
-use crate::quantile;
+use super::series::{centred, standard_deviation};
 use crate::statistics::logistic;
-use crate::virality::quantiles::QUANTILES;
+use crate::virality::QUANTILES;
+use crate::{mean, quantiles};
 
 /// The least that the log-odds rise over one standard deviation of the score.
 const MIN_SLOPE: f64 = 0.05;
@@ -20,19 +20,17 @@ pub(super) struct Calibration {
 }
 
 impl Calibration {
-    /// Fits to scores that were made without sight of these outcomes.
+    /// Fits to scores that were made by a model that had not seen these outcomes.
     pub fn fit(scores: &[f64], growth: &[f64], took_off: &[bool]) -> Self {
-        let mut errors: Vec<f64> = growth.iter().zip(scores).map(|(growth, score)| growth - score).collect();
-        errors.sort_by(f64::total_cmp);
+        let errors = growth.iter().zip(scores).map(|(growth, score)| growth - score).collect();
 
-        let deviations = centred(scores);
-        let spread = (dot(&deviations, &deviations) / scores.len() as f64).sqrt().max(1e-6);
-        let standardised: Vec<f64> = deviations.iter().map(|deviation| deviation / spread).collect();
+        let spread = standard_deviation(scores).max(1e-6);
+        let standardised: Vec<f64> = centred(scores).iter().map(|deviation| deviation / spread).collect();
         let (intercept, slope) = platt(&standardised, took_off);
         Self {
-            intercept: intercept - slope / spread * mean(scores),
+            intercept: intercept - slope / spread * mean(scores.iter().copied()),
             slope: slope / spread,
-            errors: QUANTILES.map(|share| quantile(&errors, share)),
+            errors: quantiles(errors, QUANTILES),
         }
     }
 
@@ -46,8 +44,8 @@ impl Calibration {
     }
 }
 
-/// Platt's scaling: a logistic regression on labels drawn in from 0 and 1, so that it has a finite answer
-/// even where the scores part the labels perfectly.
+/// Platt's scaling: a logistic regression on labels moved slightly away from 0 and 1, so that it has a finite answer
+/// even where the scores separate the labels perfectly.
 fn platt(scores: &[f64], labels: &[bool]) -> (f64, f64) {
     let positives = labels.iter().filter(|&&label| label).count() as f64;
     let negatives = labels.len() as f64 - positives;
@@ -60,9 +58,9 @@ fn platt(scores: &[f64], labels: &[bool]) -> (f64, f64) {
     for _ in 0..2000 {
         let (mut intercept_step, mut slope_step) = (0.0, 0.0);
         for (&score, &label) in scores.iter().zip(labels) {
-            let miss = step * (target(label) - logistic(intercept + slope * score));
-            intercept_step += miss;
-            slope_step += miss * score;
+            let error = step * (target(label) - logistic(intercept + slope * score));
+            intercept_step += error;
+            slope_step += error * score;
         }
         let next_slope = (slope + slope_step).max(MIN_SLOPE);
         let moved = intercept_step.abs() + (next_slope - slope).abs();

@@ -7,15 +7,15 @@ use smartcore::linalg::basic::arrays::Array2;
 use smartcore::linalg::basic::matrix::DenseMatrix;
 use smartcore::linalg::traits::cholesky::CholeskyDecomposable;
 
-use super::series::{centred, dot, mean, without_drift};
-use crate::virality::inputs::column;
-use crate::{Forest, Growth, Matrix, extra_trees};
+use super::series::{dot, standard_deviation, without_drift};
 
-/// The ridge penalty on standardised inputs: it takes this many rows to earn half of a coefficient.
-const RIDGE: f64 = 100.0;
+use crate::{Forest, ForestParameters, Matrix, extra_trees, mean};
 
-/// An input counts for at most this many standard deviations, so that one wild value decides nothing.
-const WILDEST: f64 = 3.0;
+/// The ridge penalty on standardised inputs: with this many rows, a coefficient is shrunk by half.
+const RIDGE_PENALTY: f64 = 100.0;
+
+/// An input counts for at most this many standard deviations, which limits the effect of an outlier.
+const MAX_Z_SCORE: f64 = 3.0;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(super) struct Correction {
@@ -33,13 +33,15 @@ struct Term {
 
 impl Term {
     fn unfitted(values: &[f64]) -> Self {
-        let centred = centred(values);
-        let deviation = (dot(&centred, &centred) / values.len() as f64).sqrt();
-        Self { mean: mean(values), deviation: deviation + 1e-9, coefficient: 0.0 }
+        Self {
+            mean: mean(values.iter().copied()),
+            deviation: standard_deviation(values) + 1e-9,
+            coefficient: 0.0,
+        }
     }
 
     fn standardise(&self, value: f64) -> f64 {
-        ((value - self.mean) / self.deviation).clamp(-WILDEST, WILDEST)
+        ((value - self.mean) / self.deviation).clamp(-MAX_Z_SCORE, MAX_Z_SCORE)
     }
 }
 
@@ -51,10 +53,11 @@ impl Correction {
         seed: u64,
         progress: &Progress,
     ) -> Result<Self> {
-        let growth = Growth { trees, max_depth: 20, min_leaf: 5, candidates: inputs.columns() / 3, seed };
+        let parameters =
+            ForestParameters { trees, max_depth: 20, min_leaf: 5, candidates: inputs.columns() / 3, seed };
         Ok(Self {
             terms: ridge(inputs, unexplained)?,
-            trees: extra_trees(inputs, unexplained, &growth, progress)?,
+            trees: extra_trees(inputs, unexplained, &parameters, progress)?,
         })
     }
 
@@ -68,7 +71,7 @@ impl Correction {
         parts.map(|(linear, trees)| (linear + trees) / 2.0).collect()
     }
 
-    pub fn takes(&self, inputs: usize) -> bool {
+    pub fn has_inputs(&self, inputs: usize) -> bool {
         self.terms.len() == inputs && self.trees.columns() == inputs
     }
 
@@ -79,7 +82,7 @@ impl Correction {
 
 fn ridge(inputs: &Matrix, targets: &[f64]) -> Result<Vec<Term>> {
     let prepare = |input: usize| {
-        let values = column(inputs, input);
+        let values = inputs.column(input);
         let term = Term::unfitted(&values);
         let standardised: Vec<f64> = values.iter().map(|&value| term.standardise(value)).collect();
         (term, without_drift(&standardised))
@@ -88,7 +91,7 @@ fn ridge(inputs: &Matrix, targets: &[f64]) -> Result<Vec<Term>> {
     let (terms, columns): (Vec<Term>, Vec<Vec<f64>>) = (0..size).map(prepare).unzip();
     let product = |cell: usize| {
         let (one, other) = (cell / size, cell % size);
-        dot(&columns[one], &columns[other]) + if one == other { RIDGE } else { 0.0 }
+        dot(&columns[one], &columns[other]) + if one == other { RIDGE_PENALTY } else { 0.0 }
     };
     let products = DenseMatrix::from_iterator((0..size * size).map(product), size, size, 0);
     let moments = DenseMatrix::from_iterator(columns.iter().map(|column| dot(column, targets)), size, 1, 0);

@@ -5,9 +5,9 @@
 //! score  = slope × pace + weight × correction
 //! ```
 //!
-//! Ranking by pace is hard to beat forward in time, and a learner left to itself loses to it. So the
-//! correction is tried on stretches of the training data that it has not seen, and its weight is the low end
-//! of the weight that fits best there. Where nothing can be learned the weight is 0, and the ranking is pace's.
+//! Ranking by pace is hard to beat forward in time, and an unconstrained learner does worse. So the correction
+//! is validated on later parts of the training data that it has not seen. Its weight is a lower confidence bound of
+//! the weight that fits best there. Where nothing can be learned the weight is 0, and the ranking is that of pace.
 
 mod calibration;
 mod correction;
@@ -20,21 +20,20 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::virality::history::Case;
-use crate::virality::inputs::column;
-use crate::{Matrix, derive_seed};
+
+use crate::{Matrix, derive_seed, mean};
 use calibration::Calibration;
 use correction::Correction;
 
-pub(crate) use series::mean;
-use series::{centred, dot, remainder, slope, without_drift};
+use series::{centred, dot, residuals, slope, without_drift};
 
-/// The shares of the training rows, in percent, that bound the stretches on which the correction is tried.
-const STRETCHES: [usize; 4] = [40, 60, 80, 100];
+/// The shares of the training rows, in percent, that bound the holdout sets.
+const HOLDOUT_BOUNDS: [usize; 4] = [40, 60, 80, 100];
 
-/// With fewer rows than this before the first stretch, no correction is tried.
-const MIN_TRIAL_ROWS: usize = 15;
+/// With fewer rows than this before the first holdout set, there is no correction.
+const MIN_ROWS_BEFORE_HOLDOUT: usize = 15;
 
-const TRIAL_TREES: u32 = 50;
+const HOLDOUT_TREES: u32 = 50;
 const FINAL_TREES: u32 = 200;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -47,8 +46,8 @@ pub(crate) struct Forecaster {
     calibration: Calibration,
 }
 
-/// What a correction made of a stretch that came after its training rows.
-struct Trial {
+/// A correction's predictions for rows that came after its training rows.
+struct Holdout {
     rows: Range<usize>,
     corrections: Vec<f64>,
 }
@@ -62,42 +61,42 @@ impl Forecaster {
         seed: u64,
         progress: &Progress,
     ) -> Result<Self> {
-        let pace = column(inputs, 0);
+        let pace = inputs.column(0);
         let growth_of =
             |case: &Case| (case.posts_at_horizon.saturating_sub(predict_at.into()) as f64).ln_1p();
         let growth: Vec<f64> = cases.iter().map(growth_of).collect();
-        let correct = |rows: usize, trees: u32| {
+        let fit_correction = |rows: usize, trees: u32| {
             let (_, unexplained) = fit_pace(&pace[..rows], &growth[..rows]);
             let earlier = inputs.select_rows(&(0..rows).collect::<Vec<_>>());
             Correction::fit(&earlier, &unexplained, trees, derive_seed(seed, rows as u64), progress)
         };
 
-        let bounds = STRETCHES.map(|percent| cases.len() * percent / 100);
-        let bounds = if bounds[0] < MIN_TRIAL_ROWS { &[] } else { &bounds[..] };
-        let try_on = |bounds: &[usize]| {
-            let (correction, rows) = (correct(bounds[0], TRIAL_TREES)?, bounds[0]..bounds[1]);
-            Ok(Trial {
+        let bounds = HOLDOUT_BOUNDS.map(|percent| cases.len() * percent / 100);
+        let bounds = if bounds[0] < MIN_ROWS_BEFORE_HOLDOUT { &[] } else { &bounds[..] };
+        let validate = |bounds: &[usize]| {
+            let (correction, rows) = (fit_correction(bounds[0], HOLDOUT_TREES)?, bounds[0]..bounds[1]);
+            Ok(Holdout {
                 corrections: rows.clone().map(|row| correction.predict(inputs.row(row))).collect(),
                 rows,
             })
         };
-        let trials: Vec<Trial> = bounds.par_windows(2).map(try_on).collect::<Result<_>>()?;
-        let weight = validated_weight(&trials, &pace, &growth);
+        let holdouts: Vec<Holdout> = bounds.par_windows(2).map(validate).collect::<Result<_>>()?;
+        let weight = validated_weight(&holdouts, &pace, &growth);
 
         let (slope, _) = fit_pace(&pace, &growth);
         let mut scores: Vec<f64> = pace.iter().map(|pace| slope * pace).collect();
-        for trial in &trials {
-            let scores = scores[trial.rows.clone()].iter_mut();
-            scores.zip(&trial.corrections).for_each(|(score, correction)| *score += weight * correction);
+        for holdout in &holdouts {
+            let scores = scores[holdout.rows.clone()].iter_mut();
+            scores.zip(&holdout.corrections).for_each(|(score, correction)| *score += weight * correction);
         }
-        let tried = trials.first().map_or(0, |trial| trial.rows.start);
-        let took_off: Vec<bool> = cases[tried..].iter().map(|case| case.took_off).collect();
+        let first_held_out = holdouts.first().map_or(0, |holdout| holdout.rows.start);
+        let took_off: Vec<bool> = cases[first_held_out..].iter().map(|case| case.took_off).collect();
         Ok(Self {
             slope,
-            mean_pace: mean(&pace),
+            mean_pace: mean(pace.iter().copied()),
             weight,
-            correction: (weight > 0.0).then(|| correct(cases.len(), FINAL_TREES)).transpose()?,
-            calibration: Calibration::fit(&scores[tried..], &growth[tried..], &took_off),
+            correction: (weight > 0.0).then(|| fit_correction(cases.len(), FINAL_TREES)).transpose()?,
+            calibration: Calibration::fit(&scores[first_held_out..], &growth[first_held_out..], &took_off),
         })
     }
 
@@ -120,8 +119,8 @@ impl Forecaster {
         parts
     }
 
-    pub fn takes(&self, inputs: usize) -> bool {
-        inputs > 0 && self.correction.as_ref().is_none_or(|correction| correction.takes(inputs))
+    pub fn has_inputs(&self, inputs: usize) -> bool {
+        inputs > 0 && self.correction.as_ref().is_none_or(|correction| correction.has_inputs(inputs))
     }
 }
 
@@ -131,25 +130,25 @@ fn fit_pace(pace: &[f64], growth: &[f64]) -> (f64, Vec<f64>) {
     // A faster hashtag ranks higher even where the data barely says so: as if they correlated by 0.1.
     let least = 0.1 * ((dot(&growth, &growth) + 1e-9) / (dot(&pace, &pace) + 1e-9)).sqrt();
     let slope = slope(&pace, &growth).max(least.min(1.0));
-    (slope, remainder(&pace, &growth, slope))
+    (slope, residuals(&pace, &growth, slope))
 }
 
-/// The weight that would have served best in the trials, less two of its standard errors.
-fn validated_weight(trials: &[Trial], pace: &[f64], growth: &[f64]) -> f64 {
+/// The weight that would have fitted the holdout sets best, less two of its standard errors.
+fn validated_weight(holdouts: &[Holdout], pace: &[f64], growth: &[f64]) -> f64 {
     let (mut corrections, mut outcomes) = (Vec::new(), Vec::new());
-    for trial in trials {
-        let pace = centred(&pace[trial.rows.clone()]);
-        let beyond_pace = |values: &[f64]| remainder(&pace, &centred(values), slope(&pace, values));
-        corrections.extend(beyond_pace(&trial.corrections));
-        outcomes.extend(beyond_pace(&growth[trial.rows.clone()]));
+    for holdout in holdouts {
+        let pace = centred(&pace[holdout.rows.clone()]);
+        let beyond_pace = |values: &[f64]| residuals(&pace, &centred(values), slope(&pace, values));
+        corrections.extend(beyond_pace(&holdout.corrections));
+        outcomes.extend(beyond_pace(&growth[holdout.rows.clone()]));
     }
     let best = slope(&corrections, &outcomes);
     if best <= 0.0 {
         return 0.0;
     }
-    // White's standard error, since the largest corrections come with the largest misses.
-    let misses = remainder(&corrections, &outcomes, best);
+    // White's standard error, since the largest corrections come with the largest errors.
+    let errors = residuals(&corrections, &outcomes, best);
     let variance: f64 =
-        misses.iter().zip(&corrections).map(|(miss, correction)| (miss * correction).powi(2)).sum();
+        errors.iter().zip(&corrections).map(|(error, correction)| (error * correction).powi(2)).sum();
     (best - 2.0 * variance.sqrt() / dot(&corrections, &corrections)).clamp(0.0, 1.0)
 }

@@ -1,9 +1,9 @@
-//! Scores and lengths of time, in words.
+//! Names the inputs that moved a hashtag's score the most.
 
 use crate::wording::{MAX_DRIVERS, raised_and_lowered};
 
 /// A cause is named only if its effect is at least this share of the largest.
-const SMALLEST_DRIVER: f64 = 0.15;
+const MIN_RELATIVE_EFFECT: f64 = 0.15;
 
 /// How one input moved a score.
 pub(crate) struct Effect<'a> {
@@ -13,26 +13,34 @@ pub(crate) struct Effect<'a> {
     pub size: f64,
 }
 
+/// The combined effect of the inputs that measure one thing.
+struct Cause<'a> {
+    /// The phrases that those inputs share, sorted.
+    phrases: [&'a str; 2],
+    /// The one that fits the input with the largest effect.
+    phrase: &'a str,
+    size: f64,
+}
+
 /// The largest effects, as in "raised by a fast pace and many reposts; lowered by a small audience".
 pub(crate) fn drivers<'a>(effects: impl Iterator<Item = Effect<'a>>) -> String {
-    // Inputs that measure one thing share its words, and the strongest of them says whether it is high.
     let mut effects: Vec<Effect> = effects.collect();
     effects.sort_by(|left, right| right.size.abs().total_cmp(&left.size.abs()));
-    let mut causes: Vec<([&str; 2], &str, f64)> = Vec::new();
-    for effect in effects {
-        let [high, low] = phrases(effect.name);
-        let (theme, phrase) = ([high.min(low), high.max(low)], if effect.is_high { high } else { low });
-        match causes.iter_mut().find(|cause| cause.0 == theme) {
-            Some(cause) => cause.2 += effect.size,
-            None => causes.push((theme, phrase, effect.size)),
+    let mut causes: Vec<Cause> = Vec::new();
+    for Effect { name, is_high, size } in effects {
+        let [high, low] = phrases(name);
+        let phrases = [high.min(low), high.max(low)];
+        match causes.iter_mut().find(|cause| cause.phrases == phrases) {
+            Some(cause) => cause.size += size,
+            None => causes.push(Cause { phrases, phrase: if is_high { high } else { low }, size }),
         }
     }
-    causes.sort_by(|left, right| right.2.abs().total_cmp(&left.2.abs()));
+    causes.sort_by(|left, right| right.size.abs().total_cmp(&left.size.abs()));
     causes.truncate(MAX_DRIVERS);
 
-    let smallest = causes.first().map_or(0.0, |largest| largest.2.abs() * SMALLEST_DRIVER);
-    let named = causes.iter().filter(|cause| cause.2.abs() > smallest).map(|cause| (cause.1, cause.2));
-    raised_and_lowered(&Vec::from_iter(named))
+    let smallest = causes.first().map_or(0.0, |largest| largest.size.abs() * MIN_RELATIVE_EFFECT);
+    let named = causes.iter().filter(|cause| cause.size.abs() > smallest);
+    raised_and_lowered(&Vec::from_iter(named.map(|cause| (cause.phrase, cause.size))))
 }
 
 /// What a high and a low value of an input mean. Names are matched by their beginnings, in order.
@@ -95,7 +103,7 @@ mod tests {
     }
 
     #[test]
-    fn like_inputs_are_named_once_and_trifles_not_at_all() {
+    fn related_inputs_are_named_once_and_small_effects_not_at_all() {
         let effects = [
             ("pace", true, 0.5),
             ("seconds_last_half", false, 0.4),

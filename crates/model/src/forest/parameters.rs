@@ -6,7 +6,7 @@ use groundswell_core::Error;
 
 /// How to grow a forest.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Growth {
+pub struct ForestParameters {
     /// The number of trees.
     pub trees: u32,
     /// The most splits between the root and a leaf, up to 255.
@@ -19,6 +19,6 @@ pub struct Growth {
     pub seed: u64,
 }
 
-pub(crate) fn failed(cause: impl Display) -> Error {
+pub(crate) fn cannot_grow(cause: impl Display) -> Error {
     Error::Internal(format!("cannot grow a forest: {cause}"))
 }

@@ -1,12 +1,12 @@
 //! The same hashtags, seen after more and more posts.
 //!
-//! A figure that moves along the axis must move because of what was seen, not because small hashtags
-//! dropped out. So only those that reached the last threshold count, at every threshold.
+//! A figure must change from one threshold to the next because more posts were seen, and not because small
+//! hashtags dropped out. So only those that reached the last threshold count, at every threshold.
 
 use groundswell_core::{Error, Result};
 use groundswell_dataset::{Dataset, Row, Settings};
 
-pub(crate) struct Axis<'a> {
+pub(crate) struct Sweep<'a> {
     /// n and the thresholds of the sweep, rising.
     pub thresholds: Vec<u32>,
     /// The hashtags that reached all of them.
@@ -14,10 +14,10 @@ pub(crate) struct Axis<'a> {
     settings: &'a Settings,
 }
 
-impl<'a> Axis<'a> {
-    /// The longest axis, of two thresholds or more, whose hashtags are `enough`. `needs` says what that takes.
+impl<'a> Sweep<'a> {
+    /// The longest sweep, of two thresholds or more, whose hashtags are `enough`. `needs` says what that takes.
     pub fn longest(dataset: &'a Dataset, enough: impl Fn(&[&Row]) -> bool, needs: &str) -> Result<Self> {
-        let settings = &dataset.summary.as_ref().ok_or_else(lacks_series)?.settings;
+        let settings = &dataset.summary.as_ref().ok_or_else(missing_side_files)?.settings;
         let mut thresholds = [&settings.sweep[..], &[settings.predict_at]].concat();
         thresholds.sort_unstable();
         thresholds.dedup();
@@ -27,7 +27,7 @@ impl<'a> Axis<'a> {
             ));
         }
         if dataset.rows.iter().all(|row| row.conductance.is_empty() && row.sweep.is_empty()) {
-            return Err(lacks_series());
+            return Err(missing_side_files());
         }
         while let [_, .., last] = thresholds[..] {
             let swept = settings.sweep.partition_point(|&threshold| threshold <= last);
@@ -50,6 +50,6 @@ impl<'a> Axis<'a> {
 }
 
 /// Why a part that needs the side files cannot run.
-pub(crate) fn lacks_series() -> Error {
+pub(crate) fn missing_side_files() -> Error {
     Error::BadInput("it needs summary.json and series.bin; give the folder that `extract` wrote".into())
 }

@@ -51,7 +51,7 @@ pub struct References {
 }
 
 impl Adopter {
-    /// The adopters of some posts, with all but their names, geographies and followers. Each post comes with its
+    /// The adopters of some posts, without their names, geographies and followers. Each post comes with its
     /// references, and `follows` are sorted by [`Edge::later`].
     pub fn trace(
         posts: &[EarlyPost],
@@ -70,16 +70,18 @@ impl Adopter {
                 let is_earlier = |&other: &u32| other < post.adopter;
                 let followees = own.iter().map(|edge| edge.followee).filter(is_earlier);
                 let sources = [
-                    references.original.filter(is_earlier),
-                    mentioned_by[rank].or(references.mentions.iter().copied().find(is_earlier)),
-                    followees.max_by_key(|&followee| latest_post[followee as usize]),
+                    (Evidence::Repost, references.original.filter(is_earlier)),
+                    (
+                        Evidence::Mention,
+                        mentioned_by[rank].or(references.mentions.iter().copied().find(is_earlier)),
+                    ),
+                    (Evidence::Follow, followees.max_by_key(|&followee| latest_post[followee as usize])),
                 ];
-                let exposure = sources.into_iter().zip(Evidence::ALL).find_map(|(source, evidence)| {
-                    source.map(|by| Exposure {
-                        by,
-                        evidence,
-                        delay: post.time - posts[latest_post[by as usize]].time,
-                    })
+                let strongest = sources.into_iter().find_map(|(evidence, source)| Some((evidence, source?)));
+                let exposure = strongest.map(|(evidence, by)| Exposure {
+                    by,
+                    evidence,
+                    delay: post.time - posts[latest_post[by as usize]].time,
                 });
                 adopters.push(Self {
                     adopted_at: post.time,
@@ -93,13 +95,17 @@ impl Adopter {
             latest_post[rank] = number;
             references.mentions.iter().for_each(|&other| mentioned_by[other as usize] = Some(post.adopter));
         }
-        for rank in (0..count).rev() {
-            let Self { exposure: Some(Exposure { by, .. }), downstream, .. } = adopters[rank] else {
-                continue;
-            };
+        count_downstream(&mut adopters);
+        adopters
+    }
+}
+
+/// Fills in how many adopters each one exposed, directly and through others.
+fn count_downstream(adopters: &mut [Adopter]) {
+    for rank in (0..adopters.len()).rev() {
+        if let Adopter { exposure: Some(Exposure { by, .. }), downstream, .. } = adopters[rank] {
             adopters[by as usize].exposed += 1;
             adopters[by as usize].downstream += downstream + 1;
         }
-        adopters
     }
 }

@@ -110,7 +110,10 @@ fn edges(xml: &mut Xml, spread: &Spread, first: usize, has_follows: bool) -> io:
             spread.follows.binary_search_by_key(&(exposure.by, rank), |it| (it.followee, it.follower));
         edge(exposure.by, rank, Some(exposure.evidence), follow.is_ok())?;
     }
-    for follow in spread.follows.iter().take_while(|_| spread.exports_all_follows()) {
+    if !spread.exports_all_follows() {
+        return Ok(());
+    }
+    for follow in &spread.follows {
         if spread.adopters[follow.follower as usize].exposure.is_none_or(|it| it.by != follow.followee) {
             edge(follow.followee, follow.follower, None, true)?;
         }

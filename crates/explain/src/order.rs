@@ -1,19 +1,19 @@
-//! Whether the order of adoption goes along the follows at all.
+//! A permutation test of whether adopters came after those whom they follow.
 //!
 //! Among people who follow each other densely, nearly everyone follows an earlier adopter in any order. So that share
-//! is evidence of nothing until it is set against random orders of the same adopters. Those are tried and not worked
-//! out, since one hub's place in the order moves many adopters at once.
+//! is evidence only when it is compared with random orders of the same adopters. Those are sampled, because one hub's
+//! place in the order affects many adopters at once, so a formula for independent adopters would be wrong.
 
 use groundswell_core::Key;
 use groundswell_features::Edge;
 
-/// A random order beats this many others one time in forty.
+/// A random order beats all of this many others one time in forty, so the test is at the level of 2.5%.
 const SHUFFLES: u64 = 39;
 
 /// How many adopters follow an earlier one.
 #[derive(Clone, Copy, Debug)]
 pub struct FollowOrder {
-    /// As it was.
+    /// In the real order of adoption.
     pub observed: usize,
     /// On average, if the same adopters had come in a random order.
     pub expected: f64,

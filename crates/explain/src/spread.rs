@@ -35,7 +35,7 @@ pub struct Spread {
     pub adopters: Vec<Adopter>,
     /// The follows between them, sorted by followee and then follower.
     pub follows: Vec<Edge>,
-    /// Whether the adopters came in the order of those.
+    /// Whether adopters came after those whom they follow more often than by chance.
     pub follow_order: FollowOrder,
     /// The geographies that it reached, those with the most adopters first.
     pub geographies: Vec<GeographyShare>,
@@ -62,11 +62,11 @@ pub struct Adopter {
     pub exposure: Option<Exposure>,
     /// Whether their first post is a repost.
     pub began_with_repost: bool,
-    /// The exposures between them and an adopter without one.
+    /// The length of the chain of exposures that leads to them.
     pub generation: u32,
     /// The adopters whom they exposed.
     pub exposed: u32,
-    /// Those, the ones whom those exposed, and so on.
+    /// The adopters whom they exposed directly or through others.
     pub downstream: u32,
 }
 

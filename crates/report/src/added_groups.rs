@@ -1,4 +1,4 @@
-//! What is said of the groups beyond the paper's, on the page and in the terminal alike.
+//! The sentences about groups K and U, which the page and the terminal share.
 
 use groundswell_study::{Leak, Study};
 
@@ -7,7 +7,7 @@ use crate::numbers::{COMPARISONS, by_sign, score, signed, signed_range};
 
 /// A sentence for each set that has the group of this letter.
 pub fn gains(study: &Study, letter: char) -> Vec<String> {
-    const UNJUDGED: &str = "on too few hashtags to judge against";
+    const INCONCLUSIVE: &str = "on too few hashtags to judge against";
     let has_enough = caveats::too_few_rows(study).is_none();
     let sets = study.feature_sets.iter().filter(|(name, _)| name.contains(letter));
     let compared = sets.filter_map(|(name, set)| Some((name, set.compared_with.as_ref()?)));
@@ -15,7 +15,7 @@ pub fn gains(study: &Study, letter: char) -> Vec<String> {
         .map(|(name, comparison)| {
             format!(
                 "{name} is {} {}: {} (paired 95% interval {}).",
-                by_sign(comparison.gain.interval, if has_enough { COMPARISONS } else { [UNJUDGED; 3] }),
+                by_sign(comparison.gain.interval, if has_enough { COMPARISONS } else { [INCONCLUSIVE; 3] }),
                 comparison.set,
                 signed(comparison.gain.value),
                 signed_range(comparison.gain.interval)

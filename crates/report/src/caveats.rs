@@ -4,12 +4,12 @@ use groundswell_model::{Backtest, ForecastBand, miscalibrated};
 use groundswell_study::{Estimate, GraphCoverage, Study};
 
 use crate::added_groups;
-use crate::numbers::{count, counted, duration, percent, share};
+use crate::numbers::{count, counted, duration, listed, percent, share};
 
 /// With fewer hashtags of either outcome than this, one or two of them decide an AUC.
-const FEWEST_OF_AN_OUTCOME: usize = 20;
+const MIN_ROWS_PER_OUTCOME: usize = 20;
 
-/// A hashtag that takes longer than this to go viral is not what the word brings to mind.
+/// A hashtag that takes longer than this to reach M is long-lived rather than viral in the usual sense.
 const LONG_LIVED_SECONDS: f64 = 30.0 * 86_400.0;
 
 pub struct Caveat {
@@ -17,7 +17,7 @@ pub struct Caveat {
     pub text: String,
 }
 
-/// Those that apply, the gravest first.
+/// Those that apply, the most serious first.
 pub fn all(study: &Study) -> Vec<Caveat> {
     let leaks = study.leaks.iter().map(|leak| ("A likely leak", Some(added_groups::leak(leak))));
     let others = [
@@ -29,6 +29,7 @@ pub fn all(study: &Study) -> Vec<Caveat> {
         ("Calibration failed", study.backtest.as_ref().and_then(calibration)),
         ("“Viral” means long-lived here", long_lived(study)),
         ("One account’s work", single_accounts(study)),
+        ("Empty cells", empty_cells(study)),
     ];
     leaks.chain(others).filter_map(|(topic, text)| Some(Caveat { topic, text: text? })).collect()
 }
@@ -46,16 +47,16 @@ pub fn too_few_rows(study: &Study) -> Option<String> {
 fn too_few(positives: usize, rows: usize, [did, did_not]: [&str; 2]) -> Option<String> {
     let (scarcer, outcome) =
         if positives <= rows - positives { (positives, did) } else { (rows - positives, did_not) };
-    (scarcer < FEWEST_OF_AN_OUTCOME).then(|| {
+    (scarcer < MIN_ROWS_PER_OUTCOME).then(|| {
         format!(
-            "only {scarcer} of {} {outcome}, and a verdict needs {FEWEST_OF_AN_OUTCOME}",
+            "only {scarcer} of {} {outcome}, and a verdict needs {MIN_ROWS_PER_OUTCOME}",
             counted(rows, "hashtag")
         )
     })
 }
 
-/// Why a gain from the graph's features supports no verdict, if so. A sparse graph can hide a gain, but not make one.
-pub fn against_graph_gain(study: &Study, gain: Estimate) -> Option<String> {
+/// Why a gain from the graph's features is inconclusive, if it is. A sparse graph can hide a gain but cannot cause one.
+pub fn graph_gain_inconclusive(study: &Study, gain: Estimate) -> Option<String> {
     let may_be_hidden = gain.interval.low <= 0.0 && sparse_graph(study).is_some();
     too_few_rows(study).or(may_be_hidden.then(|| "the graph covers too few adopters".into()))
 }
@@ -93,6 +94,7 @@ pub fn calibration(backtest: &Backtest) -> Option<String> {
     }))
 }
 
+/// How the calibration of any model failed, if it did.
 pub fn failed_calibration(bands: impl Iterator<Item = ForecastBand>) -> Option<String> {
     let band = miscalibrated(&Vec::from_iter(bands))?;
     Some(format!(
@@ -121,6 +123,18 @@ fn single_accounts(study: &Study) -> Option<String> {
             counted(rows, "hashtag"),
             percent(share(rows, study.rows)),
             count(viral)
+        )
+    })
+}
+
+fn empty_cells(study: &Study) -> Option<String> {
+    let names = Vec::from_iter(
+        study.diagnostics.user_columns_with_empty_cells.iter().map(|name| format!("{name:?}")),
+    );
+    (!names.is_empty()).then(|| {
+        format!(
+            "The empty cells of {} count as 0. If that is not what they mean, fill them in.",
+            listed(&names)
         )
     })
 }

@@ -1,14 +1,8 @@
-//! Numbers as a reader wants them.
+//! Formats numbers, lengths of time and dates for a reader.
 
-pub use groundswell_core::count;
 use groundswell_core::{Micros, SECOND, length_in_words};
+pub use groundswell_core::{count, counted, listed};
 use groundswell_study::Interval;
-
-/// A count and its noun, which takes an s unless there is one.
-pub fn counted(number: impl TryInto<u64>, noun: &str) -> String {
-    let number = count(number);
-    format!("{number} {noun}{}", if number == "1" { "" } else { "s" })
-}
 
 /// A figure from 0 to 1, such as an AUC.
 pub fn score(value: f64) -> String {
@@ -28,7 +22,7 @@ pub fn signed_range(interval: Interval) -> String {
     format!("{} to {}", signed(interval.low), signed(interval.high))
 }
 
-/// For [`by_sign`]: how one score stands to another.
+/// The words that [`by_sign`] takes to compare one score with another.
 pub const COMPARISONS: [&str; 3] = ["ahead of", "within noise of", "behind"];
 
 /// The words for a difference that lies above zero, that may be zero, or that lies below it.
@@ -57,14 +51,6 @@ pub fn duration(seconds: f64) -> String {
 pub fn date(time: Micros) -> String {
     jiff::Timestamp::from_microsecond(time)
         .map_or_else(|_| format!("second {}", time / SECOND), |time| time.strftime("%-d %b %Y").to_string())
-}
-
-/// Items joined as in "a, b and c".
-pub fn listed(items: &[impl AsRef<str>]) -> String {
-    match &items.iter().map(AsRef::as_ref).collect::<Vec<_>>()[..] {
-        [most @ .., last] if !most.is_empty() => format!("{} and {last}", most.join(", ")),
-        few => few.concat(),
-    }
 }
 
 #[cfg(test)]

@@ -28,7 +28,8 @@ pub enum Value {
     Number(Option<f64>),
 }
 
-/// Adds a column at a time. Each has a key for CSV and a heading for people, and is left out where that is empty.
+/// Adds a column at a time. Each has a key for CSV and a heading for people. A column with an empty key is left out
+/// of the CSV, and one with an empty heading is left out of the page and LaTeX.
 pub struct TableBuilder<Row> {
     rows: Vec<Row>,
     table: Table,
@@ -76,8 +77,8 @@ impl Table {
 
 impl<Row> TableBuilder<Row> {
     pub fn text<Text: ToString>(self, key: &str, heading: &str, text: impl Fn(&Row) -> Text) -> Self {
-        self.shown(heading, |row| Some(text(row).to_string()))
-            .exact(key, |row| Value::Text(text(row).to_string()))
+        self.shown(heading, &|row| Some(text(row).to_string()))
+            .exact(key, &|row| Value::Text(text(row).to_string()))
     }
 
     pub fn number<Number: Into<Option<f64>>>(
@@ -87,8 +88,8 @@ impl<Row> TableBuilder<Row> {
         format: fn(f64) -> String,
         number: impl Fn(&Row) -> Number,
     ) -> Self {
-        self.shown(heading, |row| number(row).into().map(format))
-            .exact(key, |row| Value::Number(number(row).into()))
+        self.shown(heading, &|row| number(row).into().map(format))
+            .exact(key, &|row| Value::Number(number(row).into()))
     }
 
     pub fn count(self, key: &str, heading: &str, number: impl Fn(&Row) -> usize) -> Self {
@@ -106,16 +107,16 @@ impl<Row> TableBuilder<Row> {
         format: fn(Interval) -> String,
         interval: impl Fn(&Row) -> Option<Interval>,
     ) -> Self {
-        self.shown("95% interval", |row| interval(row).map(format))
-            .exact(&format!("{key}_low"), |row| Value::Number(interval(row).map(|it| it.low)))
-            .exact(&format!("{key}_high"), |row| Value::Number(interval(row).map(|it| it.high)))
+        self.shown("95% interval", &|row| interval(row).map(format))
+            .exact(&format!("{key}_low"), &|row| Value::Number(interval(row).map(|it| it.low)))
+            .exact(&format!("{key}_high"), &|row| Value::Number(interval(row).map(|it| it.high)))
     }
 
     pub fn finish(self) -> Table {
         self.table
     }
 
-    fn shown(mut self, heading: &str, cell: impl Fn(&Row) -> Option<String>) -> Self {
+    fn shown(mut self, heading: &str, cell: &dyn Fn(&Row) -> Option<String>) -> Self {
         if !heading.is_empty() {
             let cells = self.rows.iter().map(|row| cell(row).unwrap_or_else(|| NOTHING.into())).collect();
             self.table.shown.push(Column { heading: heading.into(), cells });
@@ -123,7 +124,7 @@ impl<Row> TableBuilder<Row> {
         self
     }
 
-    fn exact(mut self, key: &str, cell: impl Fn(&Row) -> Value) -> Self {
+    fn exact(mut self, key: &str, cell: &dyn Fn(&Row) -> Value) -> Self {
         if !key.is_empty() {
             self.table
                 .exact

@@ -5,7 +5,7 @@ use groundswell_model::Backtest;
 use groundswell_study::{Study, Validation};
 
 use crate::numbers::{count, counted, duration, listed, percent, range, score};
-use crate::sections::rankings;
+use crate::sections::{Ranking, rankings};
 use crate::{added_groups, caveats, verdict};
 
 /// The backtest, the feature-set table, the verdict with its caveats, and the skipped parts. Every line ends in a newline.
@@ -61,7 +61,7 @@ fn backtest(backtest: &Backtest) -> String {
     );
     let top = format!("Top {} right", backtest.top);
     text += &format!("  Ranking           AUC  95% interval{top:>13}  Median warning\n");
-    for (name, _, skill) in rankings(backtest) {
+    for Ranking { name, skill, .. } in rankings(backtest) {
         let (auc, interval, right) =
             (score(skill.auc), range(skill.interval), percent(skill.precision_at_top));
         let warning = skill.lead.as_ref().map_or("none".into(), |lead| duration(lead.median_seconds));

@@ -81,6 +81,14 @@ fn a_column_that_gives_the_answer_away_is_called_out() {
 }
 
 #[test]
+fn only_a_column_with_empty_cells_is_said_to_have_them() {
+    let mut dataset = world(100);
+    add_column(&mut dataset, "full", |_| 1.0);
+    add_column(&mut dataset, "partial", |row| if row.posts % 2 == 0 { 1.0 } else { f64::NAN });
+    assert!(text(&study(&dataset)).contains("The empty cells of \"partial\" count as 0"));
+}
+
+#[test]
 fn noise_is_not_called_skill() {
     let mut dataset = world(400);
     dataset.rows.iter_mut().for_each(|row| row.features[CONDUCTANCE] = 1.0);

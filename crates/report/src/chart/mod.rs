@@ -4,13 +4,23 @@
 //! while its text and strokes keep their size, which they would not in a picture scaled as a whole.
 
 mod bars;
+mod common;
 mod scale;
 pub mod standalone;
 
 use maud::{Markup, Render, html};
 
 pub use bars::{IntervalRow, bar, interval_rows};
+pub use common::{calibration_chart, conductance_chart};
 pub use scale::Scale;
+
+/// The colours of the first few entries of a ranking.
+pub const COLOURS: [&str; 5] = ["red", "blue", "teal", "amber", "violet"];
+
+/// The colour of the entry at this index of a ranking. Those after the first few are grey.
+pub fn colour_of(index: usize) -> &'static str {
+    COLOURS.get(index).unwrap_or(&"grey")
+}
 
 /// A line, with a band around it or a dot at each point if wanted.
 #[derive(Default)]

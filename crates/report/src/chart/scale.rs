@@ -38,12 +38,12 @@ impl Scale {
     /// Positive values between powers of ten.
     pub fn log(values: impl IntoIterator<Item = f64>) -> Self {
         let (low, high) = extent(values.into_iter().map(f64::log10));
-        let label = |power: i32| match power {
-            ..0 => format!("{:.*}", power.unsigned_abs() as usize, 10f64.powi(power)),
-            _ => {
-                10u32.pow(power as u32 % 3).to_string()
-                    + ["", "k", "M", "G", "T", "P", "E"][power as usize / 3]
+        let label = |power: i32| {
+            if power < 0 {
+                return format!("{:.*}", power.unsigned_abs() as usize, 10f64.powi(power));
             }
+            let prefix = ["", "k", "M", "G", "T", "P", "E"][power as usize / 3];
+            format!("{}{prefix}", 10u32.pow(power as u32 % 3))
         };
         let first = (low.floor() as i32).clamp(-18, 19);
         let powers = first..=(high.ceil() as i32).clamp(first + 1, 20);
@@ -81,6 +81,7 @@ impl Scale {
         100.0 * (value - low) / (high - low).max(f64::MIN_POSITIVE)
     }
 
+    /// A linear scale whose step is 1, 2 or 5 times a power of ten.
     fn round(values: impl IntoIterator<Item = f64>, most_ticks: usize, least_step: f64) -> Self {
         let (low, high) = extent(values);
         // Rounding error must not push an end that lies on a tick to the next one.
@@ -89,6 +90,7 @@ impl Scale {
         let fits = |&step: &f64| step >= least_step && ends(step).1 - ends(step).0 < most_ticks as i64;
         let step = steps.find(fits).unwrap_or(high - low);
         let (first, last) = ends(step);
+        // A single value still needs a range. It ends at the value, or begins there if that is zero.
         let first = if first < last || first == 0 { first } else { first - 1 };
         let last = last.max(first + 1);
         let decimals = (-step.log10() - 1e-9).ceil().max(0.0) as usize;
@@ -100,6 +102,7 @@ impl Scale {
         Self { low: first as f64 * step, high: last as f64 * step, is_log: false, ticks }
     }
 
+    /// A log scale from the first of these ticks to the last, which keeps as many of them as fit.
     fn log_with(ticks: Vec<(f64, String)>) -> Self {
         let (low, high) = extent(ticks.iter().map(|tick| tick.0));
         let stride = ticks.len().div_ceil(MAX_TICKS - 1);

@@ -80,42 +80,41 @@ pub fn chart(chart: &Chart) -> String {
 
 /// Each row's AUC as a dot inside its interval, beside a dotted line at the AUC of chance.
 pub fn intervals(title: &str, rows: &[IntervalRow], chance: f64) -> String {
-    let bar = |row: &IntervalRow<'_>| Bar { name: row.name.into(), style: "", value: row.auc.value };
+    let labels = Vec::from_iter(rows.iter().map(|row| (row.name, row.auc.value)));
     let scale = super::bars::interval_scale(rows, chance);
     let x_title = "Area under the precision-recall curve, with its 95% interval";
-    labelled_rows(
-        [title, x_title],
-        &Vec::from_iter(rows.iter().map(bar)),
-        &scale,
-        Some(chance),
-        |row, x, y| {
-            let (Interval { low, high }, colour) = (rows[row].auc.interval, colour(rows[row].style));
-            html! {
-                line x1=(x(low)) x2=(x(high)) y1=(y) y2=(y) stroke=(colour) stroke-width="5" opacity="0.35" {}
-                circle cx=(x(rows[row].auc.value)) cy=(y) r="4.5" fill=(colour) {}
-            }
-        },
-    )
+    labelled_rows(title, x_title, &labels, &scale, Some(chance), &|row, x, y| {
+        let (Interval { low, high }, colour) = (rows[row].auc.interval, colour(rows[row].style));
+        html! {
+            line x1=(x(low)) x2=(x(high)) y1=(y) y2=(y) stroke=(colour) stroke-width="5" opacity="0.35" {}
+            circle cx=(x(rows[row].auc.value)) cy=(y) r="4.5" fill=(colour) {}
+        }
+    })
 }
 
 /// Bars from zero, and perhaps a dotted line at the value that chance gives.
 pub fn bars(title: &str, x_title: &str, rows: &[Bar], chance: Option<f64>) -> String {
     let scale = Scale::linear(rows.iter().map(|row| row.value).chain([0.0]).chain(chance));
-    labelled_rows([title, x_title], rows, &scale, chance, |row, x, y| {
+    let labels = Vec::from_iter(rows.iter().map(|row| (row.name.as_str(), row.value)));
+    labelled_rows(title, x_title, &labels, &scale, chance, &|row, x, y| {
         let width = rounded(x(rows[row].value) - x(0.0));
         html! { rect x=(x(0.0)) y=(y - 5.0) width=(width) height="10" fill=(colour(rows[row].style)) {} }
     })
 }
 
-/// Rows with a name to the left and a value to the right. `mark` gets a row's number, the x of any value, and its y.
+/// Draws a row's mark, given its number, a function from a value to its x, and its y.
+type Mark<'a> = &'a dyn Fn(usize, &dyn Fn(f64) -> f64, f64) -> Markup;
+
+/// Rows with a name to the left, a mark in the middle and a value to the right.
 fn labelled_rows(
-    [title, x_title]: [&str; 2],
-    rows: &[Bar],
+    title: &str,
+    x_title: &str,
+    rows: &[(&str, f64)],
     scale: &Scale,
     chance: Option<f64>,
-    mark: impl Fn(usize, &dyn Fn(f64) -> f64, f64) -> Markup,
+    mark: Mark,
 ) -> String {
-    let names = Vec::from_iter(rows.iter().map(|row| label(&row.name)));
+    let names = Vec::from_iter(rows.iter().map(|(name, _)| label(name)));
     let left = 2.0 * MARGIN + names.iter().map(|name| text_width(name)).fold(0.0, f64::max).min(WIDTH / 2.0);
     let frame = Frame { left, width: WIDTH - left - 4.0 * MARGIN, height: LINE_HEIGHT * rows.len() as f64 };
     let x = |value: f64| frame.x(scale, value);
@@ -125,7 +124,7 @@ fn labelled_rows(
             @let y = PLOT_TOP + LINE_HEIGHT * (row as f64 + 0.5);
             text x=(left - 10.0) y=(y + 4.0) text-anchor="end" { (name) }
             (mark(row, &x, y))
-            text x=(WIDTH - MARGIN) y=(y + 4.0) text-anchor="end" { (score(rows[row].value)) }
+            text x=(WIDTH - MARGIN) y=(y + 4.0) text-anchor="end" { (score(rows[row].1)) }
         }
         @if let Some(x) = chance.map(x) {
             line x1=(x) x2=(x) y1=(PLOT_TOP) y2=(frame.bottom()) stroke=(colour("soft")) stroke-dasharray="2 3" {}

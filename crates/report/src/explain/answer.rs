@@ -3,7 +3,8 @@
 use groundswell_explain::{Evidence, Explanation, Spread};
 use maud::{Markup, html};
 
-use super::words::{COLOURS, evidence, part_of, rests_on_follows};
+use super::words::{evidence, part_of, rests_on_follows};
+use crate::chart::COLOURS;
 use crate::numbers::{count, counted, date, listed};
 
 pub fn answer(spread: &Spread, explanation: &Explanation) -> Markup {
@@ -19,47 +20,52 @@ pub fn answer(spread: &Spread, explanation: &Explanation) -> Markup {
 pub fn verdict(spread: &Spread, explanation: &Explanation) -> String {
     let (adopters, traced) = (spread.adopters.len(), spread.traced());
     let busiest = spread.adopters.iter().map(|adopter| adopter.posts as usize).max().unwrap_or(0);
-    let leaders = spread.leaders(COLOURS.len(), |adopter| adopter.exposed);
-    let exposed_by =
-        |most: usize| leaders.iter().take(most).map(|&it| spread.adopters[it].exposed as usize).sum();
-    let is_by_follows = rests_on_follows(spread, |_| true);
-    let [from, through] =
-        if is_by_follows { ["Possibly from", "Possibly through"] } else { ["Mostly from", "Through"] };
-    match () {
-        () if adopters == 1 => "It did not: only one account used it.".into(),
-        () if 2 * busiest > spread.posts.len() => {
-            format!(
-                "Mostly by repetition: one account wrote {} of its posts.",
-                part_of(busiest, spread.posts.len())
-            )
-        }
-        () if traced == 0 => {
-            format!(
-                "The data does not show: no {} links an adopter to an earlier one.",
-                evidence(explanation)
-            )
-        }
-        () if is_by_follows && !spread.follow_order.beats_chance => format!(
+    if adopters == 1 {
+        "It did not: only one account used it.".into()
+    } else if 2 * busiest > spread.posts.len() {
+        format!(
+            "Mostly by repetition: one account wrote {} of its posts.",
+            part_of(busiest, spread.posts.len())
+        )
+    } else if traced == 0 {
+        format!("The data does not show: no {} links an adopter to an earlier one.", evidence(explanation))
+    } else if rests_on_follows(spread, |_| true) && !spread.follow_order.beats_chance {
+        format!(
             "The data cannot tell: {} of its adopters followed an earlier one, which is not clearly above chance.",
             part_of(spread.follow_order.observed, adopters)
-        ),
-        () if 2 * traced < adopters => format!(
+        )
+    } else if 2 * traced < adopters {
+        format!(
             "Mostly in ways that the data does not show: {} of its adopters can be traced to an earlier one.",
             part_of(traced, adopters)
-        ),
-        () => match (1..=leaders.len()).find(|&few| 2 * exposed_by(few) >= adopters) {
-            Some(few) => format!(
-                "{from} {}: {} of its adopters can be traced straight to {}.",
-                if few == 1 { "one account".into() } else { format!("{few} accounts") },
-                part_of(exposed_by(few), adopters),
-                if few == 1 { "it" } else { "them" }
-            ),
-            None => format!(
-                "{through} many accounts: {} of its adopters can be traced to an earlier one.",
-                part_of(traced, adopters)
-            ),
-        },
+        )
+    } else {
+        verdict_on_sources(spread)
     }
+}
+
+/// For a hashtag whose adopters are mostly traced: whether a few accounts exposed half of them.
+fn verdict_on_sources(spread: &Spread) -> String {
+    let (adopters, is_by_follows) = (spread.adopters.len(), rests_on_follows(spread, |_| true));
+    let mut exposed = 0;
+    for (leaders, rank) in (1..).zip(spread.leaders(COLOURS.len(), |adopter| adopter.exposed)) {
+        exposed += spread.adopters[rank].exposed as usize;
+        if 2 * exposed >= adopters {
+            let opening = if is_by_follows { "Possibly from" } else { "Mostly from" };
+            let (accounts, them) = if leaders == 1 {
+                ("one account".into(), "it")
+            } else {
+                (format!("{leaders} accounts"), "them")
+            };
+            let share = part_of(exposed, adopters);
+            return format!(
+                "{opening} {accounts}: {share} of its adopters can be traced straight to {them}."
+            );
+        }
+    }
+    let opening = if is_by_follows { "Possibly through" } else { "Through" };
+    let share = part_of(spread.traced(), adopters);
+    format!("{opening} many accounts: {share} of its adopters can be traced to an earlier one.")
 }
 
 pub fn size(spread: &Spread, explanation: &Explanation) -> String {

@@ -1,11 +1,11 @@
 //! A hashtag's conductance, beside that of viral and other hashtags.
 
-use groundswell_dataset::GraphOrigin;
+use groundswell_dataset::{GraphOrigin, Summary};
 use groundswell_explain::{Comparison, Conductance, Explanation, NoConductance, Peers, Spread};
 use maud::{Markup, html};
 
 use super::words::{evenly, part_of};
-use crate::chart::{Chart, Scale, Series};
+use crate::chart::{Series, conductance_chart};
 use crate::numbers::{count, counted, date, listed, score};
 
 const CURVE_POINTS: usize = 300;
@@ -13,20 +13,13 @@ const CURVE_POINTS: usize = 300;
 pub fn finding(spread: &Spread, explanation: &Explanation) -> String {
     let conductance = match &spread.conductance {
         Ok(conductance) => conductance,
-        Err(cause) => return format!("Not known: {}.", why_not(*cause, spread, explanation)),
+        Err(cause) => return format!("Not known: {}.", why_no_conductance(*cause, spread, explanation)),
     };
     let Some(comparison) = &conductance.comparison else {
-        let n = explanation.summary.settings.predict_at;
+        let last = score(conductance.by_post[spread.posts.len() - 1]);
         return format!(
-            "It ended at {}. There is nothing to compare it with, since {}.",
-            score(conductance.by_post[spread.posts.len() - 1]),
-            match spread.posts.len() {
-                posts
-                    if n == 1
-                        || explanation.summary.curve_posts.get(1).is_some_and(|&it| it as usize > posts) =>
-                    "it has too few posts".into(),
-                _ => format!("too few other hashtags reach {}", counted(n, "post")),
-            }
+            "It ended at {last}. There is nothing to compare it with, since {}.",
+            why_no_comparison(spread, explanation)
         );
     };
     let posts = comparison.posts[comparison.posts.len() - 1];
@@ -54,7 +47,7 @@ pub fn body(spread: &Spread, explanation: &Explanation) -> Markup {
             "Conductance is the share of the adopters’ follower links that lead to people who have not adopted "
             "yet. The lower it is, the more the hashtag has stayed among people who follow each other. "
             (finding(spread, explanation)) " "
-            @if let Some(comparison) = &conductance.comparison { (standing(comparison)) }
+            @if let Some(comparison) = &conductance.comparison { (rank_among_peers(comparison)) }
         }
         p.note {
             "The graph has " (part_of(conductance.adopters_in_graph, spread.adopters.len())) " of its adopters. "
@@ -70,7 +63,18 @@ pub fn body(spread: &Spread, explanation: &Explanation) -> Markup {
     }
 }
 
-fn why_not(cause: NoConductance, spread: &Spread, explanation: &Explanation) -> String {
+fn why_no_comparison(spread: &Spread, explanation: &Explanation) -> String {
+    let Summary { settings, curve_posts, .. } = &explanation.summary;
+    // A comparison needs two points of the curve.
+    let has_two_points = curve_posts.get(1).is_some_and(|&second| second as usize <= spread.posts.len());
+    if has_two_points {
+        format!("too few other hashtags reach {}", counted(settings.predict_at, "post"))
+    } else {
+        "it has too few posts".into()
+    }
+}
+
+fn why_no_conductance(cause: NoConductance, spread: &Spread, explanation: &Explanation) -> String {
     let graph = if explanation.has_follows() { "the graph" } else { "the graph made from the early posts" };
     match cause {
         NoConductance::NoGraph => "no follows were given, and the early posts give no graph".into(),
@@ -91,7 +95,7 @@ fn groups(comparison: &Comparison) -> impl Iterator<Item = (&'static str, &'stat
 }
 
 /// Where it stands in each group, and whether conductance tells the groups apart at all.
-fn standing(comparison: &Comparison) -> String {
+fn rank_among_peers(comparison: &Comparison) -> String {
     let places = groups(comparison).map(|(name, _, &Peers { count: all, below, above, .. })| {
         let (side, others) = if below >= above { ("above", below) } else { ("below", above) };
         format!("{side} {} of the {} {} hashtags", count(others), count(all), name.to_lowercase())
@@ -101,48 +105,27 @@ fn standing(comparison: &Comparison) -> String {
         (others.lower..=others.upper).contains(&viral.median)
             || (viral.lower..=viral.upper).contains(&others.median)
     });
-    format!(
-        "That put it {}.{}",
-        listed(&Vec::from_iter(places)),
-        if are_alike {
-            " The two groups overlap widely, so here conductance says little about going viral."
-        } else {
-            ""
-        }
-    )
+    let caveat = " The two groups overlap widely, so here conductance says little about going viral.";
+    format!("That put it {}.{}", listed(&Vec::from_iter(places)), if are_alike { caveat } else { "" })
 }
 
 fn beside_others(spread: &Spread, conductance: &Conductance, comparison: &Comparison) -> Markup {
-    let posts = || comparison.posts.iter().map(|&post| f64::from(post));
-    let mut series = Vec::from_iter(groups(comparison).map(|(name, colour, peers)| Series {
-        band: peers.quartiles.iter().map(|quartiles| (quartiles.lower, quartiles.upper)).collect(),
-        ..Series::new(
-            &format!("{name} hashtags ({})", count(peers.count)),
-            colour,
-            posts().zip(peers.quartiles.iter().map(|quartiles| quartiles.median)),
-        )
-    }));
-    let own = posts().map(|post| (post, conductance.by_post[post as usize - 1]));
+    let of_peers = |(name, colour, peers): (&str, &str, &Peers)| {
+        let name = format!("{name} hashtags ({})", count(peers.count));
+        Series::of_quartiles(&name, colour, &comparison.posts, &peers.quartiles)
+    };
+    let mut series = Vec::from_iter(groups(comparison).map(of_peers));
+    let own = comparison.posts.iter().map(|&post| (post.into(), conductance.by_post[post as usize - 1]));
     series.push(Series::new(&spread.hashtag, "ink bold", own));
-    chart("Its first posts, beside other hashtags’", &comparison.posts, series)
+    conductance_chart("Its first posts, beside other hashtags’", &comparison.posts, series)
         .figure("Coloured lines are medians; bands hold the middle half of the hashtags.")
 }
 
 fn whole_life(spread: &Spread, conductance: &Conductance) -> Markup {
     let points =
         evenly(spread.posts.len(), CURVE_POINTS).map(|post| (post as f64 + 1.0, conductance.by_post[post]));
-    chart("All of its posts", &[1, spread.posts.len() as u32], vec![Series::new("", "ink bold", points)]).figure(
+    let series = vec![Series::new("", "ink bold", points)];
+    conductance_chart("All of its posts", &[1, spread.posts.len() as u32], series).figure(
         "It tends to fall as any hashtag grows. A rise means new adopters whose followers had mostly not adopted.",
     )
-}
-
-fn chart(title: &'static str, posts: &[u32], series: Vec<Series>) -> Chart<'static> {
-    Chart {
-        title,
-        x_title: "Post number",
-        y_title: "Conductance",
-        x: Scale::posts(posts),
-        y: Scale::linear(series.iter().flat_map(Series::heights)),
-        series,
-    }
 }

@@ -4,13 +4,13 @@
 use groundswell_explain::{Evidence, Spread};
 use maud::{Markup, html};
 
-use super::layout::{Node, lay_out, linked};
-use super::words::COLOURS;
-use crate::chart::Scale;
+use super::layout::{Node, layout_nodes, linked};
+use crate::chart::{Scale, colour_of};
 use crate::numbers::{count, counted};
 
-/// Leaders' badges that are closer than this, in percent of a phone's width and height, would overlap.
-const BADGE_SIZE: (f64, f64) = (7.0, 4.5);
+/// The size of a leader's badge, in percent of the drawing on a phone.
+const BADGE_WIDTH: f64 = 7.0;
+const BADGE_HEIGHT: f64 = 4.5;
 /// With no more dots than this, the drawing is lower and its dots are larger.
 const FEW_NODES: usize = 60;
 
@@ -24,9 +24,9 @@ struct Dot {
 
 /// `leaders` are the ranks of the adopters who get a badge and a colour.
 pub fn drawing(spread: &Spread, leaders: &[usize]) -> Markup {
-    let (nodes, scale) = (lay_out(spread), Scale::posts(&[1, spread.adopters.len() as u32]));
+    let (nodes, scale) = (layout_nodes(spread), Scale::posts(&[1, spread.adopters.len() as u32]));
     let dots = place(&nodes, leaders, &scale);
-    let colour = |dot: &Dot| dot.branch.map_or("grey", |leader| COLOURS[leader]);
+    let colour = |dot: &Dot| dot.branch.map_or("grey", colour_of);
     let at = |place: f64| format!("{place:.2}%");
     let evidence = |node: &Node| spread.adopters[node.rank].exposure.map(|exposure| exposure.evidence);
     // Lines are dashed only to tell the weaker evidence from the stronger.
@@ -78,21 +78,24 @@ fn place(nodes: &[Node], leaders: &[usize], scale: &Scale) -> Vec<Dot> {
     for node in nodes {
         let leader = leaders.iter().position(|&rank| rank == node.rank);
         let (x, wanted) = (scale.place(node.rank as f64 + 1.0), 100.0 * node.height);
-        let is_free = |&y: &f64| {
-            let overlaps =
-                |other: &Dot| (other.x - x).abs() < BADGE_SIZE.0 && (other.y - y).abs() < BADGE_SIZE.1;
-            leader.is_none()
-                || (0.0..=100.0).contains(&y) && !dots.iter().any(|it| it.is_leader && overlaps(it))
-        };
-        let mut nearby = (0..100).flat_map(|shift| [wanted + f64::from(shift), wanted - f64::from(shift)]);
-        let y = nearby.find(is_free).unwrap_or(wanted);
+        let y = if leader.is_some() { free_height(x, wanted, &dots) } else { wanted };
         let branch = leader.or(node.parent.and_then(|parent| dots[parent].branch));
         dots.push(Dot { x, y, branch, is_leader: leader.is_some() });
     }
     dots
 }
 
-/// Leaves the earlier adopter steeply, and arrives level.
+/// The height nearest to `wanted` at which a badge overlaps none of those placed so far.
+fn free_height(x: f64, wanted: f64, placed: &[Dot]) -> f64 {
+    let is_free = |&y: &f64| {
+        let overlaps = |other: &Dot| (other.x - x).abs() < BADGE_WIDTH && (other.y - y).abs() < BADGE_HEIGHT;
+        (0.0..=100.0).contains(&y) && !placed.iter().any(|dot| dot.is_leader && overlaps(dot))
+    };
+    let mut nearby = (0..100).flat_map(|shift| [wanted + f64::from(shift), wanted - f64::from(shift)]);
+    nearby.find(is_free).unwrap_or(wanted)
+}
+
+/// An SVG path that leaves the earlier adopter steeply, and arrives level.
 fn curve(from: &Dot, to: &Dot) -> String {
     let bend = from.x + (to.x - from.x) / 5.0;
     format!("M{:.2} {:.2}Q{bend:.2} {y:.2} {:.2} {y:.2}", from.x, from.y, to.x, y = to.y)
@@ -103,6 +106,7 @@ fn radius(exposed: u32, is_sparse: bool) -> String {
     format!("{:.1}", (least + 0.6 * f64::from(exposed).ln_1p()).min(6.0))
 }
 
+/// Says which adopters the drawing leaves out.
 fn left_out(spread: &Spread, drawn: usize) -> String {
     let linked = linked(spread).len();
     let sample = (drawn < linked).then(|| {

@@ -1,16 +1,16 @@
-//! Who exposed whom, and the adopters who mattered.
+//! Who exposed whom, and the adopters who leaders_table.
 
 use groundswell_explain::{Adopter, Explanation, Spread};
 use maud::{Markup, html};
 
 use super::drawing::drawing;
-use super::words::{COLOURS, after_start, evidence, length, part_of, rests_on_follows};
-use crate::chart::bar;
+use super::words::{after_start, evidence, length, part_of, rests_on_follows};
+use crate::chart::{COLOURS, bar, colour_of};
 use crate::numbers::{count, counted};
 
 const MAX_LISTED: usize = 10;
-/// How many of the first adopters, and of those with the most posts, are listed.
-const MAX_LISTED_BESIDE: usize = 5;
+/// The length of the lists of the first adopters, and of those with the most posts.
+const SHORT_LIST_LENGTH: usize = 5;
 
 pub fn finding(spread: &Spread) -> Markup {
     let leader =
@@ -33,7 +33,7 @@ pub fn finding(spread: &Spread) -> Markup {
 pub fn body(spread: &Spread, explanation: &Explanation) -> Markup {
     let (adopters, traced) = (spread.adopters.len(), spread.traced());
     let leaders = spread.leaders(MAX_LISTED, |adopter| adopter.exposed);
-    let busiest = spread.leaders(MAX_LISTED_BESIDE, |adopter| adopter.posts - 1);
+    let busiest = spread.leaders(SHORT_LIST_LENGTH, |adopter| adopter.posts - 1);
     html! {
         @if traced == 0 {
             p { "No " (evidence(explanation)) " links any adopter to an earlier one, so there is nothing to draw." }
@@ -48,23 +48,23 @@ pub fn body(spread: &Spread, explanation: &Explanation) -> Markup {
                 " The longest chain of links has " (counted(spread.generations(), "step")) "."
             }
             (drawing(spread, &leaders[..leaders.len().min(COLOURS.len())]))
-            (mattered(spread, &leaders))
+            (leaders_table(spread, &leaders))
         }
         div.pair {
-            (short_list("The first adopters", spread, &Vec::from_iter(0..adopters.min(MAX_LISTED_BESIDE))))
+            (short_list("The first adopters", spread, &Vec::from_iter(0..adopters.min(SHORT_LIST_LENGTH))))
             @if !busiest.is_empty() { (short_list("The adopters who posted most", spread, &busiest)) }
         }
     }
 }
 
-fn mattered(spread: &Spread, leaders: &[usize]) -> Markup {
+fn leaders_table(spread: &Spread, leaders: &[usize]) -> Markup {
     let listed = || leaders.iter().map(|&rank| &spread.adopters[rank]);
     let most = f64::from(spread.adopters[leaders[0]].exposed);
     let has_followers = listed().any(|adopter| adopter.followers.is_some());
     let has_geography = listed().any(|adopter| adopter.geography.is_some());
     html! {
         figure {
-            h3 { "The adopters who mattered" }
+            h3 { "The adopters who leaders_table" }
             table.bars.leaders {
                 thead { tr {
                     th { "Adopter" }
@@ -74,7 +74,7 @@ fn mattered(spread: &Spread, leaders: &[usize]) -> Markup {
                     th.graphic.wide {} th { "Exposed" } th { "Downstream" }
                 } }
                 @for (index, (&rank, adopter)) in leaders.iter().zip(listed()).enumerate() {
-                    @let colour = COLOURS.get(index).unwrap_or(&"grey");
+                    @let colour = colour_of(index);
                     tr {
                         th.name scope="row" {
                             span.badge.(colour).plain[index >= COLOURS.len()] { span { (index + 1) } }

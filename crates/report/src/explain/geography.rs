@@ -3,9 +3,9 @@
 use groundswell_explain::Spread;
 use maud::{Markup, html};
 
-use super::growth::TimeAxis;
-use super::words::{COLOURS, after_start, part_of};
-use crate::chart::{Chart, Scale, Series, bar};
+use super::time_axis::TimeAxis;
+use super::words::{after_start, part_of};
+use crate::chart::{COLOURS, Chart, Scale, Series, bar, colour_of};
 use crate::numbers::{count, percent, share};
 
 const MAX_LISTED: usize = 10;
@@ -19,7 +19,7 @@ pub fn finding(spread: &Spread) -> String {
         count(spread.geographies.len()),
         if spread.geographies.len() == 1 { "geography" } else { "geographies" },
         largest.name,
-        part_of(largest.adopters as usize, located(spread)),
+        part_of(largest.adopters as usize, adopters_with_geography(spread)),
         percent(largest.share_of_users),
     )
 }
@@ -31,7 +31,7 @@ pub fn body(spread: &Spread) -> Markup {
             @if spread.geographies.is_empty() {
                 " Geographies come from " code.option { "--users" } ", or from time zones and coordinates in the posts."
             } @else {
-                " The geography of " (part_of(located(spread), spread.adopters.len())) " of its adopters is known."
+                " The geography of " (part_of(adopters_with_geography(spread), spread.adopters.len())) " of its adopters is known."
             }
         }
         @if !spread.geographies.is_empty() {
@@ -40,14 +40,14 @@ pub fn body(spread: &Spread) -> Markup {
     }
 }
 
-fn located(spread: &Spread) -> usize {
+fn adopters_with_geography(spread: &Spread) -> usize {
     spread.geographies.iter().map(|geography| geography.adopters as usize).sum()
 }
 
 fn largest(spread: &Spread) -> Markup {
-    let (listed, located) =
-        (&spread.geographies[..spread.geographies.len().min(MAX_LISTED)], located(spread));
-    let shares = listed.iter().flat_map(|it| [share(it.adopters as usize, located), it.share_of_users]);
+    let listed = &spread.geographies[..spread.geographies.len().min(MAX_LISTED)];
+    let total = adopters_with_geography(spread);
+    let shares = listed.iter().flat_map(|it| [share(it.adopters as usize, total), it.share_of_users]);
     let most = shares.fold(0.0, f64::max);
     html! {
         figure {
@@ -58,8 +58,8 @@ fn largest(spread: &Spread) -> Markup {
                     tr {
                         th.name scope="row" { bdi { (geography.name) } }
                         (bar(
-                            COLOURS.get(index).unwrap_or(&"grey"),
-                            share(geography.adopters as usize, located) / most,
+                            colour_of(index),
+                            share(geography.adopters as usize, total) / most,
                             Some(geography.share_of_users / most),
                         ))
                         td { (count(geography.adopters)) }

@@ -4,6 +4,8 @@
 //! branches lie further out, on alternate sides, so lines that run forward in time do not cross.
 
 use std::collections::BTreeSet;
+use std::iter::successors;
+use std::ops::Range;
 
 use groundswell_explain::Spread;
 
@@ -14,7 +16,7 @@ const MAX_DRAWN: usize = 450;
 /// The adopters who exposed the most are drawn before any sample of the others.
 const LEADERS_DRAWN: usize = 15;
 /// Of a leader's chain of exposures, no more than this is drawn.
-const LONGEST_CHAIN: usize = 20;
+const MAX_CHAIN_DRAWN: usize = 20;
 
 /// An adopter in the drawing.
 pub struct Node {
@@ -33,7 +35,7 @@ pub fn linked(spread: &Spread) -> Vec<usize> {
 }
 
 /// The nodes, in order of adoption.
-pub fn lay_out(spread: &Spread) -> Vec<Node> {
+pub fn layout_nodes(spread: &Spread) -> Vec<Node> {
     let ranks = Vec::from_iter(sample(spread));
     let parent = |&rank: &usize| ranks.binary_search(&source(spread, rank)?).ok();
     let parents = Vec::from_iter(ranks.iter().map(parent));
@@ -55,50 +57,63 @@ fn sample(spread: &Spread) -> BTreeSet<usize> {
     let exposed = Vec::from_iter(linked.into_iter().filter(|&rank| source(spread, rank).is_some()));
     let with_sample = |size: usize| {
         let sampled = evenly(exposed.len(), size).map(|index| exposed[index]);
-        let chain =
-            |rank| std::iter::successors(Some(rank), |&rank| source(spread, rank)).take(LONGEST_CHAIN);
+        let chain = |rank| successors(Some(rank), |&rank| source(spread, rank)).take(MAX_CHAIN_DRAWN);
         BTreeSet::from_iter(leaders.iter().copied().chain(sampled).flat_map(chain))
     };
-    let mut sizes =
-        std::iter::successors(Some(MAX_DRAWN), |size| Some(size * 9 / 10).filter(|&size| size > 0));
+    let mut sizes = successors(Some(MAX_DRAWN), |size| Some(size * 9 / 10).filter(|&size| size > 0));
     let fitting = sizes.find_map(|size| Some(with_sample(size)).filter(|drawn| drawn.len() <= MAX_DRAWN));
     fitting.unwrap_or_else(|| with_sample(0))
 }
 
 /// The height of each node of a forest, in which parents come before their children.
 fn heights(parents: &[Option<usize>]) -> Vec<f64> {
-    let mut rows = vec![0; parents.len()];
-    for (node, parent) in parents.iter().enumerate().rev() {
-        rows[node] = rows[node].max(1);
-        parent.iter().for_each(|&parent| rows[parent] += rows[node]);
-    }
-    // Each node's band, and the part of it that its children have not taken yet.
-    let (mut bands, mut free, mut all_rows) = (Vec::new(), Vec::<std::ops::Range<usize>>::new(), 0);
-    for (node, parent) in parents.iter().enumerate() {
-        let start = match *parent {
-            None => all_rows,
-            Some(parent) => {
-                let (band, free): (&std::ops::Range<usize>, _) = (&bands[parent], &mut free[parent]);
-                if free.start - band.start <= band.end - free.end {
-                    free.start += rows[node];
-                    free.start - rows[node]
-                } else {
-                    free.end -= rows[node];
-                    free.end
-                }
-            }
-        };
-        all_rows = all_rows.max(start + rows[node]);
-        bands.push(start..start + rows[node]);
-        free.push(start..start + rows[node]);
-    }
-    // A parent lies level with its last child, which is the innermost.
+    let bands = bands(parents);
+    let all_rows = bands.iter().map(|band| band.end).max().unwrap_or(1) as f64;
+    // A leaf lies in the middle of its row, and a parent lies level with its last child, which is the innermost.
     let mut heights = vec![None; parents.len()];
-    for (node, parent) in parents.iter().enumerate().rev() {
-        let height = *heights[node].get_or_insert((bands[node].start as f64 + 0.5) / all_rows as f64);
-        parent.iter().for_each(|&parent| heights[parent] = heights[parent].or(Some(height)));
+    for (node, &parent) in parents.iter().enumerate().rev() {
+        let height = *heights[node].get_or_insert((bands[node].start as f64 + 0.5) / all_rows);
+        if let Some(parent) = parent {
+            heights[parent].get_or_insert(height);
+        }
     }
     heights.into_iter().flatten().collect()
+}
+
+/// The rows of each node's subtree, one for each leaf.
+fn bands(parents: &[Option<usize>]) -> Vec<Range<usize>> {
+    let mut leaves = vec![0; parents.len()];
+    for (node, &parent) in parents.iter().enumerate().rev() {
+        leaves[node] = leaves[node].max(1);
+        if let Some(parent) = parent {
+            leaves[parent] += leaves[node];
+        }
+    }
+    let mut bands: Vec<Range<usize>> = Vec::new();
+    // The part of each node's band that its children have not taken yet.
+    let mut free: Vec<Range<usize>> = Vec::new();
+    let mut all_rows = 0;
+    for (&parent, rows) in parents.iter().zip(leaves) {
+        let start = match parent {
+            None => all_rows,
+            Some(parent) => take_rows(&bands[parent], &mut free[parent], rows),
+        };
+        all_rows = all_rows.max(start + rows);
+        bands.push(start..start + rows);
+        free.push(start..start + rows);
+    }
+    bands
+}
+
+/// Takes rows from the side of a band that has given fewer so far, and returns the first of them.
+fn take_rows(band: &Range<usize>, free: &mut Range<usize>, rows: usize) -> usize {
+    if free.start - band.start <= band.end - free.end {
+        free.start += rows;
+        free.start - rows
+    } else {
+        free.end -= rows;
+        free.end
+    }
 }
 
 #[cfg(test)]

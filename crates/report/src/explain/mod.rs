@@ -1,4 +1,4 @@
-//! explain.html: for each hashtag an answer, and then a section for each thing that bears it out.
+//! explain.html: for each hashtag an answer, and then a section for each part of the evidence.
 
 mod answer;
 mod basis;
@@ -9,10 +9,13 @@ mod geography;
 mod growth;
 mod layout;
 mod text;
+mod time_axis;
 mod words;
 
 use groundswell_explain::{Explanation, Spread};
 use maud::{Markup, html};
+
+use crate::page::{card, page};
 
 pub use text::explain_text;
 
@@ -30,19 +33,18 @@ pub fn explain_html(explanation: &Explanation) -> String {
             (section("basis", "Basis", "What does this page rest on?", basis::body(explanation)))
         }
     };
-    crate::page::page("explanation", include_str!("style.css"), body)
+    page("explanation", include_str!("style.css"), body)
 }
 
 fn article(number: usize, spread: &Spread, explanation: &Explanation) -> Markup {
     let id = |part: &str| format!("{part}-{number}");
-    let card =
-        |part, topic, finding: Markup| crate::sections::card(&format!("#{}", id(part)), topic, finding);
+    let card = |part, topic, finding: Markup| card(&format!("#{}", id(part)), topic, finding);
     html! {
         article id=(id("hashtag")) {
             header {
                 (answer::answer(spread, explanation))
                 div.findings {
-                    (card("adopters", "Who mattered", html! { (exposure::finding(spread)) }))
+                    (card("adopters", "Who leaders_table", exposure::finding(spread)))
                     (card("conductance", "Conductance", html! { (conductance::finding(spread, explanation)) }))
                     (card("geography", "Geography", html! { (geography::finding(spread)) }))
                 }

@@ -7,9 +7,6 @@ use crate::numbers::{percent, share};
 
 pub const YEAR: Micros = 31_557_600 * SECOND;
 
-/// The colours of the first few adopters or geographies of a table.
-pub const COLOURS: [&str; 5] = ["red", "blue", "teal", "amber", "violet"];
-
 /// A percentage that is never rounded to all or to none.
 pub fn part_of(part: usize, whole: usize) -> String {
     match share(part, whole) {
@@ -28,7 +25,7 @@ pub fn length(length: Micros) -> String {
     }
 }
 
-/// Whether most of the exposures by some adopters rest on a follow alone, which allows a contact and does not show one.
+/// Whether most of the exposures by some adopters rest on a follow alone, which shows only that a contact was possible.
 pub fn rests_on_follows(spread: &Spread, is_source: impl Fn(usize) -> bool + Copy) -> bool {
     let exposures =
         spread.adopters.iter().filter_map(|it| it.exposure).filter(move |it| is_source(it.by as usize));

@@ -9,6 +9,7 @@ use groundswell_core::result_files::relative_path;
 use maud::{Markup, Render, html};
 
 use crate::chart::{Chart, IntervalRow, interval_rows, standalone};
+use crate::page::figure;
 use crate::table::Table;
 
 pub use csv::out_of_fold;
@@ -66,8 +67,4 @@ impl Exports {
         self.files.push((name, contents));
         link
     }
-}
-
-fn figure(title: &str, body: Markup, note: Markup) -> Markup {
-    html! { figure { h3 { (title) } (body) figcaption { (note) } } }
 }

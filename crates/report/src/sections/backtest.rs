@@ -7,7 +7,7 @@ use maud::{Markup, html};
 
 use super::Section;
 use crate::caveats;
-use crate::chart::{Chart, IntervalRow, Scale, Series};
+use crate::chart::{IntervalRow, Scale, calibration_chart};
 use crate::export::Exports;
 use crate::numbers::{
     COMPARISONS, by_sign, count, counted, date, duration, percent, range, score, signed, signed_range,
@@ -15,12 +15,18 @@ use crate::numbers::{
 use crate::table::Table;
 use crate::verdict::beats_luck;
 
-/// Each ranking's name, colour and skill.
-pub fn rankings(backtest: &Backtest) -> [(&'static str, &'static str, &Skill); 3] {
+/// One of the methods that a backtest compares.
+pub struct Ranking<'a> {
+    pub name: &'static str,
+    pub style: &'static str,
+    pub skill: &'a Skill,
+}
+
+pub fn rankings(backtest: &Backtest) -> [Ranking<'_>; 3] {
     [
-        ("Forecaster", "red", &backtest.forecaster),
-        ("Recent pace", "blue", &backtest.pace),
-        ("Paper’s forest", "teal", &backtest.paper),
+        Ranking { name: "Forecaster", style: "red", skill: &backtest.forecaster },
+        Ranking { name: "Recent pace", style: "blue", skill: &backtest.pace },
+        Ranking { name: "Paper’s forest", style: "teal", skill: &backtest.paper },
     ]
 }
 
@@ -46,11 +52,12 @@ pub fn finding(backtest: &Backtest) -> Markup {
 pub fn figure(backtest: &Backtest, exports: &mut Exports) -> Markup {
     let row = |name, style, value, interval| IntervalRow { name, style, auc: Estimate { value, interval } };
     let random = row("Random", "grey", backtest.chance, backtest.luck);
-    let others = rankings(backtest).map(|(name, style, skill)| row(name, style, skill.auc, skill.interval));
+    let others =
+        rankings(backtest).map(|Ranking { name, style, skill }| row(name, style, skill.auc, skill.interval));
     let rows = Vec::from_iter([random].into_iter().chain(others));
     let note = "Each model learned only from outcomes known at the time, so this is the test to trust. Bars are 95% \
-                intervals. Random’s is what luck gives a random ranking, which with few take-offs is mostly \
-                above their share.";
+                intervals. The bar of Random is the range of random rankings, which with few take-offs lies \
+                mostly above their share.";
     exports.intervals("backtest", ["Forward in time", "Ranking"], &rows, backtest.chance, note)
 }
 
@@ -72,17 +79,17 @@ pub fn section(backtest: &Backtest, exports: &mut Exports) -> Section {
 }
 
 fn skills(backtest: &Backtest, exports: &mut Exports) -> Markup {
-    let rows = rankings(backtest).map(|(name, _, skill)| (name, skill));
+    let rows = rankings(backtest);
     let table = Table::of("backtest", "Skill forward in time", rows)
-        .text("ranking", "Ranking", |row| row.0)
-        .score("auc", "AUC", |row| row.1.auc)
-        .interval("auc", range, |row| Some(row.1.interval))
+        .text("ranking", "Ranking", |row| row.name)
+        .score("auc", "AUC", |row| row.skill.auc)
+        .interval("auc", range, |row| Some(row.skill.interval))
         .score("chance", "Chance", |_| backtest.chance)
         .number("precision_at_top", &format!("Top {} right", backtest.top), percent, |row| {
-            row.1.precision_at_top
+            row.skill.precision_at_top
         })
         .number("warning_seconds", "Warning", duration, |row| {
-            row.1.lead.as_ref().map(|lead| lead.median_seconds)
+            row.skill.lead.as_ref().map(|lead| lead.median_seconds)
         });
     let note = format!(
         "Warning is the median time to post {}, for the hashtags in each step’s top {} that took off.",
@@ -95,19 +102,9 @@ fn skills(backtest: &Backtest, exports: &mut Exports) -> Markup {
 fn calibration(backtest: &Backtest, exports: &mut Exports) -> Markup {
     let points = || backtest.calibration.iter().map(|bin| (bin.forecast, bin.observed));
     let scale = Scale::percent(points().flat_map(|(forecast, observed)| [forecast, observed]).chain([0.0]));
-    let chart = Chart {
-        title: "Calibration",
-        x_title: "Probability forecast",
-        y_title: "Share that took off",
-        series: vec![
-            Series::new("Perfect", "grey dotted", [(0.0, 0.0), (1.0, 1.0)]),
-            Series::new("Forecaster", "red dots", points()),
-        ],
-        x: scale.clone(),
-        y: scale,
-    };
+    let chart = calibration_chart("Forecaster", points().collect(), scale);
     let note = html! {
-        "Each dot is a group of hashtags with like forecasts. Above the diagonal, they were too cautious. "
+        "Each dot is a group of hashtags with similar forecasts. Above the diagonal, they were too cautious. "
         (caveats::calibration(backtest).unwrap_or_default())
     };
     exports.chart("calibration", &chart, note)

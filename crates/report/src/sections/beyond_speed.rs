@@ -16,7 +16,7 @@ const USEFUL_GAIN: f64 = 0.05;
 pub fn finding(study: &Study, findings: &BeyondSpeed) -> Markup {
     let gain = findings.gain;
     html! {
-        @if let Some(why) = caveats::against_graph_gain(study, gain) {
+        @if let Some(why) = caveats::graph_gain_inconclusive(study, gain) {
             b { "The data cannot tell" } " whether conductance adds anything to speed: " (why) "."
         } @else {
             "On random folds, once a forest knows how fast the posts are coming, conductance "
@@ -42,7 +42,7 @@ pub fn section(study: &Study, findings: &BeyondSpeed, exports: &mut Exports) -> 
         .number("gain", "Gain", signed, |(_, gain)| gain.map(|gain| gain.value))
         .interval("gain", signed_range, |(_, gain)| gain.map(|gain| gain.interval));
     let note = html! {
-        "The dotted line is chance. Both forests have " (counted(findings.trees, "tree")) " and met the same folds and "
+        "The dotted line is chance. Both forests have " (counted(findings.trees, "tree")) " and were tested on the same folds and "
         "resamples, so judge by the paired interval, not by whether these two overlap."
         (exports.table_links(&table.finish()))
     };

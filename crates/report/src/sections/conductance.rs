@@ -1,37 +1,26 @@
 //! Conductance against post number.
 
-use groundswell_study::{ConductanceCurves, HashtagCurve, Quartiles, Study};
+use groundswell_study::{ConductanceCurves, HashtagCurve, Study};
 use maud::html;
 
 use super::Section;
 use crate::caveats;
-use crate::chart::{Chart, Scale, Series};
+use crate::chart::{Series, colour_of, conductance_chart};
 use crate::export::Exports;
 use crate::numbers::{count, counted, score};
 
-const COLOURS: [&str; 6] = ["red", "blue", "teal", "amber", "violet", "grey"];
-
 pub fn section(study: &Study, curves: &ConductanceCurves, exports: &mut Exports) -> Section {
-    let posts = || curves.posts.iter().map(|&post| f64::from(post));
-    let spread = |name: &str, style: &str, quartiles: &[Quartiles]| Series {
-        band: quartiles.iter().map(|quartiles| (quartiles.lower, quartiles.upper)).collect(),
-        ..Series::new(name, style, posts().zip(quartiles.iter().map(|quartiles| quartiles.median)))
+    let single = |(index, curve): (usize, &HashtagCurve)| {
+        let points =
+            curves.posts.iter().zip(&curve.conductance).map(|(&post, &value)| (post.into(), value.into()));
+        Series::new(&format!("{} ({})", curve.hashtag, count(curve.posts)), colour_of(index), points)
     };
-    let single = |(curve, colour): (&HashtagCurve, &str)| {
-        let name = format!("{} ({})", curve.hashtag, count(curve.posts));
-        Series::new(&name, colour, posts().zip(curve.conductance.iter().map(|&value| value.into())))
-    };
-    let chart = |title, series: Vec<Series>| Chart {
-        title,
-        x_title: "Post number",
-        y_title: "Conductance",
-        x: Scale::posts(&curves.posts),
-        y: Scale::linear(series.iter().flat_map(Series::heights)),
-        series,
-    };
-    let classes =
-        vec![spread("Viral", "red bold", &curves.viral), spread("Others", "blue bold", &curves.others)];
-    let largest = curves.largest.iter().zip(COLOURS).map(single).collect();
+    let chart = |title, series| conductance_chart(title, &curves.posts, series);
+    let classes = vec![
+        Series::of_quartiles("Viral", "red bold", &curves.posts, &curves.viral),
+        Series::of_quartiles("Others", "blue bold", &curves.posts, &curves.others),
+    ];
+    let largest = curves.largest.iter().enumerate().map(single).collect();
     let at_the_end = (curves.posts.last(), curves.viral.last(), curves.others.last());
     let body = html! {
         p {

@@ -10,6 +10,7 @@ use super::{Section, first_posts};
 use crate::chart::{Chart, Scale, Series, bar};
 use crate::export::Exports;
 use crate::numbers::{count, counted, date, duration, listed, percent};
+use crate::page::tiles;
 use crate::table::Table;
 
 const MAX_LISTED: usize = 10;
@@ -22,7 +23,7 @@ pub fn section(study: &Study, profile: &DataProfile, exports: &mut Exports) -> S
         None => ("Largest hashtags", &profile.largest),
     };
     let body = html! {
-        @if let Some(summary) = summary { (counts(study, summary, exports)) }
+        @if let Some(summary) = summary { (overview(study, summary, exports)) }
         div.pair {
             (time_to_threshold(study, profile, exports))
             @if let Some(chart) = summary.and_then(|summary| followers(&summary.graph.follower_bins, exports)) { (chart) }
@@ -35,53 +36,28 @@ pub fn section(study: &Study, profile: &DataProfile, exports: &mut Exports) -> S
     Section { id: "data", topic: "Data", title: "What is in the data?", body }
 }
 
-fn counts(study: &Study, summary: &Summary, exports: &mut Exports) -> Markup {
-    let Summary { settings, graph, posts, hashtags, geography, .. } = summary;
-    let origin = summary.graph_origin;
-    let graph_tiles = [
-        (graph.users, "users"),
-        (graph.edges, if origin == GraphOrigin::Follows { "follows" } else { "edges" }),
-    ];
-    let tiles = [
-        (posts.posts, "posts"),
-        (hashtags.seen, "hashtags"),
-        (study.rows as u64, "studied"),
-        (study.viral as u64, "viral"),
-    ];
-    let tiles = Vec::from_iter(graph_tiles.into_iter().filter(|_| origin != GraphOrigin::None).chain(tiles));
-    let table = Table::of("data", "The data", tiles.clone()).text("counted", "Counted", |tile| tile.1).count(
+fn overview(study: &Study, summary: &Summary, exports: &mut Exports) -> Markup {
+    let Summary { settings, graph, posts, geography, graph_origin, .. } = summary;
+    let totals = totals(study, summary);
+    let table = Table::of("data", "The data", &totals).text("counted", "Counted", |(_, noun)| *noun).count(
         "number",
         "Number",
-        |tile| tile.0 as usize,
+        |(number, _)| *number as usize,
     );
-    let hashtags_left_out = [
-        (hashtags.too_small, &*format!("with fewer than {}", counted(settings.predict_at, "post"))),
-        (hashtags.persistent.len() as u64, "already in use when the data begins"),
-        (hashtags.too_early, "that got there while the posts were building the graph"),
-        (hashtags.excluded, "on request"),
-    ]
-    .map(|(number, why)| (number, format!("{} {why}", count(number))));
-    let rows_dropped = [
-        (if origin == GraphOrigin::Follows { graph.repeats } else { 0 }, "repeated follow"),
-        (graph.self_follows, "self-follow"),
-        (posts.repeats, "repeated post"),
-        (graph.bad_rows + posts.bad_rows, "malformed row"),
-    ]
-    .map(|(number, noun)| (number, counted(number, noun)));
     html! {
-        dl.tiles { @for (number, noun) in tiles { div { dt { (noun) } dd { (count(number)) } } } }
+        (tiles(&Vec::from_iter(totals.iter().map(|&(number, noun)| (count(number), noun)))))
         p {
             "The posts run from " (date(posts.first_micros)) " to " (date(posts.last_micros))
             @if posts.reposts > 0 { ", and include " (counted(posts.reposts, "repost")) } ". "
             "They have " (counted(posts.authors, "author"))
             @match posts.authors_missing_from_graph {
-                _ if origin == GraphOrigin::None => ". ",
+                _ if *graph_origin == GraphOrigin::None => ". ",
                 0 => ", all in the graph. ",
                 missing => { ", of whom the graph lacks " (count(missing)) ". " }
             }
             @if graph.unmatched_unfollows > 0 { (counted(graph.unmatched_unfollows, "unfollow")) " matched no follow. " }
-            (those_that_occur("Hashtags left out", &hashtags_left_out))
-            (those_that_occur("Dropped on reading", &rows_dropped))
+            (hashtags_left_out(summary))
+            (rows_dropped(summary))
             @if !settings.geographies.is_empty() {
                 "Only users in " bdi { (listed(&settings.geographies)) } " count. "
             }
@@ -95,10 +71,48 @@ fn counts(study: &Study, summary: &Summary, exports: &mut Exports) -> Markup {
     }
 }
 
-fn those_that_occur(opening: &str, counts: &[(u64, String)]) -> String {
-    let occurring: Vec<&String> =
-        counts.iter().filter(|(number, _)| *number > 0).map(|(_, words)| words).collect();
-    if occurring.is_empty() { String::new() } else { format!("{opening}: {}. ", listed(&occurring)) }
+/// The sizes of the data, each with its noun.
+fn totals(study: &Study, summary: &Summary) -> Vec<(u64, &'static str)> {
+    let Summary { graph, posts, hashtags, .. } = summary;
+    let mut totals = match summary.graph_origin {
+        GraphOrigin::Follows => vec![(graph.users, "users"), (graph.edges, "follows")],
+        GraphOrigin::Posts { .. } => vec![(graph.users, "users"), (graph.edges, "edges")],
+        GraphOrigin::None => Vec::new(),
+    };
+    totals.extend([
+        (posts.posts, "posts"),
+        (hashtags.seen, "hashtags"),
+        (study.rows as u64, "studied"),
+        (study.viral as u64, "viral"),
+    ]);
+    totals
+}
+
+fn hashtags_left_out(Summary { settings, hashtags, .. }: &Summary) -> String {
+    let causes = [
+        (hashtags.too_small, &*format!("with fewer than {}", counted(settings.predict_at, "post"))),
+        (hashtags.persistent.len() as u64, "already in use when the data begins"),
+        (hashtags.too_early, "that got there while the posts were building the graph"),
+        (hashtags.excluded, "on request"),
+    ];
+    nonzero_counts("Hashtags left out", &causes, |number, why| format!("{} {why}", count(number)))
+}
+
+fn rows_dropped(Summary { graph, posts, graph_origin, .. }: &Summary) -> String {
+    let kinds = [
+        (if *graph_origin == GraphOrigin::Follows { graph.repeats } else { 0 }, "repeated follow"),
+        (graph.self_follows, "self-follow"),
+        (posts.repeats, "repeated post"),
+        (graph.bad_rows + posts.bad_rows, "malformed row"),
+    ];
+    nonzero_counts("Dropped on reading", &kinds, |number, noun| counted(number, noun))
+}
+
+/// A sentence that lists the counts above zero, or nothing if there are none.
+fn nonzero_counts(opening: &str, counts: &[(u64, &str)], phrase: fn(u64, &str) -> String) -> String {
+    let nonzero = counts.iter().filter(|(number, _)| *number > 0);
+    let phrases = Vec::from_iter(nonzero.map(|&(number, words)| phrase(number, words)));
+    if phrases.is_empty() { String::new() } else { format!("{opening}: {}. ", listed(&phrases)) }
 }
 
 fn time_to_threshold(study: &Study, profile: &DataProfile, exports: &mut Exports) -> Markup {
@@ -148,9 +162,11 @@ fn followers(bins: &[FollowerBin], exports: &mut Exports) -> Option<Markup> {
         y: Scale::log(points.iter().map(|point| point.1)),
         series: vec![Series::new("", "teal dots unjoined", points)],
     };
-    let not_shown = [(unfollowed, format!("{} with no followers", counted(unfollowed, "user")))];
-    let note = "Each dot is the mean over a range of follower counts. ".to_owned();
-    Some(exports.chart("followers", &chart, note + &those_that_occur("Not shown", &not_shown)))
+    let note = html! {
+        "Each dot is the mean over a range of follower counts. "
+        @if unfollowed > 0 { "Not shown: " (counted(unfollowed, "user")) " with no followers. " }
+    };
+    Some(exports.chart("followers", &chart, note))
 }
 
 fn top(

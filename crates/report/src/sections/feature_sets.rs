@@ -14,7 +14,7 @@ use crate::numbers::{
 };
 use crate::table::Table;
 
-/// It rests on the set of all of the paper's features, since the best of many sets would owe something to luck.
+/// The finding uses the set of all of the paper's features, since the best of many sets would be biased upwards.
 pub fn finding(study: &Study) -> Option<Markup> {
     let (chance, (_, all)) = (study.feature_sets.get(RANDOM)?, study.paper_set()?);
     let beats_luck = all.auc > chance.auc_interval.high && all.auc_interval.low > chance.auc;
@@ -23,7 +23,7 @@ pub fn finding(study: &Study) -> Option<Markup> {
         "), where guessing scores " (score(chance.auc)) @if !beats_luck { " and luck might do as well" } ". "
         @if let Some(gain) = all.gain_over_e {
             @let evolution = score(study.feature_sets[EVOLUTION].auc);
-            @if let Some(why) = caveats::against_graph_gain(study, gain) {
+            @if let Some(why) = caveats::graph_gain_inconclusive(study, gain) {
                 "Early growth alone scores " (evolution) ", but the data cannot tell what the rest adds: " (why) "."
             } @else {
                 "That is " (by_sign(gain.interval, COMPARISONS)) " early growth alone ("
@@ -55,7 +55,9 @@ pub fn figure(study: &Study, exports: &mut Exports) -> Option<Markup> {
 }
 
 pub fn section(study: &Study, exports: &mut Exports) -> Option<Section> {
-    study.feature_sets.get(RANDOM)?;
+    if study.feature_sets.is_empty() {
+        return None;
+    }
     let body = html! {
         p {
             "This is the paper’s protocol, and its figures are the ones to set beside the paper’s. They are no measure "
@@ -122,13 +124,15 @@ fn gains(study: &Study, exports: &mut Exports) -> Option<Markup> {
         Some(comparison) => Some((name.as_str(), comparison.set.as_str(), comparison.gain)),
         None => Some((name.as_str(), EVOLUTION, set.gain_over_e?)),
     }));
-    rows.first()?;
+    if rows.is_empty() {
+        return None;
+    }
     let table = Table::of("gains", "Paired gains in AUC", rows)
-        .text("features", "Features", |row| row.0)
-        .text("compared_with", "Over", |row| row.1)
-        .number("gain", "Gain", signed, |row| row.2.value)
-        .interval("gain", signed_range, |row| Some(row.2.interval));
-    Some(exports.table(&table.finish(), "Both sets met the same folds and the same resamples."))
+        .text("features", "Features", |(name, ..)| *name)
+        .text("compared_with", "Over", |(_, baseline, _)| *baseline)
+        .number("gain", "Gain", signed, |(.., gain)| gain.value)
+        .interval("gain", signed_range, |(.., gain)| Some(gain.interval));
+    Some(exports.table(&table.finish(), "Both sets were tested on the same folds and the same resamples."))
 }
 
 fn curves(study: &Study, exports: &mut Exports) -> Markup {

@@ -9,19 +9,21 @@ mod data;
 mod feature_sets;
 mod information;
 mod method;
-mod section;
+mod styles;
 mod thresholds;
+mod words;
 
 use groundswell_study::Study;
 
 use crate::export::Exports;
+use crate::page::{Section, card};
 
 pub use answer::answer;
-pub use backtest::rankings;
+pub use backtest::{Ranking, rankings};
 pub use method::section as method;
-pub use section::{Section, card};
 
-use section::{first_posts, group_style, reason, set_style};
+use styles::{group_style, set_style};
+use words::{first_posts, reason};
 
 /// The sections whose parts were run, in reading order.
 pub fn all(study: &Study, exports: &mut Exports) -> Vec<Section> {

@@ -47,11 +47,13 @@ pub fn section(sweep: &Thresholds, exports: &mut Exports) -> Section {
 }
 
 fn table(sweep: &Thresholds) -> Table {
-    let mut table =
-        Table::of("thresholds", "AUC by the posts seen", &sweep.auc)
-            .text("features", "Features", |row| row.0.as_str());
+    let mut table = Table::of("thresholds", "AUC by the posts seen", &sweep.auc).text(
+        "features",
+        "Features",
+        |(name, _)| name.as_str(),
+    );
     for (place, &posts) in sweep.thresholds.iter().enumerate() {
-        table = table.score(&format!("auc_{posts}"), &count(posts), |row| row.1[place]);
+        table = table.score(&format!("auc_{posts}"), &count(posts), |(_, auc)| auc[place]);
     }
     table.finish()
 }

@@ -3,6 +3,7 @@
 use groundswell_model::TrendTraining;
 
 use super::rankings::{NO_BACKTEST, default_alerts, graph_effect, rankings, take_offs};
+use crate::chart::standalone::Bar;
 use crate::numbers::{count, counted, percent, score};
 
 /// What a trend model learned from, and how it fared. Every line ends in a newline.
@@ -16,7 +17,7 @@ pub fn trend_text(training: &TrendTraining) -> String {
         count(take_offs(backtest))
     );
     text += "  Ranking              Skill\n";
-    for (name, _, skill) in rankings(&backtest.skill) {
+    for Bar { name, value: skill, .. } in rankings(&backtest.skill) {
         text += &format!("  {name:<19}{:>7}\n", score(skill));
     }
     text.extend(graph_effect(&backtest.skill).map(|effect| effect + "\n"));

@@ -28,3 +28,4 @@ mod serve;
 mod sharing;
 mod sources;
 mod study;
+mod synth;

@@ -1,4 +1,4 @@
-//! How a command ends badly: a message, and an exit status that says whose doing it was.
+//! A command's failure: a message, and an exit status that tells bad input from other causes.
 
 use std::fmt::Display;
 use std::process::ExitCode;
@@ -10,6 +10,8 @@ pub(crate) type Outcome<T = ()> = Result<T, Failure>;
 
 const OTHER: u8 = 1;
 const WRONG_CALL: u8 = 2;
+/// A shell adds a signal's number to this for a process that the signal ended.
+const SIGNALLED: u8 = 128;
 
 #[derive(Debug)]
 pub(crate) struct Failure {
@@ -27,9 +29,14 @@ impl Failure {
         Self { message: message.to_string(), status: OTHER }
     }
 
-    /// The end that a signal asked for, with the status that a shell would give it.
+    /// The command stopped because of a signal.
     pub(crate) fn signalled(signal: u8, message: impl Display) -> Self {
-        Self { message: message.to_string(), status: 128 + signal }
+        Self { message: message.to_string(), status: SIGNALLED + signal }
+    }
+
+    /// The same failure, as the result of a signal that told the command to stop.
+    pub(crate) fn caused_by(self, signal: u8) -> Self {
+        Self::signalled(signal, format!("interrupted: {}", self.message))
     }
 
     pub(crate) fn report(self) -> ExitCode {

@@ -1,9 +1,11 @@
 //! What `status --check` finds wrong with a cluster.
 
-use groundswell_proto::v1::GetStatusResponse;
+use std::collections::HashSet;
 
-/// A sentence for each problem.
-pub(crate) fn problems(status: &GetStatusResponse) -> Vec<String> {
+use groundswell_proto::v1::{GetStatusResponse, Job};
+
+/// A sentence for each problem. `jobs` are all of the coordinator's, newest first.
+pub(crate) fn problems(status: &GetStatusResponse, jobs: &[Job]) -> Vec<String> {
     let mut problems = Vec::new();
     if status.workers.is_empty() {
         problems.push("there are no workers".into());
@@ -17,9 +19,18 @@ pub(crate) fn problems(status: &GetStatusResponse) -> Vec<String> {
     for board in status.boards.iter().filter(|board| board.stale) {
         problems.push(format!("board {} is stale", board.name));
     }
-    let boards = status.jobs.iter().filter(|job| !job.board.is_empty() && !job.has_ended());
-    for job in boards.filter(|job| status.boards.iter().all(|board| board.name != job.board)) {
-        problems.push(format!("board {} is not serving", job.board));
+    // A board that is not serving is judged by its newest job. One that was cancelled is no problem.
+    let mut judged: HashSet<&str> = status.boards.iter().map(|board| board.name.as_str()).collect();
+    for job in jobs.iter().filter(|job| !job.board.is_empty() && judged.insert(&job.board)) {
+        let Job { board, id, .. } = job;
+        if let Some(failure) = &job.failure {
+            problems.push(format!(
+                "board {board} has failed ({}); serve it again, or run `groundswell delete {id}`",
+                failure.message
+            ));
+        } else if !job.has_ended() {
+            problems.push(format!("board {board} is not serving"));
+        }
     }
     problems
 }

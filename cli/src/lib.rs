@@ -9,13 +9,13 @@ mod client;
 mod failure;
 mod health;
 mod logs;
-mod made_up;
 mod progress;
 mod server;
 mod signals;
 mod tables;
 mod terminal;
 mod verbs;
+mod world_files;
 
 use std::process::ExitCode;
 

@@ -48,7 +48,7 @@ enum LogFormat {
 impl LogArgs {
     pub(crate) fn install(&self, is_server: bool) {
         let level = self.log_level.unwrap_or(if is_server { Level::INFO } else { Level::WARN });
-        // Libraries stay quiet at any level: at their most talkative they show the headers of requests.
+        // Libraries stay quiet at any level: their debug logs would show the headers of requests.
         let filter = Targets::new().with_target("groundswell", level).with_default(LevelFilter::ERROR);
         let lines = tracing_subscriber::fmt::layer().with_writer(std::io::stderr).with_target(false);
         let lines = match self.log_format {

@@ -9,7 +9,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 
 use crate::{note, tables};
 
-/// How often a step that goes on and on gets another line.
+/// How often a long step gets another line.
 const LINE_EVERY: Duration = Duration::from_secs(10);
 
 /// Runs work that blocks on a thread of its own, and shows its steps.
@@ -34,8 +34,9 @@ pub(crate) async fn with_progress<T: Send + 'static>(
 pub(crate) struct Display {
     bar: Option<ProgressBar>,
     began: Instant,
-    /// The last line's subject, and when it was written.
-    last: (String, Instant),
+    /// The step that was last shown, and when its last line was written.
+    step: String,
+    last_line_at: Instant,
 }
 
 impl Display {
@@ -44,7 +45,7 @@ impl Display {
             .is_terminal()
             .then(|| ProgressBar::no_length().with_finish(indicatif::ProgressFinish::AndClear));
         bar.iter().for_each(|bar| bar.enable_steady_tick(Duration::from_millis(100)));
-        Self { bar, began: Instant::now(), last: (String::new(), Instant::now()) }
+        Self { bar, began: Instant::now(), step: String::new(), last_line_at: Instant::now() }
     }
 
     pub(crate) fn show_job(&mut self, job: &Job) {
@@ -62,12 +63,12 @@ impl Display {
     }
 
     pub(crate) fn show(&mut self, progress: &JobProgress) {
-        let is_new = self.last.0 != progress.step;
+        let is_new = self.step != progress.step;
         let Some(bar) = &self.bar else {
-            if is_new || self.last.1.elapsed() >= LINE_EVERY {
+            if is_new || self.last_line_at.elapsed() >= LINE_EVERY {
                 let amount = if is_new { String::new() } else { format!(": {}", tables::amount(progress)) };
                 note(&format!("[{:6.1} s] {}{amount}", self.began.elapsed().as_secs_f64(), progress.step));
-                self.last = (progress.step.clone(), Instant::now());
+                (self.step, self.last_line_at) = (progress.step.clone(), Instant::now());
             }
             return;
         };
@@ -80,7 +81,7 @@ impl Display {
                 ProgressStyle::with_template(layout).expect("the layouts are valid").progress_chars("━╸─"),
             );
             bar.set_prefix(printable(&progress.step).into_owned());
-            self.last.0 = progress.step.clone();
+            self.step = progress.step.clone();
         }
         bar.set_length(progress.total.unwrap_or(0));
         bar.set_position(progress.done);

@@ -151,7 +151,7 @@ fn table<const COLUMNS: usize>(
     when_empty: &str,
 ) -> String {
     let mut table = Table::new();
-    // A message may quote a client's file, which must not get to move an operator's cursor.
+    // A message may quote a client's file, whose control characters must not reach an operator's terminal.
     table
         .load_preset(presets::NOTHING)
         .set_header(heading)

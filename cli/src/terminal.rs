@@ -1,5 +1,5 @@
-//! Results go to standard output, and all else to standard error. Any of it may quote a user's file, so none of it
-//! gets to command the terminal.
+//! Results go to standard output, and all else to standard error. Any of it may quote a user's file, so control
+//! characters are removed from it.
 
 use std::io::{self, Write};
 

@@ -29,6 +29,7 @@ mod watch_list;
 
 use std::sync::Arc;
 
+use futures::future::BoxFuture;
 use groundswell_core::Result;
 use groundswell_rpc::{Actor, Server};
 use tokio_util::sync::CancellationToken;
@@ -89,12 +90,18 @@ impl Coordinator {
     }
 
     /// Serves the page and the boards over HTTP, until the future is dropped.
-    pub fn serve_http(&self, server: HttpServer) -> Result<impl Future<Output = ()> + use<>> {
-        http::serve(self.0.clone(), server)
+    pub fn serve_http(&self, server: HttpServer) -> Result<BoxFuture<'static, ()>> {
+        Ok(Box::pin(http::serve(self.0.clone(), server)?))
     }
 
     /// Serves the public API. Once told to drain, it returns when the running jobs have ended.
-    pub async fn serve(self, server: Server) -> Result<()> {
+    ///
+    /// The future is boxed so that the server is compiled with this crate, and not with its caller.
+    pub fn serve(self, server: Server) -> BoxFuture<'static, Result<()>> {
+        Box::pin(self.serve_until_drained(server))
+    }
+
+    async fn serve_until_drained(self, server: Server) -> Result<()> {
         let core = self.0;
         let draining = server.draining.clone();
         let drained = async {

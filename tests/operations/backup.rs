@@ -1,10 +1,14 @@
 //! A backup restores all that a coordinator had, and nothing but a whole backup restores.
 
 use std::fs;
+use std::io::{self, Read};
+use std::net::{TcpListener, TcpStream};
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
+use std::process::Stdio;
+use std::thread;
 
-use crate::common::{Board, BoardClient, Cluster, GRAPH, POSTS, Sandbox, golden, split_rows, until};
+use crate::common::{Board, BoardClient, Cluster, GRAPH, POSTS, Process, Sandbox, golden, split_rows, until};
 
 /// Takes a backup, and returns its path.
 fn back_up(cluster: &Cluster, flags: &str) -> String {
@@ -136,4 +140,35 @@ fn a_backup_of_version_1_restores_and_a_later_version_is_refused() {
     let later = groundswell_core::envelope::Format { name: "", magic: *b"GSWBAKUP", version: 99 };
     later.write(fs::File::create(sandbox.path("later.gsb")).unwrap(), &[&[0; 8]]).unwrap();
     sandbox.refused("restore later.gsb --check", &["this backup has format version 99"]);
+}
+
+/// An address that leads to a server, and stalls after this many bytes of its replies.
+fn stalling_link(server: &str, reply_bytes: u64) -> String {
+    let (listener, mut server) =
+        (TcpListener::bind("127.0.0.1:0").unwrap(), TcpStream::connect(server).unwrap());
+    let address = listener.local_addr().unwrap().to_string();
+    thread::spawn(move || {
+        let mut client = listener.accept()?.0;
+        let (mut replies, mut to_client) = (server.try_clone()?.take(reply_bytes), client.try_clone()?);
+        thread::spawn(move || io::copy(&mut replies, &mut to_client));
+        io::copy(&mut client, &mut server)
+    });
+    address
+}
+
+#[test]
+fn an_interrupted_backup_has_the_status_of_its_signal_and_leaves_no_file() {
+    let sandbox = Sandbox::new();
+    sandbox.ok("synth --users 8000 --only follows --out .");
+    let cluster = Cluster::start(&sandbox, 1, "");
+    cluster.ok("graph load world --follows follows.csv");
+    for (signal, status) in [("INT", 130), ("TERM", 143)] {
+        let link = stalling_link(&cluster.coordinator.address, 50_000);
+        let mut command = sandbox.command(&format!("backup --out backups --coordinator {link}"));
+        let backup = Process::spawn(command.stdout(Stdio::piped()).stderr(Stdio::piped()));
+        until("the download to begin", || !sandbox.list("backups").is_empty());
+        backup.signal(signal);
+        backup.output().assert_failed(status, &["interrupted"]);
+        assert_eq!(sandbox.list("backups"), [""; 0]);
+    }
 }

@@ -27,6 +27,26 @@ fn the_check_fails_for_a_worker_that_is_down_short_copies_and_a_stale_board() {
 }
 
 #[test]
+fn the_check_fails_for_a_failed_board_until_it_is_served_again() {
+    let sandbox = Sandbox::with_world();
+    let cluster = Cluster::start(&sandbox, 1, "");
+    let serve = "serve --source push --name broken";
+    let failed = cluster.detach(&format!("{serve} --model users.csv"));
+    until("the board to fail", || cluster.job(&failed)["failure"].is_object());
+    // These push the board's job off the list that `status` prints.
+    for _ in 0..20 {
+        cluster.ok("inspect users.csv");
+    }
+    cluster.run("status --check").assert_failed(1, &["board broken has failed", &format!("delete {failed}")]);
+
+    let replacement = cluster.detach(serve);
+    until("health", || cluster.run("status --check").status == Some(0));
+    cluster.ok(&format!("cancel {replacement}"));
+    until("the board to stop", || cluster.job(&replacement)["end_time"].is_string());
+    cluster.ok("status --check");
+}
+
+#[test]
 fn jobs_show_their_graph_and_duration_and_a_watch_is_listed_while_it_lasts() {
     let sandbox = Sandbox::with_world();
     let cluster = Cluster::start(&sandbox, 1, "");

@@ -13,6 +13,7 @@ mod votes;
 
 use std::error::Error;
 
+use futures::future::BoxFuture;
 use groundswell_proto::worker::LARGEST_REQUEST;
 use groundswell_proto::worker::worker_service_server::{SERVICE_NAME, WorkerServiceServer};
 use groundswell_rpc::{Actor, Server};
@@ -36,10 +37,12 @@ impl Worker {
     }
 
     /// Serves until told to drain, and then until the calls under way have ended.
-    pub async fn serve(self, server: Server) -> Result<(), Box<dyn Error + Send + Sync>> {
+    ///
+    /// The future is boxed so that the server is compiled with this crate, and not with its caller.
+    pub fn serve(self, server: Server) -> BoxFuture<'static, Result<(), Box<dyn Error + Send + Sync>>> {
         let service = WorkerServiceServer::new(self.0).max_decoding_message_size(LARGEST_REQUEST);
         let routes = Routes::new(InterceptedService::new(service, server.gate.clone()));
         let stop = server.draining.clone().cancelled_owned();
-        server.serve(routes, &[SERVICE_NAME], None, stop).await
+        Box::pin(server.serve(routes, &[SERVICE_NAME], None, stop))
     }
 }

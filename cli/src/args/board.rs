@@ -1,4 +1,4 @@
-//! What a board takes.
+//! The arguments of a board.
 
 use std::path::PathBuf;
 use std::time::Duration;
@@ -24,13 +24,13 @@ pub(crate) struct BoardArgs {
         help_heading = "Input"
     )]
     source_token: Option<String>,
-    /// A file that holds it
+    /// A file that holds the source's token
     #[arg(long, env = "GROUNDSWELL_SOURCE_TOKEN_FILE", value_name = "FILE", help_heading = "Input")]
     source_token_file: Option<PathBuf>,
     /// Earlier posts, in any order, to count at the board's first start. They raise no alerts
     #[arg(long, value_name = "FILE", num_args = 1.., help_heading = "Input")]
     history: Vec<String>,
-    /// A trend model to start with, whose n, M and horizon hold [default: learn from the posts]
+    /// A trend model to start with, which sets n, M and the horizon [default: learn from the posts]
     #[arg(long, value_name = "FILE", help_heading = "Input")]
     model: Option<String>,
     /// Never replace that model by a retrained one
@@ -41,10 +41,10 @@ pub(crate) struct BoardArgs {
     ignore_follows: bool,
     #[command(flatten)]
     trend: TrendArgs,
-    /// Hold posts back for this much of their own time, to put them in order [default: 0; 30s for Mastodon]
+    /// Wait this long, by the posts' own times, for posts that arrive out of order [default: 0; 30s for Mastodon]
     #[arg(long, value_name = "TIME", value_parser = values::duration, help_heading = "Counting")]
     lateness: Option<Duration>,
-    /// A hashtag idle for this long starts again from nothing [default: 140 horizons and 140d at least]
+    /// A hashtag idle for this long starts again from nothing [default: 140 horizons and at least 140d]
     #[arg(long, value_name = "TIME", value_parser = values::duration, help_heading = "Counting")]
     expire_after: Option<Duration>,
     /// The memory to stay within, by forgetting the quietest hashtags [default: 2GiB; on a cluster, a job's share]
@@ -66,7 +66,7 @@ pub(crate) struct BoardArgs {
     )]
     #[arg(help_heading = "Output")]
     webhook: Vec<String>,
-    /// The secret that signs those [default: one is made, in the board's folder]
+    /// The secret that signs webhook requests [default: one is generated, in the board's folder]
     #[arg(
         long,
         env = "GROUNDSWELL_WEBHOOK_SECRET",
@@ -75,7 +75,7 @@ pub(crate) struct BoardArgs {
         help_heading = "Output"
     )]
     webhook_secret: Option<String>,
-    /// A file that holds it
+    /// A file that holds the webhooks' secret
     #[arg(long, env = "GROUNDSWELL_WEBHOOK_SECRET_FILE", value_name = "FILE", help_heading = "Output")]
     webhook_secret_file: Option<PathBuf>,
 }

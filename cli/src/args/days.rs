@@ -18,7 +18,7 @@ pub(crate) fn arguments() -> impl Iterator<Item = OsString> {
     })
 }
 
-/// Nothing for a Job that was started by hand, under a name of its own.
+/// When a CronJob's Job was due. A Job that was started by hand has no such time in its name.
 fn due_time(job_name: &str) -> Option<Timestamp> {
     let (_, minutes) = job_name.rsplit_once('-')?;
     // From the year 2017 on. A date such as 20270102, read as minutes, lies before that.

@@ -1,4 +1,4 @@
-//! What to extract.
+//! The arguments of an extraction.
 
 use std::time::Duration;
 

@@ -1,4 +1,4 @@
-//! The graph, and how to read files.
+//! The arguments that name a graph, and those that say how to read files.
 
 use clap::Args;
 use groundswell_input::{DateOrder, EdgeOrder, Format, IdCase, TimeUnit};
@@ -34,13 +34,18 @@ impl GraphArgs {
         let source = match &self.graph {
             Some(name) => Source::Name(name.clone()),
             None if self.follows.is_empty() => return Ok(None),
-            None => Source::Files(GraphFiles {
-                follows: client.inputs(&self.follows).await?,
-                users: client.inputs(&self.users).await?,
-            }),
+            None => Source::Files(graph_files(client, &self.follows, &self.users).await?),
         };
         Ok(Some(GraphChoice { source: Some(source) }))
     }
+}
+
+pub(crate) async fn graph_files(
+    client: &Client,
+    follows: &[String],
+    users: &[String],
+) -> Outcome<GraphFiles> {
+    Ok(GraphFiles { follows: client.inputs(follows).await?, users: client.inputs(users).await? })
 }
 
 #[derive(Args)]

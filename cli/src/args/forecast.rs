@@ -1,4 +1,4 @@
-//! What `predict`, `watch` and `train --posts` take.
+//! The arguments of `predict`, `watch` and `train --posts`.
 
 use std::path::PathBuf;
 use std::time::Duration;
@@ -19,10 +19,10 @@ pub(crate) struct TrendArgs {
     #[arg(long, value_name = "TIME", value_parser = values::duration, help_heading = "Method")]
     horizon: Option<Duration>,
     /// n: a hashtag with this many authors in the last horizon is forecast [default: chosen from the posts]
-    #[arg(long, value_name = "POSTS", help_heading = "Method")]
+    #[arg(long, value_name = "AUTHORS", help_heading = "Method")]
     predict_at: Option<u32>,
-    /// M: taking off is this many authors in the next horizon, and thrice the usual [default: chosen from the posts]
-    #[arg(long, value_name = "POSTS", help_heading = "Method")]
+    /// M: taking off is this many authors in the next horizon, and three times its usual number [default: chosen from the posts]
+    #[arg(long, value_name = "AUTHORS", help_heading = "Method")]
     viral_at: Option<u64>,
     /// Leave out the hashtags in this file, one on each line
     #[arg(long, value_name = "FILE", help_heading = "Method")]
@@ -36,7 +36,7 @@ pub(crate) struct TrendArgs {
 
 #[derive(Args)]
 pub(crate) struct ForecastArgs {
-    /// The model.gsm that `train` or `run` wrote, whose n, M and horizon hold [default: learn from the posts]
+    /// The model.gsm that `train` or `run` wrote, which sets n, M and the horizon [default: learn from the posts]
     #[arg(long, value_name = "FILE", help_heading = "Input")]
     model: Option<String>,
     #[command(flatten)]
@@ -44,8 +44,8 @@ pub(crate) struct ForecastArgs {
     /// A folder that keeps the counts, so that each run carries on from the last
     #[arg(long, value_name = "DIR", help_heading = "Counting")]
     state: Option<PathBuf>,
-    /// A hashtag idle for this long starts again from nothing [default: 140 horizons and 140d at least; ten and 30d
-    /// with a forecaster or the paper's forest]
+    /// A hashtag idle for this long starts again from nothing [default: 140 horizons and at least 140d; 10 horizons
+    /// and at least 30d with a forecaster or the paper's forest]
     #[arg(long, value_name = "TIME", value_parser = values::duration, help_heading = "Counting")]
     expire_after: Option<Duration>,
 }

@@ -1,9 +1,9 @@
-//! What to learn from, and how.
+//! The arguments of `evaluate` and `train`: the features to learn from, and how.
 
 use std::path::Path;
 
 use clap::Args;
-use groundswell_dataset::FILES;
+use groundswell_dataset::{FEATURES_FILE, FILES};
 use groundswell_proto::v1::{Features, LearnOptions, StudyOptions};
 
 use crate::client::Client;
@@ -23,19 +23,19 @@ impl FeaturesArg {
             return Ok(Some(Features { job_id: job_id.into(), files: Vec::new() }));
         }
         let given = Path::new(&features);
-        let table = if given.is_dir() { given.join(FILES[0]) } else { given.to_owned() };
+        let table = if given.is_dir() { given.join(FEATURES_FILE) } else { given.to_owned() };
         if given.is_dir() && !table.exists() {
             return Err(Failure::wrong_call(format!(
-                "there is no {} in {}; give the folder that `extract` wrote",
-                FILES[0], features
+                "there is no {FEATURES_FILE} in {features}; give the folder that `extract` wrote"
             )));
         }
-        let beside = FILES[1..]
+        let side_files = FILES
             .iter()
+            .filter(|&&name| name != FEATURES_FILE)
             .map(|name| table.with_file_name(name))
             .filter(|file| table.is_file() && file.is_file());
         let files: Vec<_> =
-            [table.clone()].into_iter().chain(beside).map(|file| file.display().to_string()).collect();
+            [table.clone()].into_iter().chain(side_files).map(|file| file.display().to_string()).collect();
         Ok(Some(Features { files: client.feature_inputs(&files).await?, job_id: String::new() }))
     }
 }
@@ -69,7 +69,7 @@ pub(crate) struct StudyArgs {
     #[arg(long, value_name = "COUNT")]
     folds: Option<u32>,
 
-    /// Run every cross-validation this many times, on new folds [default: 1; with few hashtags, 2 quick ones more]
+    /// Run every cross-validation this many times, on new folds [default: 1; with few hashtags, 2 more on smaller forests]
     #[arg(long, value_name = "COUNT")]
     repeats: Option<u32>,
 

@@ -1,15 +1,15 @@
 //! Where a command runs: on a cluster, or in this process.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::Args;
 use clap::builder::BoolishValueParser;
-use groundswell_core::IoContext;
+
 use groundswell_rpc::{Connection, Dial, Tls, Token, is_loopback};
 use tonic::transport::Uri;
 
-use super::values;
+use super::{read_file, token, values};
 use crate::{Failure, Outcome};
 
 /// Where a coordinator listens, and is looked for, by default.
@@ -22,7 +22,7 @@ pub(crate) struct ClusterArgs {
     #[arg(long, env = "GROUNDSWELL_COORDINATOR", value_name = "ADDR")]
     pub(crate) coordinator: Option<String>,
 
-    /// The token to show it
+    /// The token to send to the coordinator
     #[arg(long, env = "GROUNDSWELL_TOKEN", hide_env_values = true)]
     token: Option<String>,
 
@@ -30,7 +30,7 @@ pub(crate) struct ClusterArgs {
     #[arg(long, env = "GROUNDSWELL_TOKEN_FILE", value_name = "FILE")]
     token_file: Option<PathBuf>,
 
-    /// The authority that signed its certificate, in PEM [default: those that the system trusts]
+    /// The authority that signed the coordinator's certificate, in PEM [default: those that the system trusts]
     #[arg(long, env = "GROUNDSWELL_TLS_CA", value_name = "FILE")]
     tls_ca: Option<PathBuf>,
 
@@ -38,11 +38,11 @@ pub(crate) struct ClusterArgs {
     #[arg(long, env = "GROUNDSWELL_TLS_NAME", value_name = "NAME")]
     tls_name: Option<String>,
 
-    /// Do without TLS, even to another machine
+    /// Do not use TLS, even to another machine
     #[arg(long, env = "GROUNDSWELL_INSECURE", value_parser = BoolishValueParser::new())]
     pub(crate) insecure: bool,
 
-    /// How long to keep trying when a coordinator that has answered goes away
+    /// How long to keep retrying after the connection to the coordinator is lost
     #[arg(long, env = "GROUNDSWELL_RECONNECT_FOR", value_name = "TIME", default_value = "5m", value_parser = values::duration)]
     pub(crate) reconnect_for: Duration,
 }
@@ -83,7 +83,7 @@ pub(crate) struct SubmitArgs {
 }
 
 impl ClusterArgs {
-    /// The coordinator's address as it was given, or else the one that a local coordinator has by default.
+    /// The coordinator's address as it was given, or else the default one of a local coordinator.
     pub(crate) fn address(&self) -> &str {
         self.coordinator.as_deref().unwrap_or(COORDINATOR_ADDRESS)
     }
@@ -118,21 +118,4 @@ impl ClusterArgs {
             Failure::wrong_call(format!("cannot set up a connection to {authority}: {error:?}"))
         })
     }
-}
-
-/// A token given as a value, or else in a file.
-pub(crate) fn token(value: &Option<String>, file: &Option<PathBuf>) -> Outcome<Option<Token>> {
-    secret(value, file)?.map(|text| text.parse().map_err(Failure::wrong_call)).transpose()
-}
-
-/// A secret given as a value, or else in a file.
-pub(crate) fn secret(value: &Option<String>, file: &Option<PathBuf>) -> Outcome<Option<String>> {
-    match (value, file) {
-        (None, Some(file)) => Ok(Some(std::fs::read_to_string(file).reading(file)?)),
-        _ => Ok(value.clone()),
-    }
-}
-
-pub(crate) fn read_file(path: &Path) -> Outcome<Vec<u8>> {
-    Ok(std::fs::read(path).reading(path)?)
 }

@@ -13,8 +13,9 @@ pub(crate) fn duration(text: &str) -> Result<Duration, String> {
     let length = match text.parse() {
         Ok(seconds) => Duration::try_from_secs_f64(seconds).ok(),
         Err(_) => {
-            (text.parse().and_then(|span: Span| span.to_duration(SpanRelativeTo::days_are_24_hours())).ok())
-                .and_then(|length| Duration::try_from(length).ok())
+            let length =
+                text.parse().and_then(|span: Span| span.to_duration(SpanRelativeTo::days_are_24_hours()));
+            length.ok().and_then(|length| Duration::try_from(length).ok())
         }
     };
     length.ok_or("give seconds, or a number with a unit up to weeks, as in 90s, 12h or 30d".into())
@@ -32,7 +33,7 @@ pub(crate) fn size(text: &str) -> Result<u64, String> {
         .map_err(|_| "give bytes, or a size such as 512MiB or 2GB".into())
 }
 
-/// A memory budget, which below a few pages would only mean reading the same spill again and again.
+/// A memory budget. With less than 1 MiB, a job would do little but reread what it spilled to disk.
 pub(crate) fn memory(text: &str) -> Result<usize, String> {
     Some(size(text)? as usize).filter(|&bytes| bytes >= 1 << 20).ok_or("give 1MiB or more".into())
 }

@@ -45,14 +45,14 @@ impl Client {
     }
 }
 
-/// The bytes of a backup, for a thread that blocks. They end without an error only when all have come.
+/// A blocking reader of a backup. It reports the end of the data only when every byte has arrived.
 struct Download {
     pieces: Streaming<CreateBackupResponse>,
     runtime: Handle,
     stop: CancellationToken,
     piece: Bytes,
     left: u64,
-    /// What the coordinator or the connection did wrong, as against the place where the backup goes.
+    /// A failure of the coordinator or the connection, which is retried, unlike a failure to store the backup.
     failure: Option<Status>,
 }
 

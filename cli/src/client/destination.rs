@@ -8,14 +8,13 @@ use std::path::{Path, PathBuf};
 
 use groundswell_bucket::Address;
 use groundswell_core::result_files::{HEAD_BYTES, Occupant, is_result, listed, relative_path};
-use groundswell_core::{IoContext, Result};
+use groundswell_core::{IoContext, Result, first_few};
 use tempfile::TempDir;
 
 use crate::{Failure, Outcome};
 
 const MADE_FROM_FEATURES: [&str; 3] = ["metrics.json", "report.html", "model.gsm"];
 const EXPORT_FOLDERS: [&str; 2] = ["figures", "tables"];
-const MAX_STALE_NAMED: usize = 5;
 
 /// A folder for results, which need not exist yet.
 pub(crate) struct Destination(PathBuf);
@@ -70,8 +69,9 @@ impl Destination {
         TempDir::with_prefix_in(".groundswell-", existing).map_err(cannot)
     }
 
-    /// Moves files in from the staging folder, and says so in a line. The caller has checked their places.
-    pub(crate) fn take(&self, staging: &TempDir, names: &[String]) -> Outcome<String> {
+    /// Moves files in from the staging folder, and returns a line that names them. The caller must have checked
+    /// that they may replace what is there.
+    pub(crate) fn move_in(&self, staging: &TempDir, names: &[String]) -> Outcome<String> {
         for name in names {
             let path = self.0.join(relative_path(name));
             let folder = path.parent().unwrap_or(&self.0);
@@ -104,12 +104,10 @@ impl Destination {
         let others =
             made_from_features.iter().map(ToString::to_string).filter(|name| self.0.join(name).exists());
         let stale = Vec::from_iter(others.chain(exports).filter(|path| !is_written(path)));
-        let stale = match stale.len() {
-            0 => return String::new(),
-            1..=MAX_STALE_NAMED => stale.join(", "),
-            all => format!("{} and {} more", stale[..MAX_STALE_NAMED].join(", "), all - MAX_STALE_NAMED),
-        };
-        format!("Left from an earlier job, and not {relation}: {stale}\n")
+        if stale.is_empty() {
+            return String::new();
+        }
+        format!("Left from an earlier job, and not {relation}: {}\n", first_few(&stale))
     }
 }
 

@@ -1,4 +1,4 @@
-//! A job from a command's side: submit it, follow it, and fetch its results.
+//! Submits a job, shows its progress, and fetches its results.
 
 use std::time::Instant;
 
@@ -24,8 +24,21 @@ pub(crate) async fn submit(
         out.filter(|_| !args.detach && publish_to.is_empty()).map(Destination::check).transpose()?;
     with_target(&args.target, async |client| {
         let kind = kind(client).await?;
-        if let Some(destination) = &destination {
-            destination.check_results(&planned_results(&kind), &client.local_inputs.borrow())?;
+        client.run_job(kind, args, publish_to, destination.as_ref()).await
+    })
+    .await
+}
+
+impl Client {
+    async fn run_job(
+        &self,
+        kind: Kind,
+        args: &SubmitArgs,
+        publish_to: &str,
+        destination: Option<&Destination>,
+    ) -> Outcome {
+        if let Some(destination) = destination {
+            destination.check_results(&planned_results(&kind), &self.local_inputs.borrow())?;
         }
         // Every submission has a request id, so that one whose answer is lost can be sent again.
         let request_id =
@@ -35,25 +48,21 @@ pub(crate) async fn submit(
             publish_to: publish_to.into(),
             spec: Some(JobSpec { kind: Some(kind) }),
         };
-        let submitted = client.call(async || client.jobs().submit_job(request.clone()).await).await?;
-        let SubmitJobResponse { job, has_other_state } = submitted.into_inner();
+        let SubmitJobResponse { job, has_other_state } = self.submit_job(request).await?;
         let id = job.unwrap_or_default().id;
-        client.has_newer_state.set(has_other_state);
+        self.has_newer_state.set(has_other_state);
         if args.detach {
             print(&format!("{id}\n"));
             return Ok(());
         }
-        if client.address.is_some() {
+        if self.address.is_some() {
             note(&format!("submitted job {id}"));
         }
-        client.own_job.replace(Some(id.clone()));
-        client.collect(&id, destination.as_ref()).await
-    })
-    .await
-}
+        self.own_job.replace(Some(id.clone()));
+        self.collect(&id, destination).await
+    }
 
-impl Client {
-    /// Waits for a job, fetches its files, prints its output, and ends as it did.
+    /// Waits for a job, fetches its files, prints its output, and fails if the job did.
     pub(crate) async fn collect(&self, id: &str, destination: Option<&Destination>) -> Outcome {
         let job = self.wait_for(id).await?;
         self.own_job.take();

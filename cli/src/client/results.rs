@@ -15,7 +15,7 @@ use super::{Client, Destination};
 use crate::{Failure, Outcome, note};
 
 impl Client {
-    /// A job whose results went to a bucket still owes `--state` its checkpoint.
+    /// Fetches the checkpoint for `--state` of a job whose results went to a bucket.
     pub(super) async fn fetch_state_alone(&self, job: &Job) -> Outcome {
         if self.state.get().is_none() || job.state() != JobState::Succeeded {
             return Ok(());
@@ -34,29 +34,30 @@ impl Client {
         let results = Vec::from_iter(job.files.iter().filter(is_for_out).cloned());
         destination.check_results(&results, &self.local_inputs.borrow())?;
         let staging = destination.staging()?;
-        self.call(async || {
-            let mut pieces =
-                self.jobs().fetch_results(FetchResultsRequest { id: job.id.clone() }).await?.into_inner();
-            let create = |name| File::create(staging.path().join(name)).at(destination.path());
-            let mut files: Vec<File> =
-                job.files.iter().map(create).collect::<Result<_, _>>().map_err(status_of)?;
-            while let Some(piece) = pieces.message().await? {
-                let index = job.files.iter().position(|name| *name == piece.file);
-                let file = &mut files[index.ok_or_else(|| {
-                    Status::internal("the coordinator sent a file that the job does not list")
-                })?];
-                file.write_all(&piece.data).at(destination.path()).map_err(status_of)?;
-            }
-            Ok(())
-        })
-        .await?;
-        let written = destination.take(&staging, &results)?;
-        self.take_state(job, staging.path()).await?;
+        self.call(async || self.download(job, staging.path(), destination.path()).await).await?;
+        let written = destination.move_in(&staging, &results)?;
+        self.store_state(job, staging.path()).await?;
         Ok(written)
     }
 
+    /// Downloads all of a job's files into `staging`. An error names `out`, the folder that the user knows.
+    async fn download(&self, job: &Job, staging: &Path, out: &Path) -> Result<(), Status> {
+        let mut pieces =
+            self.jobs().fetch_results(FetchResultsRequest { id: job.id.clone() }).await?.into_inner();
+        let create = |name| File::create(staging.join(name)).at(out);
+        let mut files: Vec<File> =
+            job.files.iter().map(create).collect::<Result<_, _>>().map_err(status_of)?;
+        while let Some(piece) = pieces.message().await? {
+            let Some(index) = job.files.iter().position(|name| *name == piece.file) else {
+                return Err(Status::internal("the coordinator sent a file that the job does not list"));
+            };
+            files[index].write_all(&piece.data).at(out).map_err(status_of)?;
+        }
+        Ok(())
+    }
+
     /// Stores the state that was fetched into a folder, after which the coordinator need not keep it.
-    async fn take_state(&self, job: &Job, fetched: &Path) -> Outcome {
+    async fn store_state(&self, job: &Job, fetched: &Path) -> Outcome {
         let Some(state) = self.state.get() else { return Ok(()) };
         if self.has_newer_state.get() {
             note("this repeats an earlier run, so the state stays as it is");
@@ -68,7 +69,7 @@ impl Client {
                 job.id
             )));
         }
-        state.take(&fetched.join(STATE_FILE))?;
+        state.replace_with(&fetched.join(STATE_FILE))?;
         let discard = async || self.jobs().discard_state(DiscardStateRequest { id: job.id.clone() }).await;
         // The run has succeeded whatever comes of this, and the copy expires with its job.
         self.call(discard).await.ok();

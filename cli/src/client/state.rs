@@ -59,7 +59,7 @@ impl StateFolder {
     }
 
     /// Stores each checkpoint that arrives whole.
-    pub(super) fn keep(&self, mut pieces: mpsc::Receiver<CheckpointPiece>) -> Outcome {
+    pub(super) fn store_each(&self, mut pieces: mpsc::Receiver<CheckpointPiece>) -> Outcome {
         let mut unfinished = None;
         while let Some(piece) = pieces.blocking_recv() {
             let mut file = unfinished.take().map_or_else(|| self.begin(), Ok)?;
@@ -70,7 +70,7 @@ impl StateFolder {
     }
 
     /// Makes a copy of a file the checkpoint.
-    pub(super) fn take(&self, checkpoint: &Path) -> Outcome {
+    pub(super) fn replace_with(&self, checkpoint: &Path) -> Outcome {
         let mut file = self.begin()?;
         File::open(checkpoint)
             .and_then(|mut checkpoint| io::copy(&mut checkpoint, &mut file))

@@ -1,56 +1,32 @@
-//! The streaming call from a command's side: bytes go up, and alerts and checkpoints come down.
+//! The streaming call of `watch`: it sends posts, and receives alerts and checkpoints.
 
 use std::error::Error;
 use std::fs::File;
 use std::io::{self, Read};
 use std::sync::{Arc, OnceLock};
 
-use futures::stream;
-use groundswell_core::{IoContext, rfc3339};
+use futures::{Stream, stream};
+use groundswell_core::IoContext;
 use groundswell_proto::v1::forecast_service_client::ForecastServiceClient;
 use groundswell_proto::v1::watch_hashtags_request::Part;
 use groundswell_proto::v1::watch_hashtags_response::Event;
-use groundswell_proto::v1::{
-    Alert, CheckpointPiece, WatchHashtagsRequest, WatchHashtagsResponse, WatchStart,
-};
-use groundswell_rpc::{explain, micros};
-use serde::Serialize;
+use groundswell_proto::v1::{CheckpointPiece, WatchHashtagsRequest, WatchHashtagsResponse, WatchStart};
+use groundswell_rpc::explain;
+
 use tokio::sync::mpsc;
 use tokio_util::sync::CancellationToken;
 use tonic::{Status, Streaming};
 
+use super::alerts::print_alert;
 use super::{Client, is_connection_lost, no_answer};
-use crate::terminal::print_json;
+
 use crate::{Failure, Outcome, note};
 
 /// The most that is read at once. Whatever has arrived is sent without waiting for more.
 const READ_BYTES: usize = 128 << 10;
 
 /// Pieces of a checkpoint that may wait for the disk.
-const PIECES_AHEAD: usize = 256;
-
-/// An alert's line of JSON. Its keys are the columns of predictions.csv, after the id.
-#[derive(Serialize)]
-struct Line<'a> {
-    id: &'a str,
-    hashtag: &'a str,
-    probability: f64,
-    expected_posts: u64,
-    expected_low: u64,
-    expected_high: u64,
-    posts: u64,
-    reached_at: String,
-    drivers: &'a str,
-    #[serde(flatten)]
-    trend: Option<TrendKeys>,
-}
-
-#[derive(Serialize)]
-struct TrendKeys {
-    usual_posts: f64,
-    target: u64,
-    time: String,
-}
+const MAX_QUEUED_PIECES: usize = 256;
 
 impl Client {
     /// Prints the alerts for a file or standard input, until it ends or a signal comes.
@@ -65,24 +41,18 @@ impl Client {
         };
         let start = Part::Start(WatchStart { name: name.into(), ..start().await? });
         let (stop, failure) = (CancellationToken::new(), Arc::new(OnceLock::new()));
-        let parts =
-            stream::unfold(Some((parts(start, posts, failure.clone()), stop.clone())), async |state| {
-                let (mut parts, stop) = state?;
-                match stop.run_until_cancelled(parts.recv()).await {
-                    Some(part) => Some((WatchHashtagsRequest { part: Some(part?) }, Some((parts, stop)))),
-                    None => Some((WatchHashtagsRequest { part: Some(Part::Stop(true)) }, None)),
-                }
-            });
+        let requests = until_stopped(read_in_background(start, posts, failure.clone()), stop.clone());
 
         note("getting ready");
-        let events = ForecastServiceClient::new(self.connection.clone()).watch_hashtags(parts).await;
+        let events = ForecastServiceClient::new(self.connection.clone()).watch_hashtags(requests).await;
         let events = events.map_err(|status| match &self.address {
             Some(address) if is_connection_lost(&status) => no_answer(address, &status),
             _ => status.into(),
         })?;
         // Checkpoints are written on a thread of their own, so that no alert waits for the disk.
-        let ((pieces, arriving), state) = (mpsc::channel(PIECES_AHEAD), self.state.get().cloned());
-        let saving = tokio::task::spawn_blocking(move || state.map_or(Ok(()), |state| state.keep(arriving)));
+        let ((pieces, arriving), state) = (mpsc::channel(MAX_QUEUED_PIECES), self.state.get().cloned());
+        let saving =
+            tokio::task::spawn_blocking(move || state.map_or(Ok(()), |state| state.store_each(arriving)));
         let printed = self.print_events(events.into_inner(), stop, pieces).await;
         saving.await.map_err(Failure::other)?.and(printed)?;
         failure.get().map_or(Ok(()), |cause| Err(Failure::wrong_call(format!("cannot read {name}: {cause}"))))
@@ -95,7 +65,7 @@ impl Client {
         pieces: mpsc::Sender<CheckpointPiece>,
     ) -> Outcome {
         let mut stop = Some(stop);
-        while let Some(response) = events.message().await.map_err(|status| self.cut_off(status))? {
+        while let Some(response) = events.message().await.map_err(|status| self.stream_failure(status))? {
             // Until the first event nothing has been counted, and a signal may simply end the command.
             if let Some(stop) = stop.take() {
                 self.on_signal.set(Some(stop));
@@ -115,7 +85,7 @@ impl Client {
     }
 
     /// A watch is not resumed, since the counts since its last checkpoint were on the coordinator.
-    fn cut_off(&self, status: Status) -> Failure {
+    fn stream_failure(&self, status: Status) -> Failure {
         match &self.address {
             Some(address) if status.source().is_some() => Failure::other(format!(
                 "lost the coordinator at {address} ({}). Watch again once it is back; with --state, that goes on \
@@ -127,8 +97,23 @@ impl Client {
     }
 }
 
-/// The start, and then the bytes of `posts` as they come. A failure to read is noted, and stops the watch.
-fn parts(
+/// The parts as requests. If `stop` is cancelled, a last request says so.
+fn until_stopped(
+    parts: mpsc::Receiver<Part>,
+    stop: CancellationToken,
+) -> impl Stream<Item = WatchHashtagsRequest> {
+    let request = |part| WatchHashtagsRequest { part: Some(part) };
+    stream::unfold(Some((parts, stop)), move |state| async move {
+        let (mut parts, stop) = state?;
+        match stop.run_until_cancelled(parts.recv()).await {
+            Some(part) => Some((request(part?), Some((parts, stop)))),
+            None => Some((request(Part::Stop(true)), None)),
+        }
+    })
+}
+
+/// The start, and then the bytes of `posts` as they come. A read error is put in `failure`, and stops the watch.
+fn read_in_background(
     start: Part,
     mut posts: Box<dyn Read + Send>,
     failure: Arc<OnceLock<String>>,
@@ -149,26 +134,4 @@ fn parts(
         }
     });
     parts
-}
-
-fn print_alert(alert: &Alert) -> io::Result<()> {
-    let Alert { probability, expected_posts, expected_low, expected_high, posts, reach_time, .. } = *alert;
-    let text = |time| rfc3339(micros::of_timestamp(time));
-    let line = Line {
-        id: &alert.id,
-        hashtag: &alert.hashtag,
-        probability,
-        expected_posts,
-        expected_low,
-        expected_high,
-        posts,
-        reached_at: reach_time.map(text).unwrap_or_default(),
-        drivers: &alert.drivers,
-        trend: alert.time.map(|time| TrendKeys {
-            usual_posts: alert.usual_posts,
-            target: alert.target,
-            time: text(time),
-        }),
-    };
-    print_json(&serde_json::to_string(&line)?)
 }

@@ -16,7 +16,7 @@ use crate::{Failure, Outcome};
 
 const BUCKET_SECONDS: [f64; 10] = [0.005, 0.02, 0.1, 0.5, 2.0, 10.0, 30.0, 120.0, 600.0, 3600.0];
 
-/// Timings pile up until they are folded into their buckets, whether or not anybody scrapes them.
+/// The exporter keeps every timing in memory until its upkeep or a scrape adds it to a histogram.
 const UPKEEP_EVERY: Duration = Duration::from_secs(5);
 
 pub(super) struct Admin {
@@ -28,11 +28,11 @@ pub(super) fn record_metrics() -> Outcome<PrometheusHandle> {
     let metrics =
         PrometheusBuilder::new().set_buckets(&BUCKET_SECONDS).and_then(PrometheusBuilder::install_recorder);
     let metrics = metrics.map_err(Failure::other)?;
-    let kept_up = metrics.clone();
+    let for_upkeep = metrics.clone();
     tokio::spawn(async move {
         loop {
             tokio::time::sleep(UPKEEP_EVERY).await;
-            kept_up.run_upkeep();
+            for_upkeep.run_upkeep();
         }
     });
     Ok(metrics)

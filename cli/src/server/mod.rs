@@ -5,6 +5,7 @@ mod listen;
 mod process;
 mod tokens;
 
+use std::net::SocketAddr;
 use std::path::PathBuf;
 
 use clap::Args;
@@ -38,7 +39,7 @@ pub(crate) struct ServerArgs {
     )]
     worker_token: Option<String>,
 
-    /// A file that holds it
+    /// A file that holds the worker token
     #[arg(long, env = "GROUNDSWELL_WORKER_TOKEN_FILE", value_name = "FILE", help_heading = "Security")]
     worker_token_file: Option<PathBuf>,
 
@@ -52,21 +53,18 @@ impl ServerArgs {
         token(&self.worker_token, &self.worker_token_file)
     }
 
-    /// Listens, lets `open` get ready and return the serving, and runs that until a signal drains it.
-    /// `token_flag` is the flag that closes the gate, for the message when it is open.
-    pub(crate) async fn run<Serving: Future<Output = Outcome>>(
+    /// Starts the process and opens its gRPC port. If the gate needs a token and has none, the error names
+    /// `token_flag`.
+    pub(crate) async fn listen(
         &self,
         listen: &str,
-        (gate, token_flag): (Gate, &str),
-        open: impl AsyncFnOnce(Server, &Process) -> Outcome<Serving>,
-    ) -> Outcome {
+        gate: Gate,
+        token_flag: &str,
+    ) -> Outcome<(Process, Server, SocketAddr)> {
         let process = self.process.start(self.insecure).await?;
         let (listener, address) = process.listen(listen, &gate, token_flag).await?;
-        let serving = open(
-            Server { listener: process.grpc_listener(listener), gate, draining: process.draining.clone() },
-            &process,
-        )
-        .await?;
-        process.run(address, serving).await
+        let server =
+            Server { listener: process.grpc_listener(listener), gate, draining: process.draining.clone() };
+        Ok((process, server, address))
     }
 }

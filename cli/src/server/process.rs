@@ -1,4 +1,4 @@
-//! A serving process, from its ports to its drain.
+//! A server process: it opens its ports, serves, and drains on a signal.
 
 use std::net::SocketAddr;
 use std::path::PathBuf;
@@ -6,6 +6,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use clap::Args;
+use futures::future::LocalBoxFuture;
 use groundswell_coordinator::HttpServer;
 use groundswell_proto::VERSION;
 use groundswell_rpc::{Gate, Listener};
@@ -84,7 +85,7 @@ impl ProcessArgs {
 }
 
 impl Process {
-    /// Opens a port, provided that it is safe to. `token_flag` is the flag that closes the gate.
+    /// Opens a port. One that other machines can reach needs TLS and a token, which `token_flag` would give.
     pub(super) async fn listen(
         &self,
         listen: &str,
@@ -106,7 +107,7 @@ impl Process {
         Listener::Tcp(listener, self.identity.as_ref().map(|(chain, key)| Identity::from_pem(chain, key)))
     }
 
-    /// Opens the port for the page and the boards, and also gives its address and the page's.
+    /// Opens the port for the page and the boards, and also returns its address and the page's URL.
     pub(crate) async fn listen_http(
         &self,
         listen: &str,
@@ -126,11 +127,11 @@ impl Process {
     pub(crate) async fn run(
         mut self,
         address: SocketAddr,
-        serving: impl Future<Output = Outcome>,
+        mut serving: LocalBoxFuture<'_, Outcome>,
     ) -> Outcome {
         self.admin.set_ready();
         tracing::info!(%address, version = VERSION, "listening");
-        let mut serving = std::pin::pin!(serving);
+
         tokio::select! {
             outcome = &mut serving => return outcome,
             _ = self.signals.next() => tracing::info!("draining"),

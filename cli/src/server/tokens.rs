@@ -1,4 +1,4 @@
-//! The tokens that give more or less than a client may do.
+//! The admin's and the viewer's tokens.
 
 use std::path::PathBuf;
 
@@ -10,7 +10,7 @@ use crate::{Failure, Outcome};
 
 #[derive(Args)]
 pub(crate) struct RoleTokenArgs {
-    /// The token that also lets a client change graphs, and start and stop boards
+    /// The token that also lets a client change graphs, start and stop boards, and take backups
     #[arg(
         long,
         env = "GROUNDSWELL_ADMIN_TOKEN",
@@ -20,7 +20,7 @@ pub(crate) struct RoleTokenArgs {
     )]
     admin_token: Option<String>,
 
-    /// A file that holds it
+    /// A file that holds the admin token
     #[arg(long, env = "GROUNDSWELL_ADMIN_TOKEN_FILE", value_name = "FILE", help_heading = "Security")]
     admin_token_file: Option<PathBuf>,
 
@@ -34,7 +34,7 @@ pub(crate) struct RoleTokenArgs {
     )]
     viewer_token: Option<String>,
 
-    /// A file that holds it
+    /// A file that holds the viewer token
     #[arg(long, env = "GROUNDSWELL_VIEWER_TOKEN_FILE", value_name = "FILE", help_heading = "Security")]
     viewer_token_file: Option<PathBuf>,
 }

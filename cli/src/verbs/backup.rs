@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 use groundswell_coordinator::{has_journal, restore};
-use groundswell_core::{Progress, Result, count, time_in_words};
+use groundswell_core::{Progress, Result, counted, listed, time_in_words};
 
 use crate::args::ClusterArgs;
 use crate::backup_store::BackupStore;
@@ -43,9 +43,12 @@ pub(crate) struct Restore {
 impl Backup {
     pub(super) async fn run(self) -> Outcome {
         let store = BackupStore::parse(&self.out)?;
-        let (place, bytes) = with_cluster(&self.cluster, async |client| client.back_up(&store).await).await?;
-        print(&format!("Wrote {place} ({}).\n", tables::bytes(bytes)));
-        Ok(())
+        with_cluster(&self.cluster, async |client| {
+            let (place, bytes) = client.back_up(&store).await?;
+            print(&format!("Wrote {place} ({}).\n", tables::bytes(bytes)));
+            Ok(())
+        })
+        .await
     }
 }
 
@@ -66,13 +69,11 @@ impl Restore {
             }
             None => backup.check().map(|()| format!("{name} is whole.")),
         }?;
-        let [graphs, jobs, boards] =
-            [(backup.graphs(), "graph"), (backup.jobs(), "job"), (backup.boards(), "board")].map(
-                |(number, noun)| format!("{} {noun}{}", count(number), if number == 1 { "" } else { "s" }),
-            );
-        Ok(format!(
-            "{done}\nIt is from {}, with {graphs}, {jobs} and {boards}.\n",
-            time_in_words(backup.time())
-        ))
+        let contents = [
+            counted(backup.graphs(), "graph"),
+            counted(backup.jobs(), "job"),
+            counted(backup.boards(), "board"),
+        ];
+        Ok(format!("{done}\nIt is from {}, with {}.\n", time_in_words(backup.time()), listed(&contents)))
     }
 }

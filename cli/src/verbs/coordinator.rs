@@ -7,10 +7,10 @@ use clap::{Args, value_parser};
 use futures::TryFutureExt;
 use groundswell_bucket::{Access, Address, Buckets};
 use groundswell_coordinator::{Config, Mode, Workers};
-use groundswell_rpc::{Server, is_loopback};
+use groundswell_rpc::is_loopback;
 
 use crate::args::{COORDINATOR_ADDRESS, read_file, token, values};
-use crate::server::{Process, RoleTokenArgs, ServerArgs};
+use crate::server::{RoleTokenArgs, ServerArgs};
 use crate::{Failure, Outcome};
 
 #[derive(Args)]
@@ -23,7 +23,7 @@ pub(crate) struct Coordinator {
     #[arg(long, env = "GROUNDSWELL_HTTP", value_name = "ADDR")]
     http: Option<String>,
 
-    /// The workers. A name stands for every address that it has, and is looked up again and again
+    /// The workers. A name stands for every address that it has, and is resolved again periodically
     #[arg(
         long,
         env = "GROUNDSWELL_WORKERS",
@@ -56,7 +56,7 @@ pub(crate) struct Coordinator {
     #[arg(long, env = "GROUNDSWELL_TOKEN", hide_env_values = true, help_heading = "Security")]
     token: Option<String>,
 
-    /// A file that holds it
+    /// A file that holds the token
     #[arg(long, env = "GROUNDSWELL_TOKEN_FILE", value_name = "FILE", help_heading = "Security")]
     token_file: Option<PathBuf>,
 
@@ -74,7 +74,8 @@ pub(crate) struct Coordinator {
 #[derive(Args)]
 #[command(next_help_heading = "Limits")]
 struct Limits {
-    /// The memory that jobs, watches and boards share. Past its part a job spills to disk, and the others forget
+    /// The memory that jobs, watches and boards share. Past its share, a job spills to disk, and a watch or
+    /// a board forgets its quietest hashtags
     #[arg(long, env = "GROUNDSWELL_MEMORY", value_name = "SIZE", default_value = "2GiB", value_parser = values::memory)]
     memory: usize,
 
@@ -120,19 +121,17 @@ impl Coordinator {
             worker_wait: self.limits.worker_wait,
         };
         let workers = self.workers()?;
-        let open = async |server: Server, process: &Process| {
-            let coordinator = groundswell_coordinator::Coordinator::open(config, workers).await?;
-            if let Some(listen) = &self.http {
-                let (http, _, url) = process.listen_http(listen, server.gate.clone()).await?;
-                tokio::spawn(coordinator.serve_http(http)?);
-                tracing::info!(url, "serving the page");
-            }
-            Ok(coordinator.serve(server).err_into())
-        };
-        self.server.run(&self.listen, (gate, "--token-file"), open).await
+        let (process, server, address) = self.server.listen(&self.listen, gate, "--token-file").await?;
+        let coordinator = groundswell_coordinator::Coordinator::open(config, workers).await?;
+        if let Some(listen) = &self.http {
+            let (http, _, url) = process.listen_http(listen, server.gate.clone()).await?;
+            tokio::spawn(coordinator.serve_http(http)?);
+            tracing::info!(url, "serving the page");
+        }
+        process.run(address, Box::pin(coordinator.serve(server).err_into())).await
     }
 
-    /// Workers on other machines are spoken to in TLS, with a token, unless the operator says otherwise.
+    /// Workers on other machines need TLS and a token, unless the operator says otherwise.
     fn workers(&self) -> Outcome<Workers> {
         let mut is_exposed = false;
         for name in &self.workers {

@@ -1,4 +1,4 @@
-//! `groundswell demo`: makes a world, then types the commands that a user would.
+//! `groundswell demo`: makes a world, then shows and runs the commands that a user would type.
 
 use std::path::Path;
 
@@ -7,7 +7,8 @@ use groundswell_synth::{Size, World};
 
 use super::predict::Predict;
 use super::run::Run;
-use super::synth::{Part, write_world};
+use super::synth::write_world;
+use crate::world_files::WorldFile;
 use crate::{Failure, Outcome, print};
 
 #[derive(Args)]
@@ -23,22 +24,26 @@ impl Demo {
         print(
             "This data is made up: a simulated world, to show what Groundswell does and what its input looks like.\n",
         );
-        print(&write_world(world, Part::value_variants().into(), out).await?);
+        print(&write_world(world, WorldFile::value_variants().into(), out).await?);
 
         let path = |name: &str| Path::new(out).join(name).display().to_string();
-        let [follows, users, posts] = [Part::Follows, Part::Users, Part::Posts].map(|part| path(part.file()));
+        let [follows, users, posts] =
+            [WorldFile::Follows, WorldFile::Users, WorldFile::Posts].map(|part| path(part.file()));
 
         let input = ["--follows", &follows, "--users", &users, "--posts", &posts];
-        typed::<Run>("run", &[&input[..], &["--out", out]].concat())?.run().await?;
+        echo_and_parse::<Run>("run", &[&input[..], &["--out", out]].concat())?.run().await?;
         print(&format!("\nOpen {} for the whole study.\n", path("report.html")));
-        typed::<Predict>("predict", &[&input[..], &["--model", &path("model.gsm"), "--out", out]].concat())?
-            .run()
-            .await
+        echo_and_parse::<Predict>(
+            "predict",
+            &[&input[..], &["--model", &path("model.gsm"), "--out", out]].concat(),
+        )?
+        .run()
+        .await
     }
 }
 
 /// Shows a command, and parses it.
-fn typed<Verb: Args + FromArgMatches>(verb: &'static str, arguments: &[&str]) -> Outcome<Verb> {
+fn echo_and_parse<Verb: Args + FromArgMatches>(verb: &'static str, arguments: &[&str]) -> Outcome<Verb> {
     print(&format!("\n$ groundswell {verb} {}\n\n", arguments.join(" ")));
     // The demo stays on this machine, whatever cluster the environment names.
     let command =

@@ -4,11 +4,11 @@ use clap::Subcommand;
 use groundswell_core::count;
 use groundswell_proto::v1::job_spec::Kind;
 use groundswell_proto::v1::{
-    DeleteGraphRequest, GetGraphRequest, GraphFiles, ListGraphsRequest, LoadGraphSpec, RollbackGraphRequest,
+    DeleteGraphRequest, GetGraphRequest, ListGraphsRequest, LoadGraphSpec, RollbackGraphRequest,
     UpdateGraphSpec,
 };
 
-use crate::args::{ReadArgs, SubmitArgs, TargetArgs};
+use crate::args::{ReadArgs, SubmitArgs, TargetArgs, graph_files};
 use crate::client::{Client, submit, with_target};
 use crate::{Failure, Outcome, print, tables};
 
@@ -85,12 +85,8 @@ pub(crate) enum Graph {
 }
 
 impl Graph {
-    pub(super) async fn run(self) -> Outcome {
-        let (Self::Load { submit: SubmitArgs { target, .. }, .. }
-        | Self::Update { submit: SubmitArgs { target, .. }, .. }
-        | Self::Rollback { target, .. }
-        | Self::List { target, .. }
-        | Self::Delete { target, .. }) = &self;
+    pub(super) async fn run(&self) -> Outcome {
+        let target = self.target();
         if target.cluster.coordinator.is_none() && target.data.is_none() {
             return Err(Failure::wrong_call(
                 "named graphs need a place to be stored: give --data DIR, or --coordinator ADDR",
@@ -98,60 +94,58 @@ impl Graph {
         }
         match self {
             Self::Load { name, follows, users, replace, read, submit: args } => {
-                submit(&args, None, async |client| {
-                    let files = Some(graph_files(client, &follows, &users).await?);
-                    Ok(Kind::LoadGraph(LoadGraphSpec { name, files, read: read.options(), replace }))
+                let spec = |files| LoadGraphSpec {
+                    name: name.clone(),
+                    files: Some(files),
+                    read: read.options(),
+                    replace: *replace,
+                };
+                submit(args, None, async |client| {
+                    Ok(Kind::LoadGraph(spec(graph_files(client, follows, users).await?)))
                 })
                 .await
             }
             Self::Update { name, follows, users, read, submit: args } => {
-                submit(&args, None, async |client| {
-                    let changes = Some(graph_files(client, &follows, &users).await?);
-                    Ok(Kind::UpdateGraph(UpdateGraphSpec {
-                        known_users_only: false,
-                        name,
-                        changes,
-                        read: read.options(),
-                    }))
+                let spec = |changes| UpdateGraphSpec {
+                    name: name.clone(),
+                    changes: Some(changes),
+                    read: read.options(),
+                    known_users_only: false,
+                };
+                submit(args, None, async |client| {
+                    Ok(Kind::UpdateGraph(spec(graph_files(client, follows, users).await?)))
                 })
                 .await
             }
-            Self::Rollback { name, target } => {
-                with_target(&target, async |client| roll_back(client, &name).await).await
+            Self::Rollback { name, .. } => {
+                with_target(target, async |client| roll_back(client, name).await).await
             }
-            Self::List { json, target } => {
-                with_target(&target, async |client| {
-                    let list = client
-                        .call(async || client.graphs().list_graphs(ListGraphsRequest {}).await)
-                        .await?
-                        .into_inner();
-                    print(&if json {
-                        tables::json("ListGraphsResponse", &list)?
-                    } else {
-                        tables::graphs(&list.graphs)
-                    });
-                    Ok(())
-                })
-                .await
-            }
-            Self::Delete { name, target } => {
-                with_target(&target, async |client| {
-                    client
-                        .call(async || {
-                            client.graphs().delete_graph(DeleteGraphRequest { name: name.clone() }).await
-                        })
-                        .await?;
-                    print(&format!("Deleted graph {name}.\n"));
-                    Ok(())
-                })
-                .await
-            }
+            Self::List { json, .. } => with_target(target, async |client| list(client, *json).await).await,
+            Self::Delete { name, .. } => with_target(target, async |client| delete(client, name).await).await,
+        }
+    }
+
+    fn target(&self) -> &TargetArgs {
+        match self {
+            Self::Load { submit, .. } | Self::Update { submit, .. } => &submit.target,
+            Self::Rollback { target, .. } | Self::List { target, .. } | Self::Delete { target, .. } => target,
         }
     }
 }
 
-async fn graph_files(client: &Client, follows: &[String], users: &[String]) -> Outcome<GraphFiles> {
-    Ok(GraphFiles { follows: client.inputs(follows).await?, users: client.inputs(users).await? })
+async fn list(client: &Client, as_json: bool) -> Outcome {
+    let list =
+        client.call(async || client.graphs().list_graphs(ListGraphsRequest {}).await).await?.into_inner();
+    print(&if as_json { tables::json("ListGraphsResponse", &list)? } else { tables::graphs(&list.graphs) });
+    Ok(())
+}
+
+async fn delete(client: &Client, name: &str) -> Outcome {
+    client
+        .call(async || client.graphs().delete_graph(DeleteGraphRequest { name: name.into() }).await)
+        .await?;
+    print(&format!("Deleted graph {name}.\n"));
+    Ok(())
 }
 
 async fn roll_back(client: &Client, name: &str) -> Outcome {

@@ -49,7 +49,7 @@ pub(crate) enum Verb {
     Inspect(inspect::Inspect),
     /// Make up a world of any size
     Synth(synth::Synth),
-    /// Load, list or delete named graphs
+    /// Load, update, roll back, list or delete named graphs
     #[command(subcommand)]
     Graph(graph::Graph),
     /// Show a cluster's workers, graphs, jobs, watches and boards, or one job

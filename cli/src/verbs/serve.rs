@@ -15,8 +15,8 @@ use crate::server::{ProcessArgs, RoleTokenArgs};
 use crate::{Failure, Outcome, print};
 
 const HTTP_ADDRESS: &str = "127.0.0.1:7480";
-const MEMORY: usize = 2 << 30;
-const ALONE_NAME: &str = "main";
+const DEFAULT_MEMORY: usize = 2 << 30;
+const DEFAULT_NAME: &str = "main";
 
 #[derive(Args)]
 pub(crate) struct Serve {
@@ -37,8 +37,8 @@ pub(crate) struct Serve {
     #[command(flatten)]
     board: BoardArgs,
 
-    /// The board's name. Other flags with the same name replace that board, and keep what it has learned
-    #[arg(long, default_value = ALONE_NAME, requires = "coordinator", help_heading = "Cluster")]
+    /// The board's name. Serving a name again with other flags replaces that board, and keeps what it has learned
+    #[arg(long, default_value = DEFAULT_NAME, requires = "coordinator", help_heading = "Cluster")]
     name: String,
 
     /// Print the job's id at once, instead of waiting until the board answers
@@ -52,7 +52,7 @@ pub(crate) struct Serve {
 impl Serve {
     pub(super) async fn run(self) -> Outcome {
         match self.data.as_deref().filter(|_| self.cluster.coordinator.is_none()) {
-            Some(data) => self.serve_alone(data).await,
+            Some(data) => self.serve_standalone(data).await,
             None => with_cluster(&self.cluster, async |client| self.add_to_cluster(client).await).await,
         }
     }
@@ -68,13 +68,13 @@ impl Serve {
         Ok(())
     }
 
-    async fn serve_alone(&self, data: &Path) -> Outcome {
+    async fn serve_standalone(&self, data: &Path) -> Outcome {
         let gate = self.role_tokens.gate(self.cluster.token()?)?;
         let process = self.process.start(self.cluster.insecure).await?;
         let (http, address, url) = process.listen_http(&self.http, gate).await?;
         // The journal holds the source's token and the webhooks' addresses.
         DirBuilder::new().recursive(true).mode(0o700).create(data).at(data)?;
-        let memory = self.board.memory.unwrap_or(MEMORY);
+        let memory = self.board.memory.unwrap_or(DEFAULT_MEMORY);
         let config = Config { mode: Mode::Standalone, ..Config::embedded(data.into(), None, memory) };
         let coordinator = Coordinator::open(config, embedded_workers(1).await?).await?;
         let serving_http = coordinator.serve_http(http)?;
@@ -98,6 +98,6 @@ impl Serve {
             }
             Ok(serving.await.map_err(Failure::other)??)
         };
-        process.run(address, until_stopped).await
+        process.run(address, Box::pin(until_stopped)).await
     }
 }

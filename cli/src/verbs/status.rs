@@ -4,7 +4,8 @@ use std::io::IsTerminal;
 use std::time::Duration;
 
 use clap::Args;
-use groundswell_proto::v1::{GetJobRequest, GetStatusRequest, GetStatusResponse};
+use groundswell_core::counted;
+use groundswell_proto::v1::GetStatusResponse;
 
 use crate::args::ClusterArgs;
 use crate::client::{Client, with_cluster};
@@ -25,7 +26,7 @@ pub(crate) struct Status {
     #[arg(long)]
     json: bool,
 
-    /// Exit with status 1 if a worker is down, a graph is short of copies, or a board is stale or not serving
+    /// Exit with status 1 if a worker is down, a graph is short of copies, or a board is stale, not serving or failed
     #[arg(long, conflicts_with_all = ["job", "watch"])]
     check: bool,
 
@@ -43,7 +44,7 @@ impl Status {
             loop {
                 let (text, has_ended) = match &self.job {
                     Some(id) => self.of_job(client, id).await?,
-                    None => (self.of_cluster(&cluster_status(client).await?)?, false),
+                    None => (self.of_cluster(&client.status().await?)?, false),
                 };
                 if redraws {
                     terminal::clear_screen();
@@ -59,9 +60,9 @@ impl Status {
     }
 
     async fn check(&self, client: &Client) -> Outcome {
-        let status = cluster_status(client).await?;
+        let status = client.status().await?;
         print(&self.of_cluster(&status)?);
-        let problems = health::problems(&status);
+        let problems = health::problems(&status, &client.all_jobs().await?);
         if problems.is_empty() { Ok(()) } else { Err(Failure::other(problems.join("; "))) }
     }
 
@@ -74,8 +75,9 @@ impl Status {
             .last_backup_time
             .map_or("no backup".into(), |it| format!("backed up {} ago", tables::age(Some(it))));
         let heading = format!(
-            "Coordinator {} at {address}: {free} of disk free, {} jobs queued, {backup}\n",
-            status.version, status.queued_jobs
+            "Coordinator {} at {address}: {free} of disk free, {} queued, {backup}\n",
+            status.version,
+            counted(status.queued_jobs, "job")
         );
         Ok([
             heading,
@@ -90,9 +92,7 @@ impl Status {
 
     /// The job in words, and whether it has ended.
     async fn of_job(&self, client: &Client, id: &str) -> Outcome<(String, bool)> {
-        let found =
-            client.call(async || client.jobs().get_job(GetJobRequest { id: id.into() }).await).await?;
-        let job = found.into_inner().job.unwrap_or_default();
+        let job = client.job(id).await?;
         if self.json {
             return Ok((tables::json("Job", &job)?, job.has_ended()));
         }
@@ -101,8 +101,4 @@ impl Status {
         let parts = [tables::jobs(std::slice::from_ref(&job)), job.output.clone(), files];
         Ok((Vec::from_iter(parts.into_iter().filter(|part| !part.is_empty())).join("\n"), job.has_ended()))
     }
-}
-
-async fn cluster_status(client: &Client) -> Outcome<GetStatusResponse> {
-    Ok(client.call(async || client.cluster().get_status(GetStatusRequest {}).await).await?.into_inner())
 }

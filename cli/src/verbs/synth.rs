@@ -1,16 +1,14 @@
 //! `groundswell synth`.
 
 use clap::Args;
-use groundswell_core::{Progress, Result};
+use groundswell_core::{Error, Progress, Result};
 use groundswell_synth::{IdStyle, Size, World};
 
 use crate::client::Destination;
-use crate::made_up::{self, MARKER};
 use crate::progress::with_progress;
 use crate::signals::Signals;
+use crate::world_files::{self, MARKER, WorldFile};
 use crate::{Failure, Outcome, print};
-
-pub(super) use crate::made_up::Part;
 
 #[derive(Args)]
 pub(crate) struct Synth {
@@ -44,7 +42,7 @@ pub(crate) struct Synth {
 
     /// Write only these files
     #[arg(long, value_name = "FILE,…", value_delimiter = ',', default_value = "follows,users,posts")]
-    only: Vec<Part>,
+    only: Vec<WorldFile>,
 }
 
 impl Synth {
@@ -55,14 +53,14 @@ impl Synth {
         world.check()?;
         match (self.out.as_str(), &self.only[..]) {
             ("-", &[part]) => {
-                shown(move |progress| part.write(&world, &mut std::io::stdout(), progress)).await
+                run_interruptibly(move |progress| write_to_stdout(&world, part, progress)).await
             }
             ("-", _) => {
                 Err(Failure::wrong_call("standard output takes one file; add --only follows, users or posts"))
             }
             (out, parts) => {
-                let (written, (n, m)) =
-                    (write_world(world, parts.to_vec(), out).await?, world.suited_thresholds());
+                let written = write_world(world, parts.to_vec(), out).await?;
+                let (n, m) = world.suited_thresholds();
                 print(&format!(
                     "{}This world is made up. It suits --predict-at {n} --viral-at {m}.\n",
                     written.trim_start()
@@ -73,18 +71,26 @@ impl Synth {
     }
 }
 
+fn write_to_stdout(world: &World, part: WorldFile, progress: &Progress) -> Result<()> {
+    match part.write(world, &mut std::io::stdout(), progress) {
+        // The reader has closed the pipe, as `head` does, which is no failure.
+        Err(Error::Cancelled) => Ok(()),
+        written => written,
+    }
+}
+
 /// Writes some of a world's files to a folder, unless that would overwrite real data.
-pub(super) async fn write_world(world: World, parts: Vec<Part>, out: &str) -> Outcome<String> {
+pub(super) async fn write_world(world: World, parts: Vec<WorldFile>, out: &str) -> Outcome<String> {
     let names = Vec::from_iter(parts.iter().map(|part| part.file()).chain([MARKER]).map(String::from));
     let destination = Destination::check(out)?;
     let staging = destination.staging()?;
     let (from, to) = (staging.path().to_owned(), destination.path().to_owned());
-    shown(move |progress| made_up::stage(&world, &parts, &from, &to, progress)).await?;
-    destination.take(&staging, &names)
+    run_interruptibly(move |progress| world_files::stage(&world, &parts, &from, &to, progress)).await?;
+    destination.move_in(&staging, &names)
 }
 
 /// Does some work on a thread, showing its progress, until it ends or a signal comes.
-async fn shown(work: impl FnOnce(&Progress) -> Result<()> + Send + 'static) -> Outcome {
+async fn run_interruptibly(work: impl FnOnce(&Progress) -> Result<()> + Send + 'static) -> Outcome {
     let (mut signals, progress) = (Signals::catch()?, Progress::default());
     tokio::select! {
         done = with_progress(progress.clone(), work) => Ok(done?),

@@ -22,7 +22,7 @@ pub(crate) struct Watch {
     #[command(flatten)]
     forecast: ForecastArgs,
 
-    /// Hold posts back for this much of the stream's own time, to put them in order
+    /// Wait this long, by the posts' own times, for posts that arrive out of order
     #[arg(long, value_name = "TIME", default_value = "0", value_parser = values::duration, help_heading = "Counting")]
     lateness: Duration,
 

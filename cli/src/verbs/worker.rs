@@ -5,7 +5,7 @@ use futures::TryFutureExt;
 use groundswell_rpc::Gate;
 use groundswell_worker::Storage;
 
-use crate::server::{Process, ServerArgs, WORKER_ADDRESS};
+use crate::server::{ServerArgs, WORKER_ADDRESS};
 use crate::{Failure, Outcome};
 
 #[derive(Args)]
@@ -21,13 +21,13 @@ pub(crate) struct Worker {
 impl Worker {
     pub(super) async fn run(self) -> Outcome {
         let gate = Gate { admin: self.server.worker_token()?, ..Gate::default() };
-        let open = async |server, _: &Process| {
-            let worker = groundswell_worker::Worker::open(Storage::Folder(self.server.data.clone())).await;
-            Ok(worker
-                .map_err(Failure::other)?
-                .serve(server)
-                .map_err(|error| Failure::other(format!("cannot serve: {error:?}"))))
-        };
-        self.server.run(&self.listen, (gate, "--worker-token-file"), open).await
+        let (process, server, address) =
+            self.server.listen(&self.listen, gate, "--worker-token-file").await?;
+        let worker = groundswell_worker::Worker::open(Storage::Folder(self.server.data))
+            .await
+            .map_err(Failure::other)?;
+        let serving =
+            worker.serve(server).map_err(|error| Failure::other(format!("cannot serve: {error:?}")));
+        process.run(address, Box::pin(serving)).await
     }
 }

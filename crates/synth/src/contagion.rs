@@ -7,13 +7,13 @@ use crate::World;
 use crate::names::Hashtag;
 use crate::network::Network;
 use crate::popularity::User;
-use crate::post::{HOUR, MENTION_SHARE, Moment, Post, SPAN};
-use crate::rng::{Purpose, Rng};
+use crate::post::{HOUR, MENTION_SHARE, Millis, Post, SPAN};
+use crate::rng::{Rng, Stream};
 
-/// How likely a tempted user is to use a hashtag that they have used before.
+/// How likely an exposed user is to use a hashtag that they have used before.
 const REPEAT_CHANCE: f64 = 0.15;
 
-/// A hashtag is born for every so many times n posts. About one in three reaches n.
+/// One hashtag is born for each this many times n posts in the world. About one in three reaches n.
 const NOTABLE_SIZES_PER_BIRTH: f64 = 4.2;
 
 /// One birth in this many is no new hashtag, but a surge of a recurring one.
@@ -27,32 +27,32 @@ pub fn births(world: &World) -> u64 {
     (attention * world.posts as f64 / world.notable_posts() / NOTABLE_SIZES_PER_BIRTH).ceil() as u64
 }
 
-/// What a hashtag is born with. None of it is written out.
-struct Traits {
+/// A hashtag's hidden parameters, which are not written out.
+struct Parameters {
     /// How many people bring it in from outside the network.
-    outsiders: u32,
-    /// How many followers an average user's post tempts while the hashtag is new.
-    catchiness: f64,
+    seeds: u32,
+    /// How many followers an average user's post persuades while the hashtag is new.
+    infectivity: f64,
     /// The mean delay between a post and those that it causes.
     delay: f64,
-    /// The age at which catchiness has fallen to 1/e.
-    shelf_life: f64,
+    /// The age at which infectivity has fallen to 1/e.
+    decay_time: f64,
     /// How likely it is to make sense in another community.
     breadth: f64,
     /// The share of its followers' posts that are reposts.
     repost_share: f64,
 }
 
-impl Traits {
-    fn draw(world: &World, rng: &mut Rng) -> Traits {
+impl Parameters {
+    fn draw(world: &World, rng: &mut Rng) -> Parameters {
         let delay = rng.between(0.4, 2.5) * HOUR as f64;
         let breadth = rng.between(0.02, 1.0);
-        Traits {
-            outsiders: (world.notable_posts() * rng.between(0.05, 0.2)).ceil() as u32,
-            // An in-joke is the catchier for being one, which makes a fast start a poor guide.
-            catchiness: rng.between(1.8, 3.35) * 2.0 / (1.0 + breadth),
+        Parameters {
+            seeds: (world.notable_posts() * rng.between(0.05, 0.2)).ceil() as u32,
+            // A hashtag that suits only one community spreads faster in it, so a fast start is a poor guide.
+            infectivity: rng.between(1.8, 3.35) * 2.0 / (1.0 + breadth),
             delay,
-            shelf_life: delay * rng.between(3.0, 10.0),
+            decay_time: delay * rng.between(3.0, 10.0),
             breadth,
             repost_share: rng.between(0.3, 0.8),
         }
@@ -60,43 +60,43 @@ impl Traits {
 }
 
 /// All posts of hashtag `number`, in time order.
-pub fn spread(world: &World, network: &Network, number: u64, birth: Moment) -> Vec<Post> {
-    let rng = &mut Rng::new(world.seed, Purpose::Contagion).of(number);
-    let traits = Traits::draw(world, rng);
+pub fn spread(world: &World, network: &Network, number: u64, birth: Millis) -> Vec<Post> {
+    let rng = &mut Rng::new(world.seed, Stream::Contagion).of(number);
+    let parameters = Parameters::draw(world, rng);
     let hashtag = match number % BIRTHS_FOR_EACH_SURGE {
         0 => Hashtag::Recurring(rng.below(world.recurring_hashtags()).into()),
         _ => Hashtag::Spreading(number),
     };
-    let founder = rng.below(network.users);
+    let origin = rng.below(network.users);
 
     // Who is about to post, when, and after seeing whose post.
-    let mut tempted: BinaryHeap<Reverse<(Moment, User, Option<User>)>> = BinaryHeap::new();
-    for _ in 0..traits.outsiders {
-        let from_afar = rng.chance(traits.breadth);
-        let user = if from_afar { rng.below(network.users) } else { network.neighbour(founder, rng) };
-        tempted.push(Reverse((birth + rng.wait(traits.shelf_life / 2.0) as Moment, user, None)));
+    let mut pending: BinaryHeap<Reverse<(Millis, User, Option<User>)>> = BinaryHeap::new();
+    for _ in 0..parameters.seeds {
+        let is_from_anywhere = rng.chance(parameters.breadth);
+        let user = if is_from_anywhere { rng.below(network.users) } else { network.neighbour(origin, rng) };
+        pending.push(Reverse((birth + rng.wait(parameters.decay_time / 2.0) as Millis, user, None)));
     }
 
     let mut adopters = HashSet::new();
     let mut posts = Vec::new();
-    while let Some(Reverse((time, user, source))) = tempted.pop()
+    while let Some(Reverse((time, user, source))) = pending.pop()
         && time < SPAN
     {
         if !adopters.insert(user) && !rng.chance(REPEAT_CHANCE) {
             continue;
         }
-        let repost_of = source.filter(|_| rng.chance(traits.repost_share));
+        let repost_of = source.filter(|_| rng.chance(parameters.repost_share));
         let mention = (repost_of.is_none() && rng.chance(MENTION_SHARE))
             .then(|| source.unwrap_or_else(|| network.any_follower(user, rng)));
         posts.push(Post { time, user, hashtags: [Some(hashtag), None], repost_of, mention });
 
-        let novelty = (-((time - birth) as f64) / traits.shelf_life).exp();
+        let novelty = (-((time - birth) as f64) / parameters.decay_time).exp();
         // Large audiences are less attentive.
         let reach = (f64::from(network.followers(user)) / world.mean_followers()).sqrt();
-        for _ in 0..rng.round(traits.catchiness * novelty * reach) {
+        for _ in 0..rng.round(parameters.infectivity * novelty * reach) {
             let follower = network.any_follower(user, rng);
-            if network.community(follower) == network.community(user) || rng.chance(traits.breadth) {
-                tempted.push(Reverse((time + rng.wait(traits.delay) as Moment, follower, Some(user))));
+            if network.community(follower) == network.community(user) || rng.chance(parameters.breadth) {
+                pending.push(Reverse((time + rng.wait(parameters.delay) as Millis, follower, Some(user))));
             }
         }
     }

@@ -12,10 +12,11 @@ use crate::ids::Ids;
 use crate::network::{Network, without_repeats};
 use crate::output::{Output, PIECE_ROWS};
 use crate::popularity::User;
-use crate::rng::{Purpose, Rng};
+use crate::rng::{Rng, Stream};
 
 /// A prime above any number of pieces: multiplying by it reorders them. Pieces that start at adjacent rows
-/// have nearly the same followees, and side by side they would flatter a reader's caches.
+/// have nearly the same followees, so putting them next to each other would make the file unrealistically
+/// friendly to a reader's caches.
 const PIECE_MIXER: u128 = 0x1f_ffff_ffff_ff91;
 
 pub fn write(world: &World, out: &mut (dyn Write + Send), progress: &Progress) -> Result<()> {
@@ -25,7 +26,7 @@ pub fn write(world: &World, out: &mut (dyn Write + Send), progress: &Progress) -
     output.add(pieces, |piece, text| {
         let first_row = (u128::from(piece) * PIECE_MIXER % u128::from(pieces)) as u64;
         let mut follows = sample(&network, first_row, pieces);
-        let mut rng = Rng::new(world.seed, Purpose::RowOrder).of(piece);
+        let mut rng = Rng::new(world.seed, Stream::RowOrder).of(piece);
         for last in 1..follows.len() {
             follows.swap(last, rng.below(last as u32 + 1) as usize);
         }

@@ -2,7 +2,7 @@
 
 use crate::output::push_number;
 use crate::popularity::User;
-use crate::rng::{Purpose, Rng};
+use crate::rng::{Rng, Stream};
 use crate::{IdStyle, World};
 
 pub struct Ids {
@@ -12,7 +12,7 @@ pub struct Ids {
 
 impl Ids {
     pub fn new(world: &World) -> Ids {
-        Ids { style: world.ids, key: Rng::new(world.seed, Purpose::Ids).bits() }
+        Ids { style: world.ids, key: Rng::new(world.seed, Stream::Ids).bits() }
     }
 
     #[inline]

@@ -11,7 +11,7 @@
 //! nearly all from anywhere. No list is stored: a user's kth follower is computed from the seed. Rows come
 //! in mixed order, and a tenth of them are repeats, as when crawls overlap.
 //!
-//! **Hashtags** are born at a steady rate over 30 days. Each has hidden traits: how many people bring it
+//! **Hashtags** are born at a steady rate over 30 days. Each has hidden parameters: how many people bring it
 //! in from outside, how catchy it is, how soon it goes stale, how fast it moves, and how well it travels
 //! between communities. A post tempts some of its author's followers, who post or repost in turn. A hashtag
 //! that does not travel uses up its community and dies; one that travels, or reaches a celebrity while it
@@ -33,6 +33,7 @@
 //! ```
 
 mod chatter;
+mod checksum;
 mod contagion;
 mod files;
 mod follows;
@@ -47,4 +48,5 @@ mod rng;
 mod users;
 mod world;
 
+pub use checksum::Checksummed;
 pub use world::{IdStyle, Size, World};

@@ -40,7 +40,7 @@ pub enum Hashtag {
     /// One that bots push: `#freecoins`.
     Spam(u64),
     /// One of the long tail: `#lomeva`.
-    Fleeting(u64),
+    LongTail(u64),
 }
 
 impl Hashtag {
@@ -51,7 +51,7 @@ impl Hashtag {
             Hashtag::Recurring(number) => push_numbered_pair(number, &THINGS, &CLUBS, text),
             Hashtag::Spam(number) => text.extend_from_slice(SPAM[number as usize].as_bytes()),
             Hashtag::Everyday(number) => text.extend_from_slice(EVERYDAY[number as usize].as_bytes()),
-            Hashtag::Fleeting(number) => {
+            Hashtag::LongTail(number) => {
                 // Three syllables at least. No other hashtag is made of these syllables alone.
                 let mut rest = number + 60 * 60;
                 while rest > 0 {
@@ -94,7 +94,7 @@ mod tests {
             (0..10_000).flat_map(|number| [Hashtag::Spreading(number), Hashtag::Recurring(number)]);
         let everyday = (0..EVERYDAY.len() as u64).map(Hashtag::Everyday);
         let mut names = HashSet::new();
-        for hashtag in spreading.chain(everyday).chain((0..300_000).map(Hashtag::Fleeting)) {
+        for hashtag in spreading.chain(everyday).chain((0..300_000).map(Hashtag::LongTail)) {
             let mut name = Vec::new();
             hashtag.push(&mut name);
             assert!(names.insert(name));

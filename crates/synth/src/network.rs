@@ -1,4 +1,4 @@
-//! Who lives where, and who follows whom.
+//! Who cascades where, and who follows whom.
 //!
 //! Picture the users in a grid, filled row by row from the most followed down. A column is a community,
 //! so each has its share of celebrities, and a geography is a band of columns. A user's followers are
@@ -7,7 +7,7 @@
 use crate::World;
 use crate::names::GEOGRAPHIES;
 use crate::popularity::{self, Tier, User};
-use crate::rng::{Purpose, Rng};
+use crate::rng::{Rng, Stream};
 
 /// Adjacent communities.
 #[derive(Clone, Copy)]
@@ -45,7 +45,7 @@ impl Network {
             communities,
             community_size: users / communities,
             geographies,
-            rng: Rng::new(world.seed, Purpose::Followers),
+            rng: Rng::new(world.seed, Stream::Followers),
         }
     }
 

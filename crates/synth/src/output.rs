@@ -1,4 +1,4 @@
-//! Text made on all cores and written in order.
+//! Formats text in parallel, and writes it in order.
 
 use std::io::{self, ErrorKind, Write};
 
@@ -8,7 +8,7 @@ use rayon::prelude::*;
 /// Rows in a piece of text: few enough for a core's cache.
 pub const PIECE_ROWS: u64 = 16_384;
 
-/// One CSV file on its way out.
+/// One CSV file that is being written.
 pub struct Output<'a> {
     out: &'a mut (dyn Write + Send),
     progress: &'a Progress,
@@ -42,7 +42,7 @@ impl<'a> Output<'a> {
                 made.sum::<usize>()
             };
             let (written, rows) = rayon::join(|| write_all(self.out, &self.ready), make_all);
-            explain(written)?;
+            output_error(written)?;
             std::mem::swap(&mut self.ready, &mut self.spare);
             self.progress.advance(rows as u64)?;
         }
@@ -50,7 +50,7 @@ impl<'a> Output<'a> {
     }
 
     pub fn finish(self) -> Result<()> {
-        explain(write_all(self.out, &self.ready).and_then(|()| self.out.flush()))
+        output_error(write_all(self.out, &self.ready).and_then(|()| self.out.flush()))
     }
 }
 
@@ -58,7 +58,7 @@ fn write_all(out: &mut (dyn Write + Send), pieces: &[Vec<u8>]) -> io::Result<()>
     pieces.iter().try_for_each(|piece| out.write_all(piece))
 }
 
-fn explain(written: io::Result<()>) -> Result<()> {
+fn output_error(written: io::Result<()>) -> Result<()> {
     match written {
         // Whoever reads the pipe has seen enough, as `head` does.
         Err(error) if error.kind() == ErrorKind::BrokenPipe => Err(Error::Cancelled),

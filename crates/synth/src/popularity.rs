@@ -9,7 +9,7 @@ use crate::World;
 pub type User = u32;
 
 /// The tail of the counts falls off with the power 1 / 0.7, about as on Twitter.
-const INEQUALITY: f64 = 0.7;
+const TAIL_EXPONENT: f64 = 0.7;
 
 /// Consecutive users with the same count.
 #[derive(Clone, Copy)]
@@ -57,7 +57,7 @@ fn tiers_around(median: f64, all_users: u32) -> Vec<Tier> {
     while first_user < all_users {
         let users = first_user.min(all_users - first_user) / 32 + 1;
         let share_above = (f64::from(first_user) + f64::from(users) / 2.0) / f64::from(all_users);
-        let count = median * ((1.0 - share_above) / share_above).powf(INEQUALITY);
+        let count = median * ((1.0 - share_above) / share_above).powf(TAIL_EXPONENT);
         tiers.push(Tier { first_user, users, rows_each: (count as u32).clamp(1, all_users / 4) });
         first_user += users;
     }

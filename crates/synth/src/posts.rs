@@ -13,7 +13,7 @@ use rayon::prelude::*;
 use crate::ids::Ids;
 use crate::network::Network;
 use crate::output::{Output, PIECE_ROWS, push_number};
-use crate::post::{DAY, Moment, Post, SPAN};
+use crate::post::{DAY, Millis, Post, SPAN};
 use crate::{World, chatter, contagion};
 
 pub fn write(world: &World, out: &mut (dyn Write + Send), progress: &Progress) -> Result<()> {
@@ -22,7 +22,7 @@ pub fn write(world: &World, out: &mut (dyn Write + Send), progress: &Progress) -
     let periods = SPAN.div_ceil(period_length);
     let births = contagion::births(world);
     let birth_gap = (SPAN / births).max(1);
-    let born_before = |time: Moment| time.div_ceil(birth_gap).min(births);
+    let born_before = |time: Millis| time.div_ceil(birth_gap).min(births);
 
     let header = "time,user,hashtags,repost_of,mentions";
     let mut output = Output::begin("writing posts", header, world.posts, out, progress);
@@ -30,9 +30,9 @@ pub fn write(world: &World, out: &mut (dyn Write + Send), progress: &Progress) -
     let mut written = 0;
     for index in 0..periods {
         let period = index * period_length..SPAN.min((index + 1) * period_length);
-        let newborn = (born_before(period.start)..born_before(period.end)).into_par_iter();
-        let lives = newborn.map(|number| contagion::spread(world, &network, number, number * birth_gap));
-        for post in lives.collect::<Vec<_>>().into_iter().flatten() {
+        let born = (born_before(period.start)..born_before(period.end)).into_par_iter();
+        let cascades = born.map(|number| contagion::spread(world, &network, number, number * birth_gap));
+        for post in cascades.collect::<Vec<_>>().into_iter().flatten() {
             waiting[(post.time / period_length) as usize].push(post);
         }
 
@@ -77,8 +77,8 @@ impl Post {
     }
 }
 
-/// The time on the wall. Noon is three times as busy as midnight.
-fn unix_seconds(time: Moment) -> u64 {
+/// Applies the daily rhythm, in which noon is three times as busy as midnight.
+fn unix_seconds(time: Millis) -> u64 {
     let day = DAY as f64;
     let shift = 0.5 * day / TAU * (TAU * (time % DAY) as f64 / day).sin();
     World::FIRST_SECOND + (time as f64 + shift) as u64 / 1000

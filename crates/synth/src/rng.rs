@@ -1,4 +1,4 @@
-//! Random numbers that can be entered anywhere.
+//! Random numbers that do not depend on the order in which things are generated.
 //!
 //! Every follower, hashtag and post has a generator of its own, keyed by the seed and its number, so it can be
 //! made on any thread and in any order. It is SplitMix64, which costs nothing to start, and whose
@@ -6,9 +6,9 @@
 
 const GOLDEN_STEP: u64 = 0x9e37_79b9_7f4a_7c15;
 
-/// What a generator is for. Each purpose has numbers of its own.
+/// What a generator is for. Each use has an independent stream of numbers.
 #[derive(Clone, Copy)]
-pub enum Purpose {
+pub enum Stream {
     Ids,
     Followers,
     RowOrder,
@@ -21,8 +21,8 @@ pub enum Purpose {
 pub struct Rng(u64);
 
 impl Rng {
-    pub fn new(seed: u64, purpose: Purpose) -> Rng {
-        Rng(scramble(seed)).of(purpose as u64)
+    pub fn new(seed: u64, stream: Stream) -> Rng {
+        Rng(scramble(seed)).of(stream as u64)
     }
 
     /// The generator of one numbered thing.

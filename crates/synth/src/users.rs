@@ -8,7 +8,7 @@ use crate::ids::Ids;
 use crate::network::Network;
 use crate::output::{Output, PIECE_ROWS};
 use crate::popularity::User;
-use crate::rng::{Purpose, Rng};
+use crate::rng::{Rng, Stream};
 use crate::{World, names};
 
 const SHARE_WITHOUT_GEOGRAPHY: f64 = 1.0 / 12.0;
@@ -17,7 +17,7 @@ pub fn write(world: &World, out: &mut (dyn Write + Send), progress: &Progress) -
     let (network, ids) = (Network::new(world), Ids::new(world));
     let mut output = Output::begin("writing users", "user,geography", world.users, out, progress);
     output.add(world.users.div_ceil(PIECE_ROWS), |piece, text| {
-        let mut rng = Rng::new(world.seed, Purpose::Profiles).of(piece);
+        let mut rng = Rng::new(world.seed, Stream::Profiles).of(piece);
         let users = (piece * PIECE_ROWS) as User..world.users.min((piece + 1) * PIECE_ROWS) as User;
         for user in users.clone() {
             ids.push(user, text);

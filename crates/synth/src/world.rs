@@ -144,7 +144,7 @@ impl World {
         }
     }
 
-    /// The size, in posts, of a hashtag that has caught on. Communities and hashtags are scaled to it.
+    /// The threshold n that suits this world. Communities and hashtags are scaled to it.
     pub(crate) fn notable_posts(&self) -> f64 {
         f64::from(self.suited_thresholds().0)
     }

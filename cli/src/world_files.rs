@@ -9,8 +9,7 @@ use std::path::Path;
 
 use clap::ValueEnum;
 use groundswell_core::{IoContext, Progress, Result, Unit};
-use groundswell_synth::World;
-use xxhash_rust::xxh3::Xxh3;
+use groundswell_synth::{Checksummed, World};
 
 use crate::client::{check_replaceable, first_bytes};
 
@@ -19,13 +18,13 @@ const MARKER_START: &str = "`groundswell synth` made up";
 
 /// One of a world's files.
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
-pub(crate) enum Part {
+pub(crate) enum WorldFile {
     Follows,
     Users,
     Posts,
 }
 
-impl Part {
+impl WorldFile {
     pub(crate) fn file(self) -> &'static str {
         ["follows.csv", "users.csv", "posts.csv"][self as usize]
     }
@@ -43,7 +42,7 @@ impl Part {
 /// Writes some parts and the marker into `staging`, provided that they may replace what is in `out`.
 pub(crate) fn stage(
     world: &World,
-    parts: &[Part],
+    parts: &[WorldFile],
     staging: &Path,
     out: &Path,
     progress: &Progress,
@@ -55,16 +54,16 @@ pub(crate) fn stage(
     }
     let mut text =
         format!("{MARKER_START} these files, and may overwrite them while their checksums match.\n");
-    for &part in Part::value_variants() {
+    for &part in WorldFile::value_variants() {
         if !parts.contains(&part) {
             // A file that this run leaves alone keeps its record.
             text.extend(marker.lines_about(part).map(|line| format!("{line}\n")));
             continue;
         }
         let path = staging.join(part.file());
-        let mut file = Hashing::new(File::create(&path).at(&path)?);
+        let mut file = Checksummed::new(Box::new(File::create(&path).at(&path)?));
         part.write(world, &mut file, progress)?;
-        text += &format!("{}\n{} {world:?}\n", file.line(part), part.file());
+        text += &format!("{}\n{} {world:?}\n", checksum_line(part, &file), part.file());
     }
     fs::write(staging.join(MARKER), text).at(staging)
 }
@@ -79,42 +78,23 @@ impl Marker {
     }
 
     /// The lines that begin with a part's name: its checksum, and the world that it is from.
-    fn lines_about(&self, part: Part) -> impl Iterator<Item = &str> {
+    fn lines_about(&self, part: WorldFile) -> impl Iterator<Item = &str> {
         self.0.lines().filter(move |line| line.starts_with(part.file()))
     }
 
     /// Whether a file is exactly the part that was written.
-    fn describes(&self, part: Part, path: &Path, progress: &Progress) -> Result<bool> {
+    fn describes(&self, part: WorldFile, path: &Path, progress: &Progress) -> Result<bool> {
         let Some(recorded) = self.lines_about(part).next() else { return Ok(false) };
-        let (file, mut found) = (File::open(path).reading(path)?, Hashing::new(io::sink()));
+        let (file, mut found) = (File::open(path).reading(path)?, Checksummed::new(Box::new(io::sink())));
         progress.begin("checking earlier files", Unit::Bytes, Some(file.metadata().reading(path)?.len()));
         while let bytes @ 1.. = io::copy(&mut (&file).take(1 << 24), &mut found).reading(path)? {
             progress.advance(bytes)?;
         }
-        Ok(found.line(part) == recorded)
+        Ok(checksum_line(part, &found) == recorded)
     }
 }
 
-/// A writer that hashes what passes through it.
-struct Hashing<Out>(Out, Xxh3);
-
-impl<Out> Hashing<Out> {
-    fn new(out: Out) -> Self {
-        Self(out, Xxh3::new())
-    }
-
-    /// The marker's line for a part with these contents.
-    fn line(&self, part: Part) -> String {
-        format!("{} XXH3 {:016x}", part.file(), self.1.digest())
-    }
-}
-
-impl<Out: Write> Write for Hashing<Out> {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.0.write(bytes).inspect(|&written| self.1.update(&bytes[..written]))
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        self.0.flush()
-    }
+/// The marker's line for a file with these contents.
+fn checksum_line(part: WorldFile, contents: &Checksummed) -> String {
+    format!("{} XXH3 {:016x}", part.file(), contents.checksum())
 }

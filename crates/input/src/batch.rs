@@ -10,7 +10,7 @@ use crate::follow_change::FollowChange;
 /// Takes batches from many threads, in any order.
 pub type Sink<'a, Batch> = &'a (dyn Fn(&Batch) -> Result<()> + Sync);
 
-/// Where a batch stands in the input. Batches arrive in any order; this sorts them back.
+/// The position of a batch in the input. Batches arrive in any order, and sorting by this restores the input's.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Position {
     /// The file, in the order given.
@@ -22,7 +22,7 @@ pub struct Position {
 /// Follows, as two columns of equal length. Repeats and self-follows are left in.
 #[derive(Debug, Default)]
 pub struct FollowBatch {
-    /// Where the batch stands.
+    /// Its position in the input.
     pub position: Position,
     /// Who follows.
     pub followers: Vec<Key>,
@@ -35,7 +35,7 @@ pub struct FollowBatch {
 /// Rows of the users file, as two columns of equal length.
 #[derive(Debug, Default)]
 pub struct UserBatch {
-    /// Where the batch stands.
+    /// Its position in the input.
     pub position: Position,
     /// The users.
     pub users: Vec<Key>,
@@ -46,7 +46,7 @@ pub struct UserBatch {
 /// Posts in input order, tagged or not.
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct PostBatch {
-    /// Where the batch stands.
+    /// Its position in the input.
     pub position: Position,
     /// The posts.
     pub posts: Vec<Post>,
@@ -86,7 +86,15 @@ pub enum Repost {
     OfUnknown,
 }
 
-/// Something that a post tells of where its author is.
+impl Repost {
+    /// The author of the original, if this is a repost and the author is known.
+    #[inline]
+    pub fn author(self) -> Option<Key> {
+        if let Self::Of(author) = self { Some(author) } else { None }
+    }
+}
+
+/// Evidence in a post of where its author is.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Clue {
     /// The index of the post in its batch.

@@ -29,13 +29,13 @@ impl Chunk {
     }
 }
 
-/// The start of a stream, from which its layout is told.
+/// The start of a stream, from which its layout is recognised.
 #[derive(Clone, Copy)]
 pub(crate) struct Head<'a> {
     pub text: &'a [u8],
     /// Whether nothing follows.
     pub is_all: bool,
-    /// Whether more may be long in coming.
+    /// Whether it is a live stream, whose next bytes may take a long time.
     pub is_live: bool,
 }
 
@@ -97,8 +97,9 @@ impl Chunks {
         while !self.ended && filled < head.len() {
             let arrived = filled..filled + self.read(&mut head[filled..])?;
             filled = arrived.end;
-            let followed = &head[arrived.start.saturating_sub(1)..filled.saturating_sub(1)];
-            if self.is_live && (head[arrived].contains(&b'\n') || followed.contains(&b'\r')) {
+            // Whether a carriage return ends a line by itself is known only once another byte follows it.
+            let have_next_byte = &head[arrived.start.saturating_sub(1)..filled.saturating_sub(1)];
+            if self.is_live && (head[arrived].contains(&b'\n') || have_next_byte.contains(&b'\r')) {
                 break;
             }
         }
@@ -128,14 +129,14 @@ impl Chunks {
         self.ended && self.pending.len() <= CHUNK_BYTES
     }
 
-    /// Fills `chunk`, unless the stream has ended. `cut` finds the end of a text's last whole record.
-    pub fn next(&mut self, chunk: &mut Chunk, cut: impl Fn(&[u8]) -> Option<usize>) -> Result<bool> {
+    /// Fills `chunk`, unless the stream has ended. `find_end` finds the end of a text's last whole record.
+    pub fn next(&mut self, chunk: &mut Chunk, find_end: impl Fn(&[u8]) -> Option<usize>) -> Result<bool> {
         (chunk.number, chunk.lines_before) = (self.number, self.lines);
         // After a failure the stream may stand in the middle of a record.
-        self.fill(chunk, cut).inspect_err(|_| self.stop())
+        self.fill(chunk, find_end).inspect_err(|_| self.stop())
     }
 
-    fn fill(&mut self, chunk: &mut Chunk, cut: impl Fn(&[u8]) -> Option<usize>) -> Result<bool> {
+    fn fill(&mut self, chunk: &mut Chunk, find_end: impl Fn(&[u8]) -> Option<usize>) -> Result<bool> {
         let buffer = &mut chunk.buffer;
         let (mut filled, mut wanted) = (0, CHUNK_BYTES);
         chunk.length = loop {
@@ -147,9 +148,9 @@ impl Chunks {
             if arrived.is_empty() {
                 break filled;
             }
-            let may_be_ready =
+            let may_be_whole =
                 filled == wanted || self.is_live && memchr::memchr2(b'\n', b'}', &buffer[arrived]).is_some();
-            if may_be_ready && let Some(end) = cut(&buffer[..filled]) {
+            if may_be_whole && let Some(end) = find_end(&buffer[..filled]) {
                 break end;
             }
             if filled == wanted {
@@ -197,7 +198,8 @@ impl Chunks {
             return Ok(());
         }
         Err(Error::BadInput(format!(
-            "{}, line {}: a record is longer than the limit of {} MiB; look there for a quote or a brace that is never closed",
+            "{}, line {}: a record is longer than the limit of {} MiB; look there for a quote or a brace that is \
+             never closed",
             self.name,
             self.lines + 1,
             MAX_RECORD_BYTES >> 20
@@ -213,7 +215,7 @@ pub(crate) fn count_lines(text: &[u8]) -> u64 {
     memchr::memchr_iter(b'\n', text).count() as u64
 }
 
-/// The place after the line that `start` is on.
+/// The offset after the line that `start` is on.
 pub(crate) fn line_end(text: &[u8], start: usize) -> usize {
     memchr::memchr(b'\n', &text[start..]).map_or(text.len(), |length| start + length + 1)
 }

@@ -33,7 +33,7 @@ pub struct Description {
 
 /// Looks at the start of a source, or of the first file in an archive.
 pub fn describe(source: Source, options: &Options) -> Result<Description> {
-    check_given_names(options).map_err(Error::BadInput)?;
+    check_given_names(options)?;
     // Bad rows and notes are left for the reading of the whole file to report.
     let options = Options { skip_bad_rows: true, notes: Notes::default(), ..options.clone() };
     let mut description = None;
@@ -67,7 +67,7 @@ fn describe_input(input: &Input, layers: Vec<&'static str>, options: &Options) -
         return Err(error);
     }
     let is_shown =
-        |&place: &usize| place < 2 || all[place] == Hashtags || rows.iter().any(|row| !row[place].is_empty());
+        |&index: &usize| index < 2 || all[index] == Hashtags || rows.iter().any(|row| !row[index].is_empty());
     let shown: Vec<usize> = (0..all.len()).filter(is_shown).collect();
     let name = |column| if column == Latitude { "coordinates" } else { input.kind.our_name(column) };
     let cell = |text: &String| text[..text.floor_char_boundary(SHOWN_CELL_BYTES)].to_owned();
@@ -76,57 +76,58 @@ fn describe_input(input: &Input, layers: Vec<&'static str>, options: &Options) -
         format: input.format(),
         layers,
         separator: if let Body::Text { layout, .. } = &input.body { layout.separator() } else { None },
-        columns: shown.iter().map(|&place| name(all[place])).collect(),
-        rows: rows.iter().map(|row| shown.iter().map(|&place| cell(&row[place])).collect()).collect(),
+        columns: shown.iter().map(|&index| name(all[index])).collect(),
+        rows: rows.iter().map(|row| shown.iter().map(|&index| cell(&row[index])).collect()).collect(),
     })
 }
 
 /// What was read from a row's column.
 fn cell(output: &Output, row: usize, column: Column) -> Option<String> {
-    let spelt = |key: Key| match output.spellings.as_ref().and_then(|spellings| spellings.get(&key)) {
-        Some(text) if key.high != 0 => text.clone(),
-        None if key.high != 0 => "(derived)".to_owned(),
-        _ => { key.low }.to_string(),
-    };
-    let text = |bytes| String::from_utf8_lossy(bytes).into_owned();
-    let batch = &output.posts;
-    let clue = |kind| {
-        batch.clues.iter().find(|it| it.post as usize == row && it.kind == kind).map(|it| it.text.clone())
-    };
+    let name = |key| spelling(output, key);
     if let Some(change) = output.follows.changes.get(row) {
         return match column {
-            Column::Follower => Some(spelt(change.user)),
-            Column::Followee => change.action.followee().map(spelt),
+            Column::Follower => Some(name(change.user)),
+            Column::Followee => change.action.followee().map(name),
             _ => Some(change.action.word().to_owned()),
         };
     }
-    match (column, batch.posts.get(row)) {
-        (Column::Operation, _) => None,
-        (Column::Follower, _) => Some(spelt(output.follows.followers[row])),
-        (Column::Followee, _) => Some(spelt(output.follows.followees[row])),
-        (Column::User, None) => Some(spelt(output.users.users[row])),
-        (_, None) => Some(text(output.users.geographies.get(row))),
-        (Column::Time, Some(post)) => {
-            Timestamp::from_microsecond(post.time).ok().map(|time| time.to_string())
-        }
-        (Column::User, Some(post)) => Some(spelt(post.user)),
-        (Column::Id, Some(post)) => post.id.map(spelt),
-        (Column::Hashtags, Some(post)) => {
-            let hashtags =
-                post.hashtags.clone().map(|index| format!("#{}", text(batch.hashtags.get(index as usize))));
-            Some(hashtags.collect::<Vec<_>>().join(" "))
-        }
-        (Column::Mentions, Some(post)) => {
-            let mentions = post.mentions.clone().map(|index| spelt(batch.mentions[index as usize]));
-            Some(mentions.collect::<Vec<_>>().join(" "))
-        }
-        (Column::RepostOf, Some(post)) => match post.repost {
-            Repost::No => None,
-            Repost::Of(author) => Some(spelt(author)),
-            Repost::OfUnknown => Some("(unknown)".to_owned()),
-        },
-        (Column::TimeZone, _) => clue(ClueKind::ProfileZone),
-        (Column::Location, _) => clue(ClueKind::Location),
+    match column {
+        _ if row < output.posts.posts.len() => post_cell(output, row, column),
+        Column::Follower => Some(name(output.follows.followers[row])),
+        Column::Followee => Some(name(output.follows.followees[row])),
+        Column::User => Some(name(output.users.users[row])),
+        Column::Geography => Some(String::from_utf8_lossy(output.users.geographies.get(row)).into_owned()),
+        _ => None,
+    }
+}
+
+fn post_cell(output: &Output, row: usize, column: Column) -> Option<String> {
+    let (batch, post) = (&output.posts, &output.posts.posts[row]);
+    let name = |key| spelling(output, key);
+    let hashtag = |index| format!("#{}", String::from_utf8_lossy(batch.hashtags.get(index as usize)));
+    let mention = |index| name(batch.mentions[index as usize]);
+    let clue = |kind| {
+        batch.clues.iter().find(|it| it.post as usize == row && it.kind == kind).map(|it| it.text.clone())
+    };
+    match column {
+        Column::Time => Timestamp::from_microsecond(post.time).ok().map(|time| time.to_string()),
+        Column::User => Some(name(post.user)),
+        Column::Id => post.id.map(name),
+        Column::Hashtags => Some(Vec::from_iter(post.hashtags.clone().map(hashtag)).join(" ")),
+        Column::Mentions => Some(Vec::from_iter(post.mentions.clone().map(mention)).join(" ")),
+        Column::RepostOf if post.repost == Repost::OfUnknown => Some("(unknown)".to_owned()),
+        Column::RepostOf => post.repost.author().map(name),
+        Column::TimeZone => clue(ClueKind::ProfileZone),
+        Column::Location => clue(ClueKind::Location),
         _ => clue(ClueKind::CoordinateZone),
     }
+}
+
+/// An id as the file spells it.
+fn spelling(output: &Output, key: Key) -> String {
+    if key.high == 0 {
+        return { key.low }.to_string();
+    }
+    let spelling = output.spellings.as_ref().and_then(|spellings| spellings.get(&key));
+    spelling.map_or("(derived)", String::as_str).to_owned()
 }

@@ -2,7 +2,7 @@
 
 use groundswell_core::{Key, Micros};
 
-use crate::values::{Parsed, is_missing, shown};
+use crate::values::{Parsed, is_missing, is_one_of, shown};
 
 /// One change to a graph.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -55,15 +55,14 @@ impl RecordKey {
 impl FollowAction {
     /// Reads a table's row from its `action` and `rkey` cells. `followee` is `None` if that cell is empty.
     pub(crate) fn of_row(action: &[u8], followee: Option<Key>, record: &[u8]) -> Parsed<Self> {
-        let is_among = |words: &[&str]| words.iter().any(|word| action.eq_ignore_ascii_case(word.as_bytes()));
         let record = (!is_missing(record)).then(|| RecordKey::of(record));
-        if is_among(&["follow", "create", "add"]) {
+        if is_one_of(action, &["follow", "create", "add"]) {
             let followee = followee.ok_or("the follow has no followee")?;
             Ok(Self::Follow(followee, record))
-        } else if is_among(&["unfollow", "delete", "remove"]) {
+        } else if is_one_of(action, &["unfollow", "delete", "remove"]) {
             let unfollow = followee.map(Self::Unfollow).or(record.map(Self::DeleteRecord));
             Ok(unfollow.ok_or("the unfollow has neither a followee nor an rkey")?)
-        } else if is_among(&["delete_account"]) {
+        } else if is_one_of(action, &["delete_account"]) {
             Ok(Self::DeleteAccount)
         } else {
             Err(format!(

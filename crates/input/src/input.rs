@@ -1,4 +1,4 @@
-//! One source, opened and recognised. Any number of threads can drain it together.
+//! One file whose format is known. Any number of threads can read it together.
 
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
@@ -15,6 +15,9 @@ use crate::source::{Content, Opened};
 use crate::table::Table;
 use crate::{EdgeOrder, Format, Kind, Options, Position, Tally};
 
+/// A chunk may give many batches, so each has this many batch numbers to itself.
+const BATCHES_PER_CHUNK: u64 = 1 << 20;
+
 pub(crate) struct Input {
     pub name: String,
     pub kind: Kind,
@@ -23,8 +26,16 @@ pub(crate) struct Input {
 }
 
 pub(crate) enum Body {
-    Text { layout: Box<Layout>, chunks: Mutex<Chunks> },
-    Parquet { parquet: Box<Parquet>, next_group: AtomicUsize, counted: bool },
+    Text {
+        layout: Box<Layout>,
+        chunks: Mutex<Chunks>,
+    },
+    /// `counted` says that the file's bytes are already in the progress.
+    Parquet {
+        parquet: Box<Parquet>,
+        next_group: AtomicUsize,
+        counted: bool,
+    },
 }
 
 /// A thread's buffers.
@@ -39,7 +50,7 @@ pub(crate) type Recognised = Result<Input, Mismatch>;
 
 pub(crate) struct Mismatch {
     pub error: Error,
-    /// Whether it may well hold something else.
+    /// Whether it only lacks columns, and so may hold something else.
     pub lacks_columns: bool,
 }
 
@@ -55,33 +66,11 @@ impl Input {
         let name = opened.name;
         let fit = match opened.content {
             Content::Parquet { file, counted } => first_fit(kinds, |kind| {
-                let parquet = Parquet::open(
-                    file.try_clone().map_err(|error| error.to_string())?,
-                    &name,
-                    kind,
-                    options,
-                )?;
-                Ok(Body::Parquet { parquet: Box::new(parquet), next_group: AtomicUsize::new(0), counted })
+                let parquet = Box::new(Parquet::open(&file, &name, kind, options)?);
+                Ok(Body::Parquet { parquet, next_group: AtomicUsize::new(0), counted })
             }),
             Content::Text(reader) => {
-                let mut chunks = Chunks::new(name.clone(), reader, is_live);
-                loop {
-                    chunks.grow_head()?;
-                    let has_follow_events = kinds.len() > 1 && has_only_follow_events(chunks.head().text);
-                    let kinds = if has_follow_events { &[Kind::Follows] } else { kinds };
-                    match first_fit(kinds, |kind| Layout::recognise(chunks.head(), &name, kind, options)) {
-                        Ok((Some(layout), kind)) => {
-                            chunks.skip(layout.start());
-                            break Ok((
-                                Body::Text { layout: Box::new(layout), chunks: Mutex::new(chunks) },
-                                kind,
-                            ));
-                        }
-                        Ok((None, _)) if chunks.head().is_all => break Err("it has no header".into()),
-                        Ok((None, _)) => {}
-                        Err(refusal) => break Err(refusal),
-                    }
-                }
+                recognise_text(Chunks::new(name.clone(), reader, is_live), &name, kinds, options)?
             }
         };
         Ok(match fit {
@@ -120,8 +109,8 @@ impl Input {
         }
     }
 
-    /// Parses chunks until none is left. After a failure other threads finish the chunks that they have,
-    /// which are all that could hold an earlier one. Batches are numbered from `start` on.
+    /// Parses chunks until none is left, numbering their batches from `start` on. After a failure the other threads
+    /// finish the chunks that they have, since only those could hold an earlier failure.
     pub fn drain(
         &self,
         start: Position,
@@ -166,6 +155,7 @@ impl Input {
                 self.name, tally.bad_rows
             )));
         }
+        // A first line that turns out not to count the edges is an edge itself.
         if let Body::Text { layout, .. } = &self.body
             && let Some((line, _)) = layout.count_line().filter(|(_, edges)| *edges != rows + tally.bad_rows)
         {
@@ -183,7 +173,9 @@ impl Input {
 
     fn restart(&self, output: &mut Output, start: Position, batch: u64) {
         output.restart(Position { batch: start.batch.wrapping_add(batch), ..start });
-        self.table().inspect(|table| table.prepare(output));
+        if let Some(table) = self.table() {
+            table.prepare(output);
+        }
     }
 
     fn emit(&self, output: &mut Output, consumer: Consumer<'_>) -> Result<()> {
@@ -201,9 +193,9 @@ impl Input {
         consumer: Consumer<'_>,
     ) -> Result<()> {
         let Workspace { chunk, output } = workspace;
-        while lock(chunks).next(chunk, |text| layout.cut(text))? {
+        while lock(chunks).next(chunk, |text| layout.end_of_records(text))? {
             output.resume = None;
-            for batch in chunk.number << 20.. {
+            for batch in chunk.number * BATCHES_PER_CHUNK.. {
                 self.restart(output, start, batch);
                 layout.parse(chunk.text(), output);
                 self.check_rows(output, |offset| format!("line {}", chunk.line_at(offset)))?;
@@ -243,24 +235,48 @@ impl Input {
         Ok(())
     }
 
-    /// Fails if a batch has a bad row that is not to be skipped. `place` names the row at an offset.
-    fn check_rows(&self, output: &Output, place: impl Fn(usize) -> String) -> Result<()> {
-        let Some(bad) = output.bad_row.as_ref().filter(|bad| bad.is_misread || !self.skips_bad_rows) else {
+    /// Fails if a batch has a bad row that is not to be skipped. `locate` names the row at an offset.
+    fn check_rows(&self, output: &Output, locate: impl Fn(usize) -> String) -> Result<()> {
+        let Some(bad) = output.bad_row.as_ref().filter(|bad| bad.is_fatal || !self.skips_bad_rows) else {
             return Ok(());
         };
         // Skipping many rows of a graph would leave another graph.
         let is_one_of_many =
             self.kind == Kind::Follows && output.tally.bad_rows > 1 + output.rows() as u64 / 100;
-        let advice = match (bad.is_misread, is_one_of_many) {
+        let advice = match (bad.is_fatal, is_one_of_many) {
             (true, _) => "",
             (false, true) => ". Other rows are bad too, so fix the file",
             (false, false) => ". Fix the row, or pass --skip-bad-rows",
         };
-        Err(Error::BadInput(format!("{}, {}: {}{advice}", self.name, place(bad.offset), bad.cause)))
+        Err(Error::BadInput(format!("{}, {}: {}{advice}", self.name, locate(bad.offset), bad.cause)))
     }
 }
 
-/// What `open` gives for the first kind that it accepts. If it accepts none, the refusal that says most.
+/// Reads as much of a text as it takes to recognise its layout.
+fn recognise_text(
+    mut chunks: Chunks,
+    name: &str,
+    kinds: &[Kind],
+    options: &Options,
+) -> Result<Result<(Body, Kind), Refusal>> {
+    loop {
+        chunks.grow_head()?;
+        let head = chunks.head();
+        let kinds =
+            if kinds.len() > 1 && has_only_follow_events(head.text) { &[Kind::Follows] } else { kinds };
+        match first_fit(kinds, |kind| Layout::recognise(head, name, kind, options)) {
+            Ok((Some(layout), kind)) => {
+                chunks.skip(layout.start());
+                return Ok(Ok((Body::Text { layout: Box::new(layout), chunks: Mutex::new(chunks) }, kind)));
+            }
+            Ok((None, _)) if head.is_all => return Ok(Err("it has no header".into())),
+            Ok((None, _)) => {}
+            Err(refusal) => return Ok(Err(refusal)),
+        }
+    }
+}
+
+/// What `open` gives for the first kind that it accepts. If the file lacks columns for all, it fails as the first.
 fn first_fit<T>(
     kinds: &[Kind],
     mut open: impl FnMut(Kind) -> Result<T, Refusal>,

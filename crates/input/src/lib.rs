@@ -1,4 +1,4 @@
-//! Reads follows, posts and users for Groundswell, from the files that people really have.
+//! Reads follows, posts and users for Groundswell.
 //!
 //! A [`Source`] is decompressed, its first lines tell its format, and the rest is cut into chunks of whole
 //! records that threads parse side by side. Every format ends in the same batches.
@@ -9,9 +9,9 @@ mod describe;
 mod fields;
 mod follow_change;
 mod formats;
-mod hashtag_list;
 mod input;
 mod joins;
+mod list_file;
 mod lock;
 mod notes;
 mod options;
@@ -31,7 +31,7 @@ pub use describe::{Description, describe};
 pub use fields::Kind;
 pub use follow_change::{FollowAction, FollowChange, RecordKey, Timing};
 pub use formats::{TextRow, TextTable};
-pub use hashtag_list::{read_hashtag_list, read_user_list};
+pub use list_file::{read_hashtag_list, read_user_list};
 pub use notes::Notes;
 pub use options::{DateOrder, EdgeOrder, Encoding, Format, IdCase, Options, TimeUnit};
 pub use read::{follow_posts, read_follows, read_posts, read_users};

@@ -1,4 +1,4 @@
-//! What a user may say about files that do not speak for themselves.
+//! The options for reading files.
 
 use std::fmt;
 use std::fs::File;
@@ -45,6 +45,11 @@ pub struct Options {
 impl Options {
     pub(crate) fn scratch_folder(&self) -> PathBuf {
         self.scratch.clone().unwrap_or_else(std::env::temp_dir)
+    }
+
+    /// The same options, but with `--edges mutual` if a file says that its edges are undirected.
+    pub(crate) fn mutual_if(&self, is_undirected: bool) -> Self {
+        Self { edges: if is_undirected { Some(EdgeOrder::Mutual) } else { self.edges }, ..self.clone() }
     }
 
     /// A file without a name, which is gone once closed, however the process ends.

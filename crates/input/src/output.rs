@@ -26,14 +26,14 @@ pub(crate) struct BadRow {
     /// Where it starts in its chunk.
     pub offset: usize,
     pub cause: String,
-    /// Whether it shows that the whole file is misread, so that it must not be skipped.
-    pub is_misread: bool,
+    /// Whether it shows that the whole file is being misread, so that it must not be skipped.
+    pub is_fatal: bool,
 }
 
-/// Where a chunk's next batch starts.
+/// Where the next batch starts, in a chunk that holds more than one.
 pub(crate) struct Resume {
     pub line: Range<usize>,
-    /// The place in that line.
+    /// The offset in that line.
     pub entry: usize,
 }
 
@@ -48,8 +48,8 @@ pub(crate) struct Output {
     pub tally: Tally,
     /// The bad row to report.
     pub bad_row: Option<BadRow>,
-    /// Becomes [`BadRow::is_misread`] of the next row that is rejected.
-    pub is_misread: bool,
+    /// Becomes [`BadRow::is_fatal`] of the next row that is rejected.
+    pub is_fatal: bool,
     pub id_case: IdCase,
     /// How each id was spelt, if rows are to be shown or users named.
     pub spellings: Option<HashMap<Key, String>>,
@@ -84,7 +84,7 @@ impl Output {
         self.follows.followees.push(followee);
     }
 
-    /// Turns follows that were read as follower first into what they are.
+    /// Follows are parsed as if the follower came first. This applies the order that the file really has.
     pub fn orient_follows(&mut self, order: EdgeOrder) {
         let FollowBatch { followers, followees, changes, .. } = &mut self.follows;
         let count = followers.len();
@@ -105,13 +105,13 @@ impl Output {
     pub fn reject(&mut self, offset: usize, cause: String) {
         self.keep_posts(self.posts.posts.len());
         self.tally.bad_rows += 1;
-        let is_misread = std::mem::take(&mut self.is_misread);
-        if self.bad_row.as_ref().is_none_or(|first| is_misread && !first.is_misread) {
-            self.bad_row = Some(BadRow { offset, cause, is_misread });
+        let is_fatal = std::mem::take(&mut self.is_fatal);
+        if self.bad_row.as_ref().is_none_or(|first| is_fatal && !first.is_fatal) {
+            self.bad_row = Some(BadRow { offset, cause, is_fatal });
         }
     }
 
-    /// Drops all but the first `count` posts.
+    /// Drops all but the first `count` posts, and what was pushed for an unfinished one.
     pub fn keep_posts(&mut self, count: usize) {
         let batch = &mut self.posts;
         batch.posts.truncate(count);
@@ -120,6 +120,8 @@ impl Output {
         batch.hashtags.truncate(self.first_hashtag);
         batch.mentions.truncate(self.first_mention);
         batch.clues.truncate(batch.clues.partition_point(|clue| (clue.post as usize) < count));
+        let originals = &mut self.links.originals;
+        originals.truncate(originals.partition_point(|&(repost, _)| (repost as usize) < count));
     }
 
     #[inline(always)]
@@ -148,10 +150,15 @@ impl Output {
 
     #[inline(always)]
     pub fn finish_post(&mut self, time: Micros, user: Key, id: Option<Key>, repost: Repost) {
-        let hashtags = self.first_hashtag as u32..self.posts.hashtags.len() as u32;
-        self.first_hashtag = hashtags.end as usize;
-        let mentions = self.finish_mentions();
+        let (hashtags, mentions) = (self.finish_hashtags(), self.finish_mentions());
         self.posts.posts.push(Post { time, user, id, repost, hashtags, mentions });
+    }
+
+    /// The hashtags that were pushed since the last call.
+    #[inline(always)]
+    pub fn finish_hashtags(&mut self) -> Range<u32> {
+        let end = self.posts.hashtags.len();
+        std::mem::replace(&mut self.first_hashtag, end) as u32..end as u32
     }
 
     /// The mentions that were pushed since the last call.
@@ -193,7 +200,7 @@ impl Output {
     #[inline(always)]
     pub fn push_hashtag_list(&mut self, cell: &[u8]) -> Parsed<()> {
         let word = cell.strip_prefix(b"#").unwrap_or(cell);
-        // The only plain words for nothing are nan and null.
+        // The only plain words that stand for a missing value are `nan` and `null`.
         if is_plain_word(word) && (cell.first() != Some(&b'n') || !is_missing(cell)) {
             return self.push_normalised(word);
         }
@@ -202,7 +209,7 @@ impl Output {
 
     #[inline(never)]
     fn push_longer_hashtag_list(&mut self, cell: &[u8]) -> Parsed<()> {
-        // Most are two plain words.
+        // Most such lists are two plain words.
         let (first, rest) = cell.split_at(next_of([b' '], cell, 0));
         if let [_, second @ ..] = rest
             && is_plain_word(first)
@@ -210,7 +217,7 @@ impl Output {
         {
             return self.push_normalised(first).and_then(|()| self.push_normalised(second));
         }
-        list::for_each_item(cell, |item| match item {
+        list::for_each_item(cell, &mut |item| match item {
             // Only a word that starts with # is split at the next, so that c# stays whole.
             [b'#', words @ ..] => {
                 words.split(|&byte| byte == b'#').try_for_each(|word| self.push_hashtag(word))
@@ -252,7 +259,7 @@ impl Output {
         {
             return self.push_mention(user);
         }
-        list::for_each_item(cell, |item| self.push_mention_of(item))
+        list::for_each_item(cell, &mut |item| self.push_mention_of(item))
     }
 
     pub fn push_clue(&mut self, kind: ClueKind, text: &str) {

@@ -1,4 +1,4 @@
-//! Drives the reading. Threads take a file each, and join another's once no file is left.
+//! Reads sources on all threads. Each thread takes a file of its own, and helps with another's once none is left.
 
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
@@ -66,6 +66,7 @@ pub fn read_posts(
     Ok(tally)
 }
 
+/// Warns about the posts that were skipped or may be incomplete.
 fn report(tally: Tally, check: &ReferenceCheck, options: &Options) {
     let counted = [
         (tally.cut_short, "cut short, and may lack hashtags"),
@@ -93,15 +94,14 @@ pub fn read_users(
     read(numbered(sources), Kind::Users, options, progress, &|_, output| sink(&output.users))
 }
 
-/// Reads an endless stream of posts in order, handing each batch over as soon as its lines have arrived,
-/// with what its lines held.
+/// Reads an endless stream of posts in order. `sink` gets each batch, with its counts, as soon as its lines arrive.
 pub fn follow_posts(
     source: Source,
     options: &Options,
     progress: &Progress,
     sink: &mut dyn FnMut(&PostBatch, Tally) -> Result<()>,
 ) -> Result<Tally> {
-    check_given_names(options).map_err(Error::BadInput)?;
+    check_given_names(options)?;
     let (mut join, check, mut tally) =
         (StreamJoin::new(options), ReferenceCheck::default(), Tally::default());
     let mut workspace = Workspace::default();
@@ -135,9 +135,9 @@ pub(crate) fn for_each_input(
         match Input::open(opened, kinds, options, is_live)? {
             Ok(input) => {
                 is_any_read = true;
-                input
-                    .table()
-                    .inspect(|table| options.notes.add_file(&name, input.kind, table.mapping.to_string()));
+                if let Some(table) = input.table() {
+                    options.notes.add_file(&name, input.kind, table.mapping.to_string());
+                }
                 each(input, layers)
             }
             Err(mismatch) if is_sheet && mismatch.lacks_columns => {
@@ -175,7 +175,7 @@ fn read(
     progress: &Progress,
     consumer: SharedConsumer<'_>,
 ) -> Result<Tally> {
-    check_given_names(options).map_err(Error::BadInput)?;
+    check_given_names(options)?;
     let reading = Reading {
         kind,
         options,
@@ -186,7 +186,7 @@ fn read(
     };
     // Files are started in order, as a program that fills several FIFOs in turn needs them to be.
     let queue = Mutex::new(sources.into_iter());
-    let outcomes = on_every_thread(|| {
+    let outcomes = on_every_thread(&|| {
         let mut tally = Tally::default();
         while let Some((index, source)) = { lock(&queue).next() } {
             tally += reading.read_file(index, source).map_err(|error| {
@@ -207,7 +207,9 @@ impl Reading<'_> {
         let (mut sum, mut start) = (Tally::default(), Position { file: index as u32, batch: 0 });
         for_each_input(source, &[self.kind], self.options, self.progress, false, &mut |input, _| {
             let consume = |output: &mut Output| {
-                self.options.user_names.iter().for_each(|names| names.add(output));
+                if let Some(names) = &self.options.user_names {
+                    names.add(output);
+                }
                 check_still_wanted().and_then(|()| (self.consumer)(input.format(), output))
             };
             let drain = || {
@@ -218,7 +220,7 @@ impl Reading<'_> {
                 lock(&self.idle_workspaces).push(workspace);
                 drained
             };
-            let mut tally = if input.is_short() { drain() } else { on_every_thread(drain) }
+            let mut tally = if input.is_short() { drain() } else { on_every_thread(&drain) }
                 .map_err(|(_, error)| error)?;
             input.finish(&mut tally, &mut Output::default(), &mut { consume })?;
             sum += tally;
@@ -229,11 +231,11 @@ impl Reading<'_> {
     }
 }
 
-/// Offers `work` to every thread, and gives the sum of the tallies or the earliest failure.
-fn on_every_thread(work: impl Fn() -> Result<Tally, Failure> + Sync) -> Result<Tally, Failure> {
+/// Runs `work` once for each thread, and returns the sum of the tallies or the earliest failure.
+fn on_every_thread(work: &(dyn Fn() -> Result<Tally, Failure> + Sync)) -> Result<Tally, Failure> {
     let threads = (0..rayon::current_num_threads()).into_par_iter().with_max_len(1);
     let mut outcomes: Vec<_> = threads.map(|_| work()).collect();
-    outcomes.sort_by_key(|outcome| outcome.as_ref().err().map(|(place, _)| *place));
+    outcomes.sort_by_key(|outcome| outcome.as_ref().err().map(|(position, _)| *position));
     outcomes.into_iter().try_fold(Tally::default(), |mut sum, tally| {
         sum += tally?;
         Ok(sum)

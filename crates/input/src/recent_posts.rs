@@ -7,10 +7,12 @@ use groundswell_core::Key;
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
+use crate::lock::lock;
+
 /// [`RecentPosts`] remembers at least this many posts, and at most twice as many.
 const REMEMBERED_POSTS: usize = 1_500_000;
 
-/// A post's hashtags, each followed by a byte that UTF-8 never has. Few take an allocation.
+/// A post's hashtags, each followed by a byte that UTF-8 never has. Most are short enough to need no allocation.
 pub(crate) type Hashtags = SmallVec<[u8; 16]>;
 pub(crate) const AFTER_HASHTAG: u8 = 0xff;
 
@@ -28,13 +30,15 @@ pub(crate) struct Generations {
 impl RecentPosts {
     /// About how much memory they take.
     pub fn bytes(&self) -> usize {
-        let capacity = self.0.lock().map_or(0, |posts| posts.newer.capacity() + posts.older.capacity());
-        capacity * size_of::<(Key, Hashtags)>() / 7 * 8
+        let posts = lock(&self.0);
+        // A hash table is at most seven eighths full.
+        (posts.newer.capacity() + posts.older.capacity()) * size_of::<(Key, Hashtags)>() / 7 * 8
     }
 
-    /// Forgets the older generation before its time.
+    /// Forgets the older half of the posts now, to save memory.
     pub fn forget_older(&self) {
-        self.0.lock().iter_mut().for_each(|posts| posts.older = std::mem::take(&mut posts.newer));
+        let posts = &mut *lock(&self.0);
+        posts.older = std::mem::take(&mut posts.newer);
     }
 }
 

@@ -1,4 +1,4 @@
-//! Notices when reposts or mentions name users in another way than the authors are named.
+//! Warns if reposts or mentions name none of the authors, as when one column has ids and another has handles.
 
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
@@ -7,11 +7,11 @@ use foldhash::HashSet;
 use groundswell_core::Key;
 
 use crate::lock::lock;
-use crate::{Notes, PostBatch, Repost};
+use crate::{Notes, PostBatch};
 
 /// How many authors, and how many of the users whom posts refer to, are remembered.
 const SAMPLED_USERS: usize = 4_096;
-/// Where not every author is remembered, fewer users than this may all be missed by chance.
+/// If only some authors are remembered, fewer references than this could all miss them by chance.
 const MIN_REFERENCES: usize = 100;
 
 #[derive(Default)]
@@ -42,11 +42,7 @@ impl ReferenceCheck {
         authors.extend(
             batch.posts.iter().map(|post| post.user).take(SAMPLED_USERS.saturating_sub(authors.len())),
         );
-        let originals = batch
-            .posts
-            .iter()
-            .filter_map(|post| if let Repost::Of(user) = post.repost { Some(user) } else { None });
-        reposted.add(originals, authors, batch);
+        reposted.add(batch.posts.iter().filter_map(|post| post.repost.author()), authors, batch);
         mentioned.add(batch.mentions.iter().copied(), authors, batch);
         self.is_settled.store(reposted.names_an_author && mentioned.names_an_author, Relaxed);
     }

@@ -2,7 +2,7 @@
 
 use std::ops::AddAssign;
 
-/// What a reading met.
+/// The counts of one reading.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Tally {
     /// Follows, posts or users emitted. A mutual edge is two.

@@ -36,9 +36,9 @@ impl UserNames {
         let Some(spellings) = &mut output.spellings else { return };
         let Collected { ids, handles } = &mut *lock(&self.0);
         let keep = |names: &mut _, user, spelt: Key| {
-            spellings
-                .get(&spelt)
-                .inspect(|spelling| keep_first(names, user, spelling.trim().trim_start_matches('@')));
+            if let Some(spelling) = spellings.get(&spelt) {
+                keep_first(names, user, without_sign(spelling));
+            }
         };
         for &(alias, user) in output.links.aliases.iter().filter(|(alias, user)| alias != user) {
             match output.links.aliasing {
@@ -53,10 +53,13 @@ impl UserNames {
     }
 }
 
-/// Of several spellings it keeps the one that sorts first, since batches come in any order.
+/// Records the spelling of a user that sorts first. The first to arrive would vary, since batches come in any order.
 pub(crate) fn keep_first(names: &mut HashMap<Key, String>, user: Key, spelling: &str) {
-    let bare = |text| str::trim(text).trim_start_matches('@');
-    if names.get(&user).is_none_or(|known| bare(spelling) < bare(known)) {
+    if names.get(&user).is_none_or(|known| without_sign(spelling) < without_sign(known)) {
         names.insert(user, spelling.to_owned());
     }
+}
+
+fn without_sign(name: &str) -> &str {
+    name.trim().trim_start_matches('@')
 }

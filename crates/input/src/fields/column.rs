@@ -1,7 +1,7 @@
 //! Our columns, and the usual names for them in other people's files.
 
 use std::fmt;
-use std::ops::BitOr;
+use std::ops::BitOrAssign;
 use std::sync::{LazyLock, OnceLock};
 
 use super::field::Field;
@@ -32,8 +32,9 @@ impl fmt::Display for Kind {
 pub(crate) enum Column {
     Follower,
     Followee,
-    /// Lists of those who follow `User`, and of those whom `User` follows.
+    /// A list of those who follow `User`.
     Followers,
+    /// A list of those whom `User` follows.
     Followees,
     /// Whether an edge is directed.
     Direction,
@@ -53,8 +54,9 @@ pub(crate) enum Column {
     OriginalId,
     OriginalHashtags,
     OriginalText,
-    /// Who reposted, and when, where the rest of the row describes the original.
+    /// Who reposted, where the rest of the row describes the original.
     RepostedBy,
+    /// When they reposted.
     RepostedAt,
     Mentions,
     MentionHandles,
@@ -98,6 +100,11 @@ impl Columns {
     }
 
     #[inline(always)]
+    pub fn insert(&mut self, column: Column) {
+        *self |= Self::of(&[column]);
+    }
+
+    #[inline(always)]
     pub fn has(self, column: Column) -> bool {
         self.0 >> column as u32 & 1 == 1
     }
@@ -113,18 +120,16 @@ impl Columns {
     }
 }
 
-impl BitOr for Columns {
-    type Output = Self;
-
+impl BitOrAssign for Columns {
     #[inline(always)]
-    fn bitor(self, other: Self) -> Self {
-        Self(self.0 | other.0)
+    fn bitor_assign(&mut self, other: Self) {
+        self.0 |= other.0;
     }
 }
 
 impl FromIterator<Column> for Columns {
     fn from_iter<I: IntoIterator<Item = Column>>(columns: I) -> Self {
-        columns.into_iter().fold(Self::default(), |set, column| set | Self::of(&[column]))
+        Self::of(&Vec::from_iter(columns))
     }
 }
 

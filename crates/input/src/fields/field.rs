@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 #[derive(Clone, Debug)]
 pub(crate) struct Field {
     pub path: Vec<String>,
-    /// The path as names are compared.
+    /// The path without case, spaces or punctuation, which is how names are compared.
     letters: SmallVec<[u8; 32]>,
 }
 
@@ -41,6 +41,23 @@ impl Field {
             && self.path.len() >= outer.path.len()
             && self.path.iter().zip(&outer.path).all(|(own, key)| same_name(own, key))
     }
+}
+
+/// Splits `key[name=value]` into its key and its condition.
+pub(super) fn split_condition(key: &str) -> (&str, Option<(&str, &str)>) {
+    let parts = key.strip_suffix(']').and_then(|key| key.split_once('['));
+    match parts.and_then(|(key, condition)| Some((key, condition.split_once('=')?))) {
+        Some((key, condition)) => (key, Some(condition)),
+        None => (key, None),
+    }
+}
+
+/// The field that a path's condition tests: `a.type` for `a[type=x].b`.
+pub(super) fn tested_path(path: &[String]) -> Option<Vec<String>> {
+    path.iter().enumerate().find_map(|(depth, key)| {
+        let (key, Some((name, _))) = split_condition(key) else { return None };
+        Some([&path[..depth], &[key.to_owned(), name.to_owned()]].concat())
+    })
 }
 
 /// Compares without regard to case, spaces or punctuation, so that `User ID` is `user_id`.

@@ -7,12 +7,12 @@ use crate::values::escape::unescaped;
 
 const MAX_DEPTH: u8 = 128;
 
-/// A step, or what is wrong with the JSON.
-pub(super) type Lexed<T> = Result<T, &'static str>;
+/// A value, or what is wrong with the JSON.
+pub(crate) type Lexed<T> = Result<T, &'static str>;
 
 const CUT_SHORT: &str = "the JSON is cut short";
 
-pub(super) struct Lexer<'a> {
+pub(crate) struct Lexer<'a> {
     text: &'a [u8],
     pub at: usize,
     depth: u8,
@@ -89,7 +89,7 @@ impl<'a> Lexer<'a> {
                 let (start, end) = (self.at, next_of([b']', b'[', b'{', b'\\'], self.text, self.at + 1));
                 let list = self.text.get(start..=end).filter(|list| list.ends_with(b"]"))?;
                 self.at = end + 1;
-                // With an odd number of quotes the bracket is in a string, and only a word can be null.
+                // Every item must be a string without commas or quotes, or every item a number.
                 let quotes = list.iter().filter(|&&byte| byte == b'"').count();
                 let items = 1 + list.iter().filter(|&&byte| byte == b',').count();
                 let is_plain =
@@ -172,10 +172,11 @@ impl<'a> Lexer<'a> {
     }
 }
 
-/// The place after the object or list at `start`, unless the text ends first.
+/// The offset after the object or list at `start`, unless the text ends first. It looks at 64 bytes at a time.
 pub(crate) fn container_end(text: &[u8], start: usize) -> Option<usize> {
     let (mut depth, mut in_string, mut next_is_escaped) = (0usize, 0u64, 0u64);
     for window in (start..text.len()).step_by(WINDOW) {
+        // A backslash escapes the next byte, unless it is escaped itself.
         let mut escaped = std::mem::take(&mut next_is_escaped);
         let mut backslashes = marks(text, window, [b'\\']) & !escaped;
         while backslashes != 0 {

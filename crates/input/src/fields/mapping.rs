@@ -1,24 +1,19 @@
 //! Which of a file's fields is read as which of our columns.
 
 use std::borrow::Borrow;
-use std::fmt;
 
 use super::column::Column::{self, *};
 use super::column::{Columns, ENDS, Kind};
-use super::field::{Field, same_name};
-use super::refusal::Refusal;
+use super::field::{Field, same_name, split_condition, tested_path};
 use super::tools::{Tool, identified_by, ranked};
-use crate::values::{Parsed, shown};
 use crate::{Format, Options};
-
-/// How many of a file's fields a message lists.
-const LISTED_FIELDS: usize = 20;
-const LISTED_IGNORED: usize = 100;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Syntax {
-    /// Every row has the same fields.
-    Table,
+    /// Every row has the same cells.
+    Delimited,
+    /// Every row has the same fields, which may lie in structs and lists.
+    Parquet,
     /// An object may leave out a key, so a field may first appear far down.
     Json,
 }
@@ -28,7 +23,7 @@ pub(crate) enum Syntax {
 pub(crate) struct Binding {
     pub column: Column,
     pub path: Vec<String>,
-    /// Of a column's paths that have a value in a row, those of the lowest rank count.
+    /// If several of a column's paths have values in a row, those with the lowest rank are used.
     pub rank: u16,
     /// Whether the start of the file has it.
     pub is_seen: bool,
@@ -48,12 +43,13 @@ pub(crate) struct Mapping {
 }
 
 impl Mapping {
-    /// Matches what it can, as the tool that the fields identify. [`Self::check`] tells whether that is enough.
+    /// Matches as many fields as it can, with the names of the tool that wrote them.
+    /// [`Self::check`] tells whether that is enough.
     pub fn new(kind: Kind, syntax: Syntax, fields: Vec<Field>, options: &Options) -> Self {
         let asked_for = options.format.filter(|format| syntax == Syntax::Json && format.is_json());
         let is_allowed = |tool: &&Tool| match tool.format {
             _ if tool.kind != kind => false,
-            Format::Bluesky if syntax == Syntax::Table => false,
+            Format::Bluesky if syntax != Syntax::Json => false,
             format => {
                 asked_for.is_none_or(|asked| asked == format || kind != Kind::Posts && asked != Format::Json)
             }
@@ -63,9 +59,10 @@ impl Mapping {
     }
 
     pub fn of_table(kind: Kind, names: &[String], options: &Options) -> Self {
-        Self::new(kind, Syntax::Table, names.iter().map(|name| Field::named(name)).collect(), options)
+        Self::new(kind, Syntax::Delimited, names.iter().map(|name| Field::named(name)).collect(), options)
     }
 
+    /// Matches the names given with `--column` first, then the tool's own, then the usual ones.
     pub fn of_tool(
         kind: Kind,
         syntax: Syntax,
@@ -82,48 +79,48 @@ impl Mapping {
             bindings: Vec::new(),
             needs_order: false,
         };
-        let listed = tool.map_or(&[][..], |tool| tool.fields);
-        let is_ordered_by_time = tool.is_some_and(|tool| tool.format == Format::Bluesky);
-        let needs_time = kind != Kind::Follows || is_ordered_by_time || options.follows_until.is_some();
-        let is_off = |column| {
-            let is_unneeded = column == Time && !needs_time;
-            is_unneeded || given_names(options, kind, column).any(str::is_empty)
-        };
-        let columns = || kind.columns().iter().map(|&(column, _)| column).filter(|&column| !is_off(column));
-        let given = |column| given_names(options, kind, column).map(Field::named);
-        columns().for_each(|column| mapping.claim(column, given(column)));
-        let named = mapping.columns();
-        let shown = tool.filter(|_| options.user_names.is_some()).map(|tool| (Handle, tool.shown_handle));
-        // A tool's handle belongs to the tool's own user.
-        let is_replaced = |column| named.has(column) || column == Handle && named.has(User);
-        for &(column, paths) in
-            listed.iter().chain(&shown).filter(|(column, _)| !is_off(*column) && !is_replaced(*column))
-        {
-            ranked(paths).for_each(|(rank, path)| mapping.bind(column, rank, Field::named(path)));
+        let needs_time =
+            kind != Kind::Follows || mapping.format() == Format::Bluesky || options.follows_until.is_some();
+        let is_off =
+            |column| column == Time && !needs_time || given_names(options, kind, column).any(str::is_empty);
+        let columns =
+            Vec::from_iter(kind.columns().iter().map(|&(column, _)| column).filter(|&it| !is_off(it)));
+        for &column in &columns {
+            mapping.claim(column, given_names(options, kind, column).map(Field::named));
         }
-        let is_usual = |column: &Column| match tool {
-            Some(tool) if tool.format == Format::Bluesky || kind == Kind::Follows => false,
-            _ => !listed.contains(&(*column, "")) && !matches!(column, Direction | UtcOffset),
-        };
-        columns().filter(is_usual).for_each(|column| mapping.claim(column, kind.names_of(column)));
+        if let Some(tool) = tool {
+            let given = mapping.columns();
+            // A tool's handle belongs to the tool's own user, and not to one that `--column` names.
+            let is_replaced = |column| given.has(column) || column == Handle && given.has(User);
+            let shown_handle = options.user_names.as_ref().map(|_| (Handle, tool.shown_handle));
+            for &(column, paths) in tool.fields.iter().chain(&shown_handle) {
+                if !is_off(column) && !is_replaced(column) {
+                    ranked(paths).for_each(|(rank, path)| mapping.bind(column, rank, Field::named(path)));
+                }
+            }
+        }
+        for &column in &columns {
+            mapping.claim(column, mapping.usual_names(column));
+        }
         match kind {
             Kind::Follows if tool.is_none() => mapping.pair_ends(),
             Kind::Posts => mapping.drop_unneeded(options.user_names.is_some()),
             _ => {}
         }
         if syntax == Syntax::Json && kind == Kind::Posts {
-            let late =
-                columns().filter(|&column| !mapping.has(column) && !matches!(column, Time | Date | User));
-            for column in late.collect::<Vec<_>>() {
-                given(column).for_each(|name| mapping.bind_late(column, 0, &name));
-                if tool.is_none() && is_usual(&column) && column != Handle {
-                    (1..)
-                        .zip(kind.names_of(column))
-                        .for_each(|(rank, name)| mapping.bind_late(column, rank, name));
-                }
-            }
+            columns.iter().for_each(|&column| mapping.bind_unseen(column, options));
         }
         mapping
+    }
+
+    /// The usual names that a column is looked for under, which are none if the tool rules them out.
+    fn usual_names(&self, column: Column) -> &'static [Field] {
+        let is_ruled_out = self.tool.is_some_and(|tool| {
+            tool.format == Format::Bluesky
+                || self.kind == Kind::Follows
+                || tool.fields.contains(&(column, ""))
+        });
+        if is_ruled_out || matches!(column, Direction | UtcOffset) { &[] } else { self.kind.names_of(column) }
     }
 
     /// Gives `column`, if it has no field yet, the first free one with a name among `candidates`.
@@ -148,9 +145,17 @@ impl Mapping {
         }
     }
 
-    fn bind_late(&mut self, column: Column, rank: u16, name: &Field) {
-        if self.find(column, name).is_none() {
-            self.bindings.push(Binding { column, path: name.path.clone(), rank, is_seen: false });
+    /// Binds the names of an optional column that the start of a JSON file lacks, since a later object may have one.
+    fn bind_unseen(&mut self, column: Column, options: &Options) {
+        if self.has(column) || matches!(column, Time | Date | User) {
+            return;
+        }
+        let given = given_names(options, self.kind, column).map(|name| (0, Field::named(name)));
+        let usual = if self.tool.is_none() && column != Handle { self.usual_names(column) } else { &[] };
+        for (rank, name) in given.chain((1..).zip(usual.iter().cloned())) {
+            if self.find(column, &name).is_none() {
+                self.bindings.push(Binding { column, path: name.path, rank, is_seen: false });
+            }
         }
     }
 
@@ -159,17 +164,38 @@ impl Mapping {
         if let Some(field) = self.fields.iter().find(|field| field.has_name_of(name)) {
             return Some(field.path.clone());
         }
-        let holding_items = |field: &Field| {
+        self.find_with_condition(column, name)
+            .or_else(|| self.find_list_of_objects(column, name))
+            .or_else(|| self.find_inside_cell(name))
+    }
+
+    /// Finds `a[type=x].b` in Parquet, where `a.type` and `a.b` are fields of their own.
+    fn find_with_condition(&self, column: Column, name: &Field) -> Option<Vec<String>> {
+        let tested = tested_path(&name.path).filter(|_| self.syntax == Syntax::Parquet)?;
+        self.fields.iter().find(|field| field.path == tested)?;
+        let keys = name.path.iter().map(|key| split_condition(key).0.to_owned());
+        let (mut path, list) = (self.find(column, &Field::new(keys.collect()))?, tested.len() - 2);
+        path.get_mut(list)?.clone_from(&name.path[list]);
+        Some(path)
+    }
+
+    /// Finds `hashtags` where the file has a field such as `hashtags.tag`.
+    fn find_list_of_objects(&self, column: Column, name: &Field) -> Option<Vec<String>> {
+        self.fields.iter().filter(|_| Columns::LISTS.has(column)).find_map(|field| {
             let (last, list) = field.path.split_last().filter(|(_, list)| !list.is_empty())?;
-            (column.item_keys().any(|(key, _)| key == last) && same_name(list.concat(), name.path.concat()))
-                .then(|| list.to_vec())
-        };
-        let holding_json = |field: &Field| {
+            let holds_items = column.item_keys().any(|(key, _)| key == last);
+            (holds_items && same_name(list.concat(), name.path.concat())).then(|| list.to_vec())
+        })
+    }
+
+    /// Finds `user.id` where the file has a field `user`, which may hold JSON.
+    fn find_inside_cell(&self, name: &Field) -> Option<Vec<String>> {
+        self.fields.iter().filter(|_| name.path.len() > 1).find_map(|field| {
             let mut keys = name.path.iter();
             let mut path = Vec::new();
             for own in &field.path {
                 let key = keys.next()?;
-                let (key, condition) = key.split_at(key.find('[').unwrap_or(key.len()));
+                let (key, condition) = key.split_at(split_condition(key).0.len());
                 // A condition can only be tested on a whole object.
                 let is_testable =
                     condition.is_empty() || self.syntax == Syntax::Json || field.path.len() == 1;
@@ -177,13 +203,11 @@ impl Mapping {
             }
             path.extend(keys.cloned());
             Some(path)
-        };
-        let as_list =
-            Columns::LISTS.has(column).then(|| self.fields.iter().find_map(holding_items)).flatten();
-        as_list.or_else(|| (name.path.len() > 1).then(|| self.fields.iter().find_map(holding_json))?)
+        })
     }
 
-    /// Beside a follower or a followee, a plural or `user` names the other end. Beside `user`, a plural is a list.
+    /// Decides between edges and lists. Beside `follower` or `followee`, a column such as `following` or `user` is the
+    /// other end of an edge. Beside `user` alone, a column such as `following` is a list.
     fn pair_ends(&mut self) {
         let are_both_plural = self.fields.len() == 2 && self.has(Followers) && self.has(Followees);
         if self.has(Follower) || self.has(Followee) || are_both_plural {
@@ -216,22 +240,21 @@ impl Mapping {
     }
 
     /// Takes two of the fields for the ends of an edge.
-    pub fn with_ends_at(mut self, places: [usize; 2]) -> Self {
-        self.bindings.clear();
-        for (column, place) in [Follower, Followee].into_iter().zip(places) {
-            self.bindings.push(Binding {
-                column,
-                path: self.fields[place].path.clone(),
-                rank: 0,
-                is_seen: true,
-            });
-        }
+    pub fn with_ends_at(mut self, indices: [usize; 2]) -> Self {
+        let ends = [Follower, Followee].into_iter().zip(indices);
+        let bind = |(column, index): (_, usize)| Binding {
+            column,
+            path: self.fields[index].path.clone(),
+            rank: 0,
+            is_seen: true,
+        };
+        self.bindings = ends.map(bind).collect();
         Self { needs_order: true, ..self }
     }
 
-    /// Leaves out the text and the handle where other columns say all that they could.
+    /// Stops reading the text and the handle, if other columns give all that those could.
     fn drop_unneeded(&mut self, names_users: bool) {
-        if self.is_plain() && self.has(Hashtags) && self.syntax == Syntax::Table {
+        if self.has_our_names() && self.has(Hashtags) && self.syntax != Syntax::Json {
             self.unbind(&[Text]);
         }
         let needs_handles = |ids, handles| match self.name_of(ids) {
@@ -240,16 +263,16 @@ impl Mapping {
         };
         let is_needed =
             names_users || needs_handles(RepostOf, RepostOfHandle) || needs_handles(Mentions, MentionHandles);
-        // JSON counts as plain even while it lacks such columns, and then its text names users by handle.
+        // JSON that lacks these columns counts as having our names, but then its text refers to users by handle.
         let has_references = self.has(Mentions) && (self.has(RepostOf) || self.has(IsRepost));
-        if self.is_plain() && (has_references || !self.has(Text))
+        if self.has_our_names() && (has_references || !self.has(Text))
             || !is_needed && self.tool.is_none_or(|tool| tool.format == Format::Json)
         {
             self.unbind(&[Handle]);
         }
     }
 
-    /// What `--format` calls its JSON.
+    /// The format of the file, if it is JSON.
     pub fn format(&self) -> Format {
         self.tool.map_or(Format::Json, |tool| tool.format)
     }
@@ -259,11 +282,11 @@ impl Mapping {
     }
 
     /// Whether reposts and mentions have our own names, and so are taken as they are written.
-    pub fn is_plain(&self) -> bool {
+    pub fn has_our_names(&self) -> bool {
         let is_ours = |column| self.name_of(column).map(|name| same_name(&name, self.kind.our_name(column)));
-        let late = (self.syntax == Syntax::Json && self.tool.is_none()).then_some(true);
-        is_ours(Mentions).or(late) == Some(true)
-            && is_ours(RepostOf).or(is_ours(IsRepost)).or(late) == Some(true)
+        let if_unseen = (self.syntax == Syntax::Json && self.tool.is_none()).then_some(true);
+        is_ours(Mentions).or(if_unseen) == Some(true)
+            && is_ours(RepostOf).or(is_ours(IsRepost)).or(if_unseen) == Some(true)
     }
 
     /// The columns that the start of the file has.
@@ -275,6 +298,7 @@ impl Mapping {
         self.bindings.iter().any(|binding| binding.column == column && binding.is_seen)
     }
 
+    /// The file's name for a column.
     pub fn name_of(&self, column: Column) -> Option<String> {
         let seen = self.bindings.iter().filter(|binding| binding.column == column && binding.is_seen);
         // A path into an object that the file has may lead nowhere, so one that is a field is named first.
@@ -296,125 +320,23 @@ impl Mapping {
     }
 
     /// How many of the required columns it has.
-    pub fn score(&self) -> usize {
+    pub fn required_found(&self) -> usize {
         self.required().iter().filter(|&&column| self.has(column)).count()
     }
 
     pub fn is_complete(&self) -> bool {
-        self.score() == self.required().len()
-    }
-
-    /// Fails if a column is missing that is required or was named by `--column`, unless it is among `excused`.
-    pub fn check(&self, excused: Columns, options: &Options) -> Result<(), Refusal> {
-        for &(column, _) in self.kind.columns() {
-            let is_asked_for = self.kind == Kind::Posts
-                && self.syntax == Syntax::Table
-                && !matches!(column, Text | Handle)
-                && given_names(options, self.kind, column).any(|name| !name.is_empty());
-            if !self.has(column)
-                && !excused.has(column)
-                && (is_asked_for || self.required().contains(&column))
-            {
-                return Err(self.missing(column));
-            }
-        }
-        let is_repeated =
-            |binding: &&Binding| self.fields.iter().filter(|it| it.path == binding.path).count() > 1;
-        match self.bindings.iter().find(is_repeated) {
-            Some(binding) => {
-                Err(format!("two columns are named {}; rename one", shown(binding.path.join(".").as_bytes()))
-                    .into())
-            }
-            None => Ok(()),
-        }
-    }
-
-    /// The refusal of a table that is no edge list.
-    pub fn missing_end(&self) -> Refusal {
-        self.missing(if self.has(Follower) { Followee } else { Follower })
-    }
-
-    fn missing(&self, column: Column) -> Refusal {
-        let names = self.fields.iter().take(LISTED_FIELDS).map(|field| shown(field.name().as_bytes()));
-        let (kind, ours, names) = (self.kind, self.kind.our_name(column), Vec::from_iter(names).join(", "));
-        let message = format!(
-            "{kind} need a column \"{ours}\", and the file has {names}; add a header that names it, or pass --column \
-             {ours}=NAME"
-        );
-        let only_posts_have = [Hashtags, Text, RepostOf, IsRepost, Mentions];
-        if self.columns().has_any(&only_posts_have) || self.tool.is_some() {
-            // The columns that it has show that it is of no other kind.
-            return Refusal::Other(message);
-        }
-        Refusal::MissingColumn(message)
-    }
-
-    /// Our name and the file's for each column that is read.
-    pub fn pairs(&self) -> Vec<(Column, String)> {
-        self.kind.columns().iter().filter_map(|&(column, _)| Some((column, self.name_of(column)?))).collect()
-    }
-
-    /// The file's columns, or its outermost keys, of which nothing is read.
-    pub fn ignored(&self) -> Vec<String> {
-        let depth = if self.syntax == Syntax::Json { 1 } else { usize::MAX };
-        let is_read = |field: &&Field| {
-            let is_same = |(bound, own): (&String, &String)| bound.split('[').next() == own.split('[').next();
-            self.bindings.iter().any(|binding| binding.path.iter().zip(&field.path).take(depth).all(is_same))
-        };
-        let mut names = Vec::new();
-        for field in self.fields.iter().filter(|field| !is_read(field)) {
-            let name = shortened(field.path[..depth.min(field.path.len())].join("."));
-            if names.len() == LISTED_IGNORED {
-                names.push("…".to_owned());
-                break;
-            }
-            if !name.is_empty() && !names.contains(&name) {
-                names.push(name);
-            }
-        }
-        names
+        self.required_found() == self.required().len()
     }
 }
 
-/// Which field is read as what, and which are ignored.
-impl fmt::Display for Mapping {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let pair = |(column, theirs): (Column, String)| match self.kind.our_name(column) {
-            ours if ours == theirs => theirs,
-            ours => format!("{ours} ← {theirs}"),
-        };
-        let tool = self.tool.map(|tool| format!("{}; ", tool.name)).unwrap_or_default();
-        let pairs = Vec::from_iter(self.pairs().into_iter().map(pair)).join(", ");
-        let ignored = Some(self.ignored())
-            .filter(|names| !names.is_empty())
-            .map(|names| format!("; ignored: {}", names.join(", ")));
-        formatter.write_str(
-            &format!("{tool}{pairs}{}", ignored.unwrap_or_default()).replace(char::is_control, " "),
-        )
-    }
-}
-
-/// What `--column` calls a column.
-fn given_names(options: &Options, kind: Kind, column: Column) -> impl Iterator<Item = &str> {
+/// The names that `--column` gives for a column.
+pub(super) fn given_names(options: &Options, kind: Kind, column: Column) -> impl Iterator<Item = &str> {
     let given = options.columns.iter().filter(move |(ours, _)| same_name(ours, kind.our_name(column)));
     given.map(|(_, theirs)| &**theirs)
 }
 
-fn shortened(mut name: String) -> String {
+/// A name that is short enough for a message.
+pub(super) fn shortened(mut name: String) -> String {
     name.truncate(name.floor_char_boundary(100));
     name
-}
-
-/// Fails if `--column` names a column that we do not have.
-pub(crate) fn check_given_names(options: &Options) -> Parsed<()> {
-    let of_kind = |kind: Kind| kind.columns().iter().map(move |&(column, _)| kind.our_name(column));
-    let mut known: Vec<_> = [Kind::Follows, Kind::Posts, Kind::Users].into_iter().flat_map(of_kind).collect();
-    known.sort_unstable();
-    known.dedup();
-    match options.columns.iter().find(|(ours, _)| !known.iter().any(|name| same_name(name, ours))) {
-        Some((ours, theirs)) => {
-            Err(format!("--column {ours}={theirs}: the name before = is one of {}", known.join(", ")))
-        }
-        None => Ok(()),
-    }
 }

@@ -2,8 +2,8 @@
 
 use smallvec::SmallVec;
 
-use super::column::{COLUMN_COUNT, Column, Columns};
-use super::field::same_name;
+use super::column::{Column, Columns};
+use super::field::{same_name, split_condition};
 use super::mapping::{Mapping, Syntax};
 use super::tools::ranked;
 
@@ -42,18 +42,26 @@ pub(crate) enum Role {
 #[derive(Debug, Default)]
 pub(crate) struct Plan {
     pub root: Node,
-    /// The place of each cell of a table that is read, and its node.
-    pub cells: Vec<(usize, Node)>,
-    /// The place of each column, if each is one whole cell. It is past any row's end for a column that is not read.
-    pub places: Option<[usize; COLUMN_COUNT]>,
+    /// The cells of a table that are read.
+    pub cells: Vec<PlannedCell>,
+    /// Each column of a table and the index of its cell, if every column is one whole cell.
+    pub whole_cells: Option<Vec<(Column, usize)>>,
+}
+
+#[derive(Debug)]
+pub(crate) struct PlannedCell {
+    pub index: usize,
+    pub node: Node,
+    /// For a Parquet field such as `a[type=x].b`: the index of the field `a.type`, and the values that it must have.
+    pub condition: Option<(usize, Vec<String>)>,
 }
 
 impl Plan {
     pub fn new(mapping: &Mapping) -> Self {
         let mut row = Node::default();
-        let (seen, late): (Vec<_>, Vec<_>) = mapping.bindings.iter().partition(|binding| binding.is_seen);
+        let (seen, unseen): (Vec<_>, Vec<_>) = mapping.bindings.iter().partition(|binding| binding.is_seen);
         seen.iter().for_each(|binding| row.bind(&binding.path, binding.column, binding.rank));
-        if mapping.syntax == Syntax::Table {
+        if mapping.syntax != Syntax::Json {
             return Self::of_table(&row, mapping);
         }
         if mapping.tool.is_none() {
@@ -61,7 +69,7 @@ impl Plan {
             mapping.fields.iter().for_each(|field| _ = row.child_or_new(&field.path[0]));
             row.matches_loosely = true;
         }
-        late.iter().for_each(|binding| row.bind(&binding.path, binding.column, binding.rank));
+        unseen.iter().for_each(|binding| row.bind(&binding.path, binding.column, binding.rank));
 
         // A record is a row itself, unless it wraps some.
         let mut root = row.clone();
@@ -81,46 +89,55 @@ impl Plan {
                 }
             }
         }
-        Self { root, cells: Vec::new(), places: None }
+        Self { root, ..Self::default() }
     }
 
     fn of_table(root: &Node, mapping: &Mapping) -> Self {
-        let node_of = |path: &[String]| path.iter().try_fold(root, |node, key| node.child(key.as_bytes()));
-        let nodes = mapping.fields.iter().map(|field| node_of(&field.path));
-        let cells: Vec<_> =
-            nodes.enumerate().filter_map(|(place, node)| Some((place, node?.clone()))).collect();
-        let mut places = [usize::MAX; COLUMN_COUNT];
-        let mut are_whole = mapping.bindings.iter().all(|binding| {
-            mapping
-                .fields
-                .iter()
-                .all(|field| field.path.len() >= binding.path.len() || !is_inside(&binding.path, &field.path))
-        });
-        for (place, node) in &cells {
-            for &(column, _) in &node.targets {
-                are_whole &= std::mem::replace(&mut places[column as usize], *place) == usize::MAX;
-            }
+        let cells =
+            Vec::from_iter((0..mapping.fields.len()).filter_map(|index| planned_cell(root, mapping, index)));
+        let targets =
+            cells.iter().flat_map(|cell| cell.node.targets.iter().map(|&(column, _)| (column, cell.index)));
+        let (mut seen, mut whole_cells) = (Columns::default(), Vec::new());
+        let mut are_whole = !mapping
+            .bindings
+            .iter()
+            .any(|binding| mapping.fields.iter().any(|field| is_inside(&binding.path, &field.path)));
+        for (column, index) in targets {
+            are_whole &= !seen.has(column);
+            seen.insert(column);
+            whole_cells.push((column, index));
         }
-        Self { root: Node::default(), cells, places: are_whole.then_some(places) }
+        Self { root: Node::default(), cells, whole_cells: are_whole.then_some(whole_cells) }
+    }
+
+    /// The index of a column's cell, if every column is one whole cell.
+    pub fn index_of(&self, wanted: Column) -> Option<usize> {
+        self.whole_cells.iter().flatten().find(|(column, _)| *column == wanted).map(|&(_, index)| index)
     }
 }
 
-fn is_inside(path: &[String], outer: &[String]) -> bool {
-    path.iter().zip(outer).all(|(key, outer)| split_condition(key).0 == outer)
+/// How the field at `index` of a table is read, if it is.
+fn planned_cell(root: &Node, mapping: &Mapping, index: usize) -> Option<PlannedCell> {
+    let (path, mut node, mut condition) = (&mapping.fields[index].path, root, None);
+    for (depth, key) in path.iter().enumerate() {
+        if let Some((name, wanted)) = &node.condition {
+            let tested = [&path[..depth], std::slice::from_ref(name)].concat();
+            condition = Some((mapping.fields.iter().position(|field| field.path == tested)?, wanted.clone()));
+        }
+        node = node.child(key.as_bytes())?;
+    }
+    Some(PlannedCell { index, node: node.clone(), condition })
 }
 
+/// Whether `path` leads into the value at `outer`.
+fn is_inside(path: &[String], outer: &[String]) -> bool {
+    path.len() > outer.len() && path.iter().zip(outer).all(|(key, outer)| split_condition(key).0 == outer)
+}
+
+/// One bit of a small Bloom filter of keys.
 #[inline(always)]
 fn key_bit(key: &[u8]) -> u64 {
     1 << ((key.len() * 5 + key.first().map_or(0, |&first| usize::from(first))) % 64)
-}
-
-/// `key[name=value]` as its key and its condition.
-fn split_condition(key: &str) -> (&str, Option<(&str, &str)>) {
-    let parts = key.strip_suffix(']').and_then(|key| key.split_once('['));
-    match parts.and_then(|(key, condition)| Some((key, condition.split_once('=')?))) {
-        Some((key, condition)) => (key, Some(condition)),
-        None => (key, None),
-    }
 }
 
 impl Node {
@@ -128,14 +145,14 @@ impl Node {
         let mut node = self;
         for key in path {
             node = node.child_or_new(key);
-            node.columns = node.columns | Columns::of(&[column]);
+            node.columns.insert(column);
         }
         node.targets.push((column, rank * RANKS_PER_PATH));
         node.children.reserve(column.item_keys().count());
         for (rank, (key, column)) in (rank * RANKS_PER_PATH + 1..).zip(column.item_keys()) {
             let child = node.child_or_new(key);
             child.targets.push((column, rank));
-            child.columns = child.columns | Columns::of(&[column]);
+            child.columns.insert(column);
         }
     }
 

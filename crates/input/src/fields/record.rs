@@ -7,7 +7,7 @@ use foldhash::HashMap;
 
 use super::column::{Column, Columns};
 use super::lexer::{Lexed, Lexer, as_json};
-use super::plan::{Node, Plan, Role};
+use super::plan::{Node, Plan, PlannedCell, Role};
 use super::row::{RecordRow, Row, Value};
 use crate::values::{Parsed, is_missing};
 
@@ -18,7 +18,7 @@ pub(crate) struct Record<'a> {
     rows: Vec<RowSpan>,
     stated: Columns,
     objects: u32,
-    /// Whether it has a place for rows, and so is no row itself.
+    /// Whether it has a key under which rows stand, and so is not a row itself.
     is_wrapper: bool,
 }
 
@@ -29,10 +29,12 @@ struct RowSpan {
     offset: usize,
 }
 
-/// Where a value stands.
+/// What holds a value.
 #[derive(Clone, Copy, Default)]
-struct Place {
+struct Parent {
+    /// The number of the object that it is in.
     object: u32,
+    /// Whether it is in a list.
     is_item: bool,
 }
 
@@ -51,27 +53,17 @@ impl<'a> Record<'a> {
             return Err("it is not a JSON object".to_owned());
         }
         let mut json = Lexer::new(record);
-        let walked = self.value(&plan.root, &mut json, Place::default()).and_then(|()| json.finish());
+        let walked = self.value(&plan.root, &mut json, Parent::default()).and_then(|()| json.finish());
         walked.map_err(|fault| format!("{fault}, at byte {} of the record", json.at))
     }
 
-    /// The word, such as `true`, under one of a record's outermost keys.
-    pub fn outer_value(record: &[u8], wanted: &str) -> Option<Vec<u8>> {
-        let (mut json, mut found) = (Lexer::new(record), None);
-        let mut find = |json: &mut Lexer<'_>, key: &[u8]| match json.peek()? {
-            b'a'..=b'z' if key == wanted.as_bytes() => json.word().map(|word| found = Some(word.to_vec())),
-            _ => json.skip(),
-        };
-        json.members(&mut find).ok().and(found)
-    }
-
-    /// Reads the row of a table. `cell` gives the cell at a place.
-    pub fn read_cells(&mut self, plan: &Plan, cell: impl Fn(usize) -> Cow<'a, [u8]>) -> Parsed<()> {
+    /// Reads the row of a table. `cell` gives the cell at an index.
+    pub fn read_cells(&mut self, plan: &Plan, cell: &dyn Fn(usize) -> Cow<'a, [u8]>) -> Parsed<()> {
         self.clear();
-        for (place, node) in &plan.cells {
-            self.stated = self.stated | node.columns;
-            let walked = self.text(node, cell(*place), &Lexer::new(&[]), Place::default());
-            walked.map_err(|fault| format!("in cell {}, {fault}", place + 1))?;
+        for PlannedCell { index, node, .. } in &plan.cells {
+            self.stated |= node.columns;
+            let walked = self.text(node, cell(*index), &Lexer::new(&[]), Parent::default());
+            walked.map_err(|fault| format!("in cell {}, {fault}", index + 1))?;
         }
         Ok(())
     }
@@ -122,53 +114,58 @@ impl<'a> Record<'a> {
     }
 
     #[inline(always)]
-    fn value(&mut self, node: &Node, json: &mut Lexer<'a>, place: Place) -> Lexed<()> {
+    fn value(&mut self, node: &Node, json: &mut Lexer<'a>, parent: Parent) -> Lexed<()> {
         match json.peek()? {
-            b'{' => self.object(node, json, place),
-            b'[' => self.list(node, json, place),
-            b'"' => self.text(node, json.string()?, json, place),
-            _ => json.word().map(|word| self.push(node, word.into(), place)),
+            b'{' => self.object(node, json, parent),
+            b'[' => self.list(node, json, parent),
+            b'"' => self.text(node, json.string()?, json, parent),
+            _ => json.word().map(|word| self.push(node, word.into(), parent)),
         }
     }
 
     #[inline(always)]
-    fn text(&mut self, node: &Node, text: Cow<'a, [u8]>, outer: &Lexer<'_>, place: Place) -> Lexed<()> {
+    fn text(&mut self, node: &Node, text: Cow<'a, [u8]>, outer: &Lexer<'_>, parent: Parent) -> Lexed<()> {
         let holds_json = match *text {
             [b'{', b'"' | b'\'' | b'}' | b'u' | ..=b' ', ..] | [b'[', b'{', ..] => !node.children.is_empty(),
             [b'[', ..] => node.has_indices,
             _ => false,
         };
         if holds_json {
-            return self.nested(node, &text, outer, place);
+            return self.nested(node, &text, outer, parent);
         }
-        self.push(node, text, place);
+        self.push(node, text, parent);
         Ok(())
     }
 
     #[inline(always)]
-    fn push(&mut self, node: &Node, text: Cow<'a, [u8]>, place: Place) {
+    fn push(&mut self, node: &Node, text: Cow<'a, [u8]>, parent: Parent) {
         self.is_wrapper |= node.role == Role::Row;
         let Some((&last, others)) = node.targets.split_last() else { return };
-        // A word for a missing value, such as pandas' `nan`, yields to any other path.
-        let demotion = if !place.is_item && is_missing(&text) { u16::MAX } else { 0 };
-        let mut push = |(column, rank): (Column, u16), text: Cow<'a, [u8]>| {
-            self.stated = self.stated | Columns::of(&[column]);
-            if !text.is_empty() {
-                let Place { object, is_item } = place;
-                self.values.push(Value { text, object, rank: rank | demotion, column, is_item });
-            }
-        };
-        others.iter().for_each(|&target| push(target, text.clone()));
-        push(last, text);
+        others.iter().for_each(|&target| self.push_value(target, text.clone(), parent));
+        self.push_value(last, text, parent);
+    }
+
+    #[inline(always)]
+    fn push_value(&mut self, (column, rank): (Column, u16), text: Cow<'a, [u8]>, parent: Parent) {
+        self.stated.insert(column);
+        if !text.is_empty() {
+            let Parent { object, is_item } = parent;
+            // A word for a missing value, such as pandas' `nan`, yields to any other path.
+            let rank = if !is_item && is_missing(&text) { u16::MAX } else { rank };
+            self.values.push(Value { text, object, rank, column, is_item });
+        }
     }
 
     #[inline(never)]
-    fn object(&mut self, node: &Node, json: &mut Lexer<'a>, outer: Place) -> Lexed<()> {
+    fn object(&mut self, node: &Node, json: &mut Lexer<'a>, outer: Parent) -> Lexed<()> {
         let (first_value, first_row, stated_before, offset) =
             (self.values.len(), self.rows.len(), self.stated, json.at);
         self.objects += 1;
-        let place = Place { object: self.objects, is_item: outer.is_item && node.role == Role::Part };
-        self.stated = if node.role == Role::Part { self.stated | node.columns } else { Columns::default() };
+        let parent = Parent { object: self.objects, is_item: outer.is_item && node.role == Role::Part };
+        match node.role {
+            Role::Part => self.stated |= node.columns,
+            _ => self.stated = Columns::default(),
+        }
         let (mut is_wanted, mut keys, mut known_keys) = (true, 0, 0);
         json.members(
             #[inline(always)]
@@ -187,7 +184,7 @@ impl<'a> Record<'a> {
                 if child.targets.is_empty() && child.children.is_empty() {
                     return json.skip();
                 }
-                self.value(child, json, place)
+                self.value(child, json, parent)
             },
         )?;
         if keys > 0
@@ -201,7 +198,7 @@ impl<'a> Record<'a> {
         if !is_wanted {
             self.values.truncate(first_value);
             self.rows.truncate(first_row);
-            // The outermost object has no rows then.
+            // If the outermost object is not wanted, the record has no rows.
             self.is_wrapper |= outer.object == 0 && !outer.is_item;
         }
         if node.role != Role::Part {
@@ -217,14 +214,14 @@ impl<'a> Record<'a> {
     }
 
     #[inline(never)]
-    fn list(&mut self, node: &Node, json: &mut Lexer<'a>, outer: Place) -> Lexed<()> {
+    fn list(&mut self, node: &Node, json: &mut Lexer<'a>, outer: Parent) -> Lexed<()> {
         self.is_wrapper |= node.role == Role::Row;
-        self.stated = self.stated | node.columns;
-        let (place, mut index) = (Place { is_item: true, ..outer }, 0usize);
+        self.stated |= node.columns;
+        let (parent, mut index) = (Parent { is_item: true, ..outer }, 0usize);
         json.elements(|json| {
             index += 1;
             if !node.has_indices || json.peek()? == b'{' {
-                return self.value(node, json, place);
+                return self.value(node, json, parent);
             }
             match node.child((index - 1).to_string().as_bytes()) {
                 Some(child) => self.value(child, json, outer),
@@ -232,13 +229,13 @@ impl<'a> Record<'a> {
             }
         })?;
         if index == 0 && node.role == Role::Part {
-            // An empty list is a value, so that paths of a higher rank are not used in its place.
+            // An empty list is a value, so that paths of a higher rank are not used in its parent.
             let of_items = node.children.iter().flat_map(|(_, child)| child.targets.first());
             let own = node.targets.first().into_iter();
             for &(column, rank) in own.chain(of_items).filter(|(column, _)| Columns::LISTS.has(*column)) {
                 self.values.push(Value {
                     text: Cow::default(),
-                    object: place.object,
+                    object: parent.object,
                     rank,
                     column,
                     is_item: true,
@@ -250,11 +247,11 @@ impl<'a> Record<'a> {
 
     /// Reads JSON that is held in a string.
     #[inline(never)]
-    fn nested(&mut self, node: &Node, text: &[u8], outer: &Lexer<'_>, place: Place) -> Lexed<()> {
+    fn nested(&mut self, node: &Node, text: &[u8], outer: &Lexer<'_>, parent: Parent) -> Lexed<()> {
         let text = as_json(text);
         let mut inner = Record { stated: self.stated, objects: self.objects, ..Record::default() };
         let mut json = outer.nested(&text);
-        inner.value(node, &mut json, place).and_then(|()| json.finish())?;
+        inner.value(node, &mut json, parent).and_then(|()| json.finish())?;
         let shift = self.values.len();
         let shifted = |span: RowSpan| RowSpan {
             values: span.values.start + shift..span.values.end + shift,

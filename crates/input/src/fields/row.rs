@@ -5,9 +5,9 @@ use std::borrow::Cow;
 use super::column::{COLUMN_COUNT, Column, Columns};
 use crate::values::{Parsed, is_missing};
 
-/// A row whose columns are each one cell needs only the first two methods.
+/// The values of one row, by column.
 pub(crate) trait Row {
-    /// The columns that the row has a place for, even if it is empty.
+    /// The columns that the row has a cell or a key for, even if that is empty.
     fn stated(&self) -> Columns;
 
     /// A column's first value, trimmed; empty if it has none.
@@ -19,7 +19,7 @@ pub(crate) trait Row {
         None
     }
 
-    /// Whether a column has a value, if only an empty list.
+    /// Whether a column has a value. An empty list is one.
     #[inline(always)]
     fn is_given(&self, column: Column) -> bool {
         self.number(column).is_some() || !is_missing(self.text(column))
@@ -41,11 +41,50 @@ pub(crate) trait Row {
         columns: [Column; 2],
         mut each: impl FnMut([&[u8]; 2], bool) -> Parsed<()>,
     ) -> Parsed<()> {
-        match [self.text(columns[0]), if self.stated().has(columns[1]) { self.text(columns[1]) } else { &[] }]
-        {
+        match [self.text(columns[0]), self.text(columns[1])] {
             [[], []] => Ok(()),
             cells => each(cells, false),
         }
+    }
+}
+
+/// A row in which each column is one cell. It is filled again for each row of a file.
+pub(crate) struct CellRow<'a> {
+    pub(super) stated: Columns,
+    texts: [&'a [u8]; COLUMN_COUNT],
+    numbers: [Option<u64>; COLUMN_COUNT],
+}
+
+impl<'a> CellRow<'a> {
+    pub fn new(stated: Columns) -> Self {
+        Self { stated, texts: [&[]; COLUMN_COUNT], numbers: [None; COLUMN_COUNT] }
+    }
+
+    #[inline(always)]
+    pub fn set_text(&mut self, column: Column, text: &'a [u8]) {
+        self.texts[column as usize] = text;
+    }
+
+    #[inline(always)]
+    pub fn set_number(&mut self, column: Column, number: Option<u64>) {
+        self.numbers[column as usize] = number;
+    }
+}
+
+impl Row for CellRow<'_> {
+    #[inline(always)]
+    fn stated(&self) -> Columns {
+        self.stated
+    }
+
+    #[inline(always)]
+    fn text(&self, column: Column) -> &[u8] {
+        if self.stated.has(column) { self.texts[column as usize] } else { &[] }
+    }
+
+    #[inline(always)]
+    fn number(&self, column: Column) -> Option<u64> {
+        self.numbers[column as usize]
     }
 }
 
@@ -66,7 +105,7 @@ pub(crate) struct RecordRow<'a> {
     /// Each column's first value of the lowest rank.
     firsts: [Option<&'a Value<'a>>; COLUMN_COUNT],
     stated: Columns,
-    /// Those of which a list gives several values.
+    /// The columns for which a list gives several values.
     pub repeated: Columns,
     /// Where it starts in its record.
     pub offset: usize,
@@ -86,7 +125,7 @@ impl<'a> RecordRow<'a> {
                 Some(first) if first.rank < value.rank => {}
                 Some(first) if first.rank == value.rank => {
                     if value.is_item {
-                        self.repeated = self.repeated | Columns::of(&[value.column]);
+                        self.repeated.insert(value.column);
                     }
                 }
                 first => *first = Some(value),
@@ -94,8 +133,9 @@ impl<'a> RecordRow<'a> {
         }
     }
 
+    /// Whether a value is not empty, and has the lowest rank among its column's values.
     #[inline(always)]
-    fn counts(&self, value: &Value<'_>) -> bool {
+    fn is_chosen(&self, value: &Value<'_>) -> bool {
         !value.text.is_empty()
             && self.firsts[value.column as usize].is_some_and(|first| first.rank == value.rank)
     }
@@ -129,7 +169,7 @@ impl Row for RecordRow<'_> {
             return only.map_or(Ok(()), |only| each(&only.text, only.is_item));
         }
         let mut values =
-            self.parts.iter().copied().flatten().filter(|it| it.column == column && self.counts(it));
+            self.parts.iter().copied().flatten().filter(|it| it.column == column && self.is_chosen(it));
         values.try_for_each(|value| each(&value.text, value.is_item))
     }
 
@@ -143,7 +183,7 @@ impl Row for RecordRow<'_> {
             return self.for_each(columns[0], |text, is_item| each([text, &[]], is_item));
         }
         let mut values =
-            self.parts[0].iter().filter(|it| columns.contains(&it.column) && self.counts(it)).peekable();
+            self.parts[0].iter().filter(|it| columns.contains(&it.column) && self.is_chosen(it)).peekable();
         while let Some(value) = values.next() {
             let other = values.next_if(|next| next.object == value.object && next.column != value.column);
             let mut pair: [&[u8]; 2] = [&value.text, other.map_or(&[], |other| &other.text)];

@@ -1,9 +1,9 @@
 //! The fields that known platforms and collection tools write.
 //!
-//! A tool is listed only where the usual names would not do. Each column has paths separated by spaces, and a
-//! row takes the first that has a value there. Paths joined by `+` add up, `key[type=x]` keeps the objects whose
-//! `type` is `x`, and a number is an index in a list. A column without paths is not read, and one that the file
-//! lacks is looked for under its usual names.
+//! A tool is listed only if the usual names are not enough. Each column has paths, separated by spaces, and a row
+//! takes the first path that has a value in it. The values of paths that are joined by `+` are all used.
+//! `key[type=x]` keeps the objects whose `type` is `x`, and a number is an index in a list. A column with an empty
+//! list of paths is not read. One whose paths the file lacks is looked for under its usual names.
 
 use std::sync::LazyLock;
 
@@ -16,7 +16,7 @@ use crate::Format;
 pub(crate) struct Tool {
     pub name: &'static str,
     pub kind: Kind,
-    /// What `--format` calls its JSON.
+    /// The name that `--format` has for its JSON.
     pub format: Format,
     /// Fields that identify it when a file has them all. `|` separates such sets.
     pub signature: &'static str,
@@ -87,7 +87,7 @@ const TAP: Tool = Tool {
     ..JETSTREAM
 };
 
-/// The first whose signature fits is taken.
+/// A file is read as the first tool whose signature fits it.
 pub(crate) const TOOLS: &[Tool] = &[
     JETSTREAM,
     Tool {
@@ -209,21 +209,24 @@ pub(crate) const TOOLS: &[Tool] = &[
             (
                 OriginalId,
                 "referenced_tweets[type=retweeted].id referenced_posts[type=retweeted].id \
-                          referenced_posts[type=reposted].id",
+                 referenced_posts[type=reposted].id",
             ),
             (
                 RepostOf,
-                "referenced_tweets[type=retweeted].author_id referenced_tweets[type=retweeted].author.id referenced_posts[type=retweeted].author_id",
+                "referenced_tweets[type=retweeted].author_id referenced_tweets[type=retweeted].author.id \
+                 referenced_posts[type=retweeted].author_id",
             ),
             (
                 OriginalHashtags,
-                "referenced_tweets[type=retweeted].note_tweet.entities.hashtags referenced_tweets[type=retweeted].entities.hashtags \
-                 referenced_posts[type=retweeted].note_post.entities.hashtags referenced_posts[type=retweeted].entities.hashtags",
+                "referenced_tweets[type=retweeted].note_tweet.entities.hashtags \
+                 referenced_tweets[type=retweeted].entities.hashtags \
+                 referenced_posts[type=retweeted].note_post.entities.hashtags \
+                 referenced_posts[type=retweeted].entities.hashtags",
             ),
             (
                 OriginalText,
-                "referenced_tweets[type=retweeted].note_tweet.text referenced_tweets[type=retweeted].text referenced_posts[type=retweeted].note_post.text \
-                 referenced_posts[type=retweeted].text",
+                "referenced_tweets[type=retweeted].note_tweet.text referenced_tweets[type=retweeted].text \
+                 referenced_posts[type=retweeted].note_post.text referenced_posts[type=retweeted].text",
             ),
             (Location, "author.location"),
             (Longitude, "geo.coordinates.coordinates.0"),

@@ -15,6 +15,9 @@ pub use delimited::{TextRow, TextTable};
 use json::Json;
 pub(crate) use json::has_only_follow_events;
 
+const ONE_PERSONS_ARCHIVE: &str =
+    "it is one person's archive, in which no hashtag can spread; collect the posts of many users";
+
 /// How a text file is laid out.
 pub(crate) enum Layout {
     Delimited(Delimited),
@@ -24,7 +27,7 @@ pub(crate) enum Layout {
 }
 
 impl Layout {
-    /// Tells the layout from the head, or `None` if it must be longer.
+    /// Recognises the layout from the start of a file. `None` means that more of the file is needed.
     pub fn recognise(
         head: Head<'_>,
         name: &str,
@@ -34,19 +37,8 @@ impl Layout {
         if head.text.trim_ascii().is_empty() {
             return Ok(head.is_all.then_some(Self::Empty));
         }
-        if head.text.starts_with(b"window.YTD.") {
-            return Err(
-                "it is one person's archive, in which no hashtag can spread; collect the posts of many users"
-                    .into(),
-            );
-        }
-        if head.text.starts_with(b"{'") || head.text.starts_with(b"[{'") {
-            return Err("it holds Python dictionaries as print shows them; write them with json.dumps".into());
-        }
-        if head.text.iter().take(16).filter(|&&byte| byte == 0).count() > 1 {
-            return Err("it is binary, or UTF-16 without a byte-order mark; save it as UTF-8 text, or pass --encoding utf-16le"
-                .to_owned()
-                .into());
+        if let Some(cause) = why_unreadable(head.text) {
+            return Err(cause.into());
         }
         if json::is_json(head.text, kind, options) {
             return Ok(Json::recognise(head, kind, options)?.map(Self::Json));
@@ -87,7 +79,8 @@ impl Layout {
         if let Self::Delimited(delimited) = self { delimited.start } else { 0 }
     }
 
-    /// A first line that was held back, which is a record unless this many follow it.
+    /// A first line that may count the nodes and the edges, and its number of edges. It is an edge itself if the file
+    /// turns out to have another number.
     pub fn count_line(&self) -> Option<&(Vec<u8>, u64)> {
         if let Self::Delimited(delimited) = self { delimited.count_line.as_ref() } else { None }
     }
@@ -98,10 +91,10 @@ impl Layout {
     }
 
     /// The end of the last whole record.
-    pub fn cut(&self, text: &[u8]) -> Option<usize> {
+    pub fn end_of_records(&self, text: &[u8]) -> Option<usize> {
         match self {
-            Self::Delimited(delimited) => delimited.cut(text),
-            Self::Json(json) => json.cut(text),
+            Self::Delimited(delimited) => delimited.end_of_records(text),
+            Self::Json(json) => json.end_of_records(text),
             Self::Weng(_) | Self::Empty => after_last_line(text),
         }
     }
@@ -113,5 +106,20 @@ impl Layout {
             Self::Weng(timeline) => timeline.parse(text, output),
             Self::Empty => {}
         }
+    }
+}
+
+/// Why a text that starts this way is of no format that can be read, if it is one of the known cases.
+fn why_unreadable(text: &[u8]) -> Option<&'static str> {
+    if text.starts_with(b"window.YTD.") {
+        Some(ONE_PERSONS_ARCHIVE)
+    } else if text.starts_with(b"{'") || text.starts_with(b"[{'") {
+        Some("it holds Python dictionaries as print shows them; write them with json.dumps")
+    } else if text.iter().take(16).filter(|&&byte| byte == 0).count() > 1 {
+        Some(
+            "it is binary, or UTF-16 without a byte-order mark; save it as UTF-8 text, or pass --encoding utf-16le",
+        )
+    } else {
+        None
     }
 }

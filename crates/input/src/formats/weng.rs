@@ -104,7 +104,7 @@ impl Timeline {
         }
     }
 
-    /// Posts of one moment stay in one batch, where the join can tell them apart.
+    /// Posts with the same time stay in one batch, since the join counts repeated posts within a batch.
     fn is_batch_full(&self, next_entry: &[u8], output: &Output) -> bool {
         let posts = &output.posts.posts;
         let next_time = || self.times.parse(next_entry.split(|&byte| byte == b',').next()?).ok();
@@ -112,7 +112,10 @@ impl Timeline {
     }
 
     fn push(&self, hashtag: &str, hashtag_key: Key, entry: &[u8], output: &mut Output) -> Parsed<()> {
-        match (halves(entry).map(|(time, rest)| (time, rest, halves(rest))), self.interactions) {
+        match (
+            split_at_comma(entry).map(|(time, rest)| (time, rest, split_at_comma(rest))),
+            self.interactions,
+        ) {
             (Some((time, user, None)), None) => {
                 let (time, user) = (self.times.parse(time)?, output.user(user)?);
                 output.push_normalised(hashtag.as_bytes())?;
@@ -132,12 +135,12 @@ impl Timeline {
 
 /// What stands before and after the first comma.
 #[inline(always)]
-fn halves(text: &[u8]) -> Option<(&[u8], &[u8])> {
+fn split_at_comma(text: &[u8]) -> Option<(&[u8], &[u8])> {
     let comma = scan::next_of([b','], text, 0);
     Some((&text[..comma], text.get(comma + 1..)?))
 }
 
-/// The words of a line from `start` on, each with its place.
+/// The words of a line from `start` on, each with its offset.
 fn words(line: &[u8], start: usize) -> impl Iterator<Item = (usize, &[u8])> {
     let mut next = start;
     let words = std::iter::from_fn(move || {

@@ -1,8 +1,9 @@
-//! Records that are whole only beside others, which may be anywhere in the input.
+//! Joins records to the others that they refer to, which may be anywhere in the input.
 //!
-//! Such batches wait in a temporary file until every source is read, and then go on with the positions
-//! that they had, so the order of the posts is kept.
+//! A batch that needs other records waits until every source has been read. It keeps its position, so the order of
+//! the posts is not lost.
 
+mod aliases;
 pub(crate) mod links;
 pub(crate) mod posts;
 mod spill;

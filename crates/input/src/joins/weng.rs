@@ -22,6 +22,7 @@ pub(crate) struct Interaction {
     pub target: Key,
 }
 
+/// Identifies a post, which has no id in these files.
 pub(crate) fn post_key(hashtag: Key, time: Micros, actor: Key) -> Key {
     let highs = u64::from(hashtag.high) << 32 | u64::from(actor.high);
     Key::text([hashtag.low, time as u64, actor.low, highs].map(u64::to_le_bytes).as_flattened())
@@ -46,37 +47,36 @@ impl Interactions {
         self.matched.iter().filter(|matched| !matched.load(Relaxed)).count() as u64
     }
 
-    /// Where a user posts a hashtag twice in a second, each post takes one retweet and the first all mentions.
+    /// Marks the posts that are retweets, and gives posts their mentions.
     pub fn apply(&self, batch: &mut PostBatch) {
         if self.sorted.is_empty() {
             return;
         }
-        let mut duplicates_seen: HashMap<usize, usize> = HashMap::default();
+        let mut times_seen: HashMap<usize, usize> = HashMap::default();
         for post in &mut batch.posts {
-            let key =
-                post_key(Key::text(batch.hashtags.get(post.hashtags.start as usize)), post.time, post.user);
+            let hashtag = Key::text(batch.hashtags.get(post.hashtags.start as usize));
+            let key = post_key(hashtag, post.time, post.user);
             let first_mention = batch.mentions.len();
             if let Some(&start) = self.starts.get(&key) {
-                let duplicates = duplicates_seen.entry(start).or_default();
-                let interaction_at =
-                    |index: usize| self.sorted.get(index).filter(|interaction| interaction.post == key);
-                if let Some(retweet) = interaction_at(start + *duplicates)
-                    .filter(|interaction| interaction.kind == InteractionKind::Retweet)
-                {
-                    post.repost = Repost::Of(retweet.target);
-                    self.matched[start + *duplicates].store(true, Relaxed);
-                }
-                let own = (start..)
-                    .map_while(|index| Some((index, interaction_at(index).filter(|_| *duplicates == 0)?)));
-                for (index, mention) in
-                    own.filter(|(_, interaction)| interaction.kind == InteractionKind::Mention)
-                {
-                    if batch.mentions[first_mention..].last() != Some(&mention.target) {
-                        batch.mentions.push(mention.target);
+                // If a user posts a hashtag twice in a second, each post takes one retweet and the first all mentions.
+                let earlier_posts = times_seen.entry(start).or_default();
+                let candidates = self.sorted[start..].iter().enumerate().skip(*earlier_posts);
+                let own = candidates.take_while(|(_, interaction)| interaction.post == key);
+                for (index, interaction) in own.take(if *earlier_posts == 0 { usize::MAX } else { 1 }) {
+                    match interaction.kind {
+                        InteractionKind::Retweet if index == *earlier_posts => {
+                            post.repost = Repost::Of(interaction.target);
+                        }
+                        InteractionKind::Mention if *earlier_posts == 0 => {
+                            if batch.mentions[first_mention..].last() != Some(&interaction.target) {
+                                batch.mentions.push(interaction.target);
+                            }
+                        }
+                        _ => continue,
                     }
-                    self.matched[index].store(true, Relaxed);
+                    self.matched[start + index].store(true, Relaxed);
                 }
-                *duplicates += 1;
+                *earlier_posts += 1;
             }
             post.mentions = first_mention as u32..batch.mentions.len() as u32;
         }

@@ -20,15 +20,15 @@ pub(crate) fn number(text: &[u8]) -> Option<u64> {
     match length {
         9..=16 => {
             let (high, low) = (word(0) << (8 * (16 - length)), word(length - 8));
-            (strays(high) | strays(low) == 0).then(|| join(high) * EIGHT_DIGITS + join(low))
+            (non_digits(high) | non_digits(low) == 0).then(|| join(high) * EIGHT_DIGITS + join(low))
         }
         4..=8 => {
             let digits = u64::from(half(0)) << (8 * (8 - length)) | u64::from(half(length - 4)) << 32;
-            (strays(digits) == 0).then(|| join(digits))
+            (non_digits(digits) == 0).then(|| join(digits))
         }
         17..=20 => {
             let (top, high, low) = (word(0) << (8 * (24 - length)), word(length - 16), word(length - 8));
-            if strays(top) | strays(high) | strays(low) != 0 {
+            if non_digits(top) | non_digits(high) | non_digits(low) != 0 {
                 return None;
             }
             join(top)
@@ -42,20 +42,25 @@ pub(crate) fn number(text: &[u8]) -> Option<u64> {
     }
 }
 
-/// The number that the last `length` bytes spell, if they are digits.
+/// Two numbers, each spelt by the last 0 to 16 of some bytes, if those are all digits.
 #[inline(always)]
-pub(crate) fn number_ending(bytes: &[u8; 16], length: usize) -> Option<u64> {
-    let digits = (u8x16::from(*bytes) ^ u8x16::splat(b'0')) & last_sixteen(kept(length));
-    if digits.min(u8x16::splat(9)).simd_eq(digits).to_bitmask() != 0xffff {
+pub(crate) fn numbers_ending(first: (&[u8; 16], usize), second: (&[u8; 16], usize)) -> Option<[u64; 2]> {
+    let digits = |(bytes, length): (&[u8; 16], usize)| {
+        (u8x16::from(*bytes) ^ u8x16::splat(b'0')) & last_sixteen(mask_of_last(length))
+    };
+    let (first, second) = (digits(first), digits(second));
+    let greatest = first.max(second);
+    if greatest.min(u8x16::splat(9)).simd_eq(greatest).to_bitmask() != 0xffff {
         return None;
     }
-    let [high, low, ..] = eights(digits, digits);
-    Some(u64::from(high) * EIGHT_DIGITS + u64::from(low))
+    let eights = eights(first, second);
+    let sixteen = |index: usize| u64::from(eights[index]) * EIGHT_DIGITS + u64::from(eights[index + 1]);
+    Some([sixteen(0), sixteen(2)])
 }
 
 /// A mask of 24 bytes that keeps the last `length`.
 #[inline(always)]
-fn kept(length: usize) -> &'static [u8] {
+fn mask_of_last(length: usize) -> &'static [u8] {
     const MASKS: [[u8; 8]; 7] = [[0; 8], [0; 8], [0; 8], [0xff; 8], [0xff; 8], [0xff; 8], [0xff; 8]];
     &MASKS.as_flattened()[length % 32..][..24]
 }
@@ -65,7 +70,7 @@ fn last_sixteen(bytes: &[u8]) -> u8x16 {
     bytes[8..].as_chunks::<16>().0[0].into()
 }
 
-/// Joins twice sixteen digits into four numbers of eight.
+/// Joins two lots of sixteen digits into four numbers of eight.
 #[inline(always)]
 fn eights(first: u8x16, second: u8x16) -> [u32; 4] {
     let fours = |digits: u8x16| -> i32x4 {
@@ -80,7 +85,7 @@ fn eights(first: u8x16, second: u8x16) -> [u32; 4] {
 #[inline(always)]
 pub(crate) fn number_pair(first: (&[u8; 24], usize), second: (&[u8; 24], usize)) -> (u64, u64) {
     let digits = |(bytes, length): (&[u8; 24], usize)| {
-        (last_sixteen(bytes) ^ u8x16::splat(b'0')) & last_sixteen(kept(length))
+        (last_sixteen(bytes) ^ u8x16::splat(b'0')) & last_sixteen(mask_of_last(length))
     };
     let eights = eights(digits(first), digits(second));
     let sixteen = |index: usize| u64::from(eights[index]) * EIGHT_DIGITS + u64::from(eights[index + 1]);
@@ -89,14 +94,14 @@ pub(crate) fn number_pair(first: (&[u8; 24], usize), second: (&[u8; 24], usize))
     }
     let first_eight = |bytes: &[u8]| u64::from_le_bytes(bytes.as_chunks().0[0]);
     let top = |(bytes, length): (&[u8; 24], usize)| {
-        join((first_eight(bytes) ^ ZEROS) & first_eight(kept(length))) * EIGHT_DIGITS * EIGHT_DIGITS
+        join((first_eight(bytes) ^ ZEROS) & first_eight(mask_of_last(length))) * EIGHT_DIGITS * EIGHT_DIGITS
     };
     (top(first) + sixteen(0), top(second) + sixteen(2))
 }
 
 /// Not zero if any byte is above 9.
 #[inline(always)]
-fn strays(digits: u64) -> u64 {
+fn non_digits(digits: u64) -> u64 {
     (digits.wrapping_add(u64::from_ne_bytes([0x76; 8])) | digits) & HIGH_BITS
 }
 
@@ -123,10 +128,10 @@ mod tests {
                 assert_eq!(number(text.as_bytes()), text.parse().ok(), "{text}");
                 if length <= 19 {
                     let bytes: [u8; 24] = format!("{text:7>24}").into_bytes().try_into().unwrap();
-                    assert_eq!(
-                        number_ending(bytes.last_chunk().unwrap(), length).filter(|_| length <= 16),
-                        text.parse().ok().filter(|_| length <= 16)
-                    );
+                    if length <= 16 {
+                        let numbers = numbers_ending((&[b'x'; 16], 0), (bytes.last_chunk().unwrap(), length));
+                        assert_eq!(numbers, Some([0, text.parse().unwrap()]));
+                    }
                     assert_eq!(number_pair((&bytes, length), (&[b'3'; 24], 2)), (text.parse().unwrap(), 33));
                 }
             }

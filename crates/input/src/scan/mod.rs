@@ -1,11 +1,11 @@
-//! Looks at many bytes at a time: where the marks of a text are, and what its digits spell.
+//! SIMD routines that find bytes in a text, and parse its digits. A mark is the bit for a byte that was found.
 
 mod digits;
 
 use bytemuck::cast;
 use wide::u8x16;
 
-pub(crate) use digits::{number, number_ending, number_pair};
+pub(crate) use digits::{number, number_pair, numbers_ending};
 
 /// How many bytes [`marks`] looks at.
 pub(crate) const WINDOW: usize = 64;
@@ -21,7 +21,7 @@ pub(crate) fn marks<const N: usize>(text: &[u8], start: usize, wanted: [u8; N]) 
     }
 }
 
-/// The place of the next of `wanted`, which is likely to be near, or the text's end.
+/// The offset of the next byte that is one of `wanted`, or the text's length. It beats `memchr` over short distances.
 #[inline(always)]
 pub(crate) fn next_of<const N: usize>(wanted: [u8; N], text: &[u8], mut start: usize) -> usize {
     while let Some(&lane) = text[start..].first_chunk::<16>() {
@@ -99,14 +99,14 @@ impl Marks {
 
     /// The bits of at least 56 bytes from `start` on, the lowest first. `None` near the text's end.
     #[inline(always)]
-    pub fn from(&self, start: usize) -> Option<u64> {
+    pub fn bits_from(&self, start: usize) -> Option<u64> {
         let bytes = self.0.as_flattened().get(start / 8..start / 8 + 8)?.first_chunk()?;
         Some(u64::from_le_bytes(*bytes) >> (start % 8))
     }
 
     /// The same for at least 120 bytes.
     #[inline(always)]
-    pub fn wide_from(&self, start: usize) -> Option<u128> {
+    pub fn wide_bits_from(&self, start: usize) -> Option<u128> {
         let bytes = self.0.as_flattened().get(start / 8..start / 8 + 16)?.first_chunk()?;
         Some(u128::from_le_bytes(*bytes) >> (start % 8))
     }
@@ -126,7 +126,7 @@ pub(crate) fn is_plain_word(text: &[u8]) -> bool {
     plain_word_length(&lane) == 16
 }
 
-/// How many of the first bytes are such.
+/// How many of the first bytes are lower-case ASCII letters, digits or underscores.
 #[inline(always)]
 pub(crate) fn plain_word_length(bytes: &[u8; 16]) -> usize {
     let lane = u8x16::from(*bytes);

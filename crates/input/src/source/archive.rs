@@ -6,7 +6,7 @@ use zip::ZipArchive;
 
 use super::folder::is_hidden;
 use super::members::{Members, members};
-use super::stream::Allowance;
+use super::stream::ExpansionBudget;
 use super::workbook;
 
 pub(super) use workbook::WORKBOOK;
@@ -19,8 +19,8 @@ fn is_data(path: &str) -> bool {
         && !parts.any(|part| is_hidden(part.as_bytes()))
 }
 
-pub(super) fn zip(file: impl Read + Seek + Send + 'static, allowance: Allowance) -> Members {
-    members(allowance, |sender| {
+pub(super) fn zip(file: impl Read + Seek + Send + 'static, budget: ExpansionBudget) -> Members {
+    members(budget, |sender| {
         let damaged = |error| io::Error::other(format!("it is a truncated or damaged zip archive ({error})"));
         let mut archive = ZipArchive::new(BufReader::new(file)).map_err(damaged)?;
         if archive.has_overlapping_files()? {
@@ -45,8 +45,8 @@ pub(super) fn zip(file: impl Read + Seek + Send + 'static, allowance: Allowance)
     })
 }
 
-pub(super) fn tar(stream: impl Read + Send + 'static, allowance: Allowance) -> Members {
-    members(allowance, |sender| {
+pub(super) fn tar(stream: impl Read + Send + 'static, budget: ExpansionBudget) -> Members {
+    members(budget, |sender| {
         let mut archive = tar::Archive::new(stream);
         for entry in archive.entries()? {
             let mut entry = entry?;

@@ -1,13 +1,13 @@
 //! The files of a container, as streams.
 //!
-//! The libraries lend out one member at a time, and not across threads. So each container is unpacked on a thread of
-//! its own, which sends the bytes on through bounded channels, and ends once nobody receives them.
+//! In the libraries a member borrows its container, and cannot be shared among threads. So each container is unpacked
+//! on a thread of its own, which sends the bytes on through bounded channels and ends once nobody receives them.
 
 use std::io::{self, BufWriter, Cursor, Read, Write};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::mpsc::{IntoIter, Receiver, SyncSender, sync_channel};
 
-use super::stream::{Allowance, Reader};
+use super::stream::{ExpansionBudget, Reader};
 
 const MAX_MEMBERS: usize = 100_000;
 const PIECE_BYTES: usize = 64 << 10;
@@ -26,19 +26,19 @@ pub(super) struct Member {
 
 pub(super) struct Sender {
     members: SyncSender<io::Result<Member>>,
-    allowance: Allowance,
+    budget: ExpansionBudget,
     count: usize,
 }
 
 /// Runs `unpack` on a new thread, and gives what it sends.
 pub(super) fn members(
-    allowance: Allowance,
+    budget: ExpansionBudget,
     unpack: impl FnOnce(&mut Sender) -> io::Result<()> + Send + 'static,
 ) -> Members {
     let (members, receiver) = sync_channel(0);
     std::thread::spawn(move || {
-        let mut sender = Sender { members, allowance, count: 0 };
-        if let Err(error) = guarded(|| unpack(&mut sender)) {
+        let mut sender = Sender { members, budget, count: 0 };
+        if let Err(error) = catch_panic(|| unpack(&mut sender)) {
             sender.members.send(Err(error)).ok();
         }
     });
@@ -46,7 +46,7 @@ pub(super) fn members(
 }
 
 /// A library that panics on a damaged file must not look like that file's end.
-fn guarded(work: impl FnOnce() -> io::Result<()>) -> io::Result<()> {
+fn catch_panic(work: impl FnOnce() -> io::Result<()>) -> io::Result<()> {
     catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|_| Err(io::Error::other("it is damaged")))
 }
 
@@ -93,8 +93,8 @@ impl Sender {
             .send(Ok(Member { name, layer, is_converted, reader }))
             .or(Err(io::ErrorKind::BrokenPipe))?;
         let mut writer =
-            BufWriter::with_capacity(PIECE_BYTES, PieceWriter(pieces.clone(), self.allowance.clone()));
-        if let Err(error) = guarded(|| write(&mut writer).and_then(|()| writer.flush())) {
+            BufWriter::with_capacity(PIECE_BYTES, PieceWriter(pieces.clone(), self.budget.clone()));
+        if let Err(error) = catch_panic(|| write(&mut writer).and_then(|()| writer.flush())) {
             // The reader of a file that is passed over is gone, and the next file may still be wanted.
             pieces.send(Err(error)).ok();
         }
@@ -102,7 +102,7 @@ impl Sender {
     }
 }
 
-struct PieceWriter(SyncSender<io::Result<Vec<u8>>>, Allowance);
+struct PieceWriter(SyncSender<io::Result<Vec<u8>>>, ExpansionBudget);
 
 impl Write for PieceWriter {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {

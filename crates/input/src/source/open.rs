@@ -11,14 +11,14 @@ use groundswell_core::{Error, IoContext, Progress, Result};
 use lzma_rust2::XzReader;
 
 use super::members::Members;
-use super::stream::{Allowance, Counted, Limited, Reader, read_failure, read_some};
+use super::stream::{Counted, ExpansionBudget, Limited, Reader, read_failure, read_some};
 use super::{archive, xml_graph};
 use crate::Options;
 
 /// How many compressions and archives may lie around a file.
 const MAX_LAYERS: usize = 4;
 const MAX_XZ_MEMORY_KIB: u32 = 2 << 20;
-/// A tar file's mark ends here.
+/// The offset after a tar file's magic number.
 const TAR_MAGIC_END: usize = 262;
 
 /// A file or a stream to read once.
@@ -32,7 +32,7 @@ enum Origin {
     Stream(Reader),
 }
 
-/// A file with nothing around it.
+/// A file that has been decompressed and taken out of any archives.
 pub(crate) struct Opened {
     pub name: String,
     /// The compressions and archives that it was in, the outermost first.
@@ -61,7 +61,7 @@ impl Source {
         Self { name, origin: Origin::Path(path) }
     }
 
-    /// Bytes that are already flowing. `name` is what messages show.
+    /// A stream, such as standard input or an upload. `name` is what messages show.
     pub fn stream(name: String, reader: Box<dyn Read + Send>) -> Self {
         Self { name, origin: Origin::Stream(reader) }
     }
@@ -77,8 +77,8 @@ impl Source {
         progress: &Progress,
         each: &mut dyn FnMut(Opened) -> Result<()>,
     ) -> Result<()> {
-        let (name, allowance) = (self.name, Allowance::new());
-        let mut opener = Opener { options, progress, allowance: allowance.clone(), each };
+        let (name, budget) = (self.name, ExpansionBudget::new());
+        let mut opener = Opener { options, progress, budget: budget.clone(), each };
         let reader: Reader = match self.origin {
             Origin::Stream(reader) => reader,
             Origin::Path(path) => {
@@ -92,7 +92,7 @@ impl Source {
                 Box::new(Cursor::new(magic).chain(file))
             }
         };
-        opener.open(name, Vec::new(), Box::new(Counted { reader, progress: progress.clone(), allowance }))
+        opener.open(name, Vec::new(), Box::new(Counted { reader, progress: progress.clone(), budget }))
     }
 }
 
@@ -157,7 +157,7 @@ fn read_magic(reader: &mut impl Read) -> io::Result<Vec<u8>> {
 struct Opener<'a> {
     options: &'a Options,
     progress: &'a Progress,
-    allowance: Allowance,
+    budget: ExpansionBudget,
     each: &'a mut dyn FnMut(Opened) -> Result<()>,
 }
 
@@ -185,13 +185,13 @@ impl Opener<'_> {
                 ("xz", Box::new(XzReader::new_mem_limit(BufReader::new(whole), true, MAX_XZ_MEMORY_KIB)))
             }
             Layer::Tar => {
-                return self.open_members(&name, &layers, archive::tar(whole, self.allowance.clone()));
+                return self.open_members(&name, &layers, archive::tar(whole, self.budget.clone()));
             }
             Layer::Xml => {
-                return self.open_members(&name, &layers, xml_graph::edges(whole, self.allowance.clone()));
+                return self.open_members(&name, &layers, xml_graph::edges(whole, self.budget.clone()));
             }
             Layer::Zip | Layer::Parquet => {
-                let limited = Limited(whole, self.allowance.clone());
+                let limited = Limited(whole, self.budget.clone());
                 let file = spool(limited, &name, self.options, self.progress)?;
                 return self.open_file(name, layers, layer, file, true);
             }
@@ -203,13 +203,13 @@ impl Opener<'_> {
                 return (self.each)(Opened { name, layers, content: Content::Text(Box::new(text)) });
             }
         };
-        // Text that is only compressed with gzip or zstd streams by at any size.
+        // Text that is compressed just once, with gzip or zstd, may expand to any size.
         let is_limited = !layers.is_empty() || matches!(layer, Layer::Bzip2 | Layer::Xz);
         layers.push(label);
         self.open(
             name,
             layers,
-            if is_limited { Box::new(Limited(inner, self.allowance.clone())) } else { inner },
+            if is_limited { Box::new(Limited(inner, self.budget.clone())) } else { inner },
         )
     }
 
@@ -226,12 +226,12 @@ impl Opener<'_> {
         }
         file.rewind().reading(&name)?;
         // A copy has been counted already.
-        let (progress, allowance) = if counted {
-            (Progress::default(), Allowance::new())
+        let (progress, budget) = if counted {
+            (Progress::default(), ExpansionBudget::new())
         } else {
-            (self.progress.clone(), self.allowance.clone())
+            (self.progress.clone(), self.budget.clone())
         };
-        let members = archive::zip(Counted { reader: file, progress, allowance }, self.allowance.clone());
+        let members = archive::zip(Counted { reader: file, progress, budget }, self.budget.clone());
         self.open_members(&name, &layers, members)
     }
 

@@ -34,9 +34,9 @@ pub(super) fn read_failure(name: &str, error: &io::Error) -> Error {
 
 /// How many more bytes the archives of one source may expand to.
 #[derive(Clone)]
-pub(super) struct Allowance(Arc<AtomicI64>);
+pub(super) struct ExpansionBudget(Arc<AtomicI64>);
 
-impl Allowance {
+impl ExpansionBudget {
     pub fn new() -> Self {
         Self(Arc::new(AtomicI64::new(FREE_BYTES)))
     }
@@ -51,17 +51,17 @@ impl Allowance {
     }
 }
 
-/// Reports the bytes of a source as they are read, which adds to its allowance.
+/// Reports the bytes of a source as they are read, which adds to its budget.
 pub(super) struct Counted<R> {
     pub reader: R,
     pub progress: Progress,
-    pub allowance: Allowance,
+    pub budget: ExpansionBudget,
 }
 
 impl<R: Read> Read for Counted<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let length = self.reader.read(buffer)?;
-        self.allowance.0.fetch_add(length as i64 * MAX_EXPANSION, Relaxed);
+        self.budget.0.fetch_add(length as i64 * MAX_EXPANSION, Relaxed);
         // Cancellation is noticed between chunks, where it is not mistaken for a damaged file.
         self.progress.advance(length as u64).ok();
         Ok(length)
@@ -74,8 +74,8 @@ impl<R: Seek> Seek for Counted<R> {
     }
 }
 
-/// Spends an allowance on the bytes that pass through it.
-pub(super) struct Limited<R>(pub R, pub Allowance);
+/// Spends a budget on the bytes that pass through it.
+pub(super) struct Limited<R>(pub R, pub ExpansionBudget);
 
 impl<R: Read> Read for Limited<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {

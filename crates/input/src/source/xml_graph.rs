@@ -7,13 +7,13 @@ use quick_xml::XmlVersion;
 use quick_xml::events::{BytesStart, Event};
 
 use super::members::{Members, members};
-use super::stream::Allowance;
+use super::stream::ExpansionBudget;
 
 const MAX_ELEMENT_BYTES: u64 = 64 << 20;
 const MAX_DEPTH: usize = 128;
 
-pub(super) fn edges(stream: impl Read + Send + 'static, allowance: Allowance) -> Members {
-    members(allowance, |sender| {
+pub(super) fn edges(stream: impl Read + Send + 'static, budget: ExpansionBudget) -> Members {
+    members(budget, |sender| {
         let mut xml =
             Xml { reader: quick_xml::Reader::from_reader(BufReader::new(stream.take(0))), depth: 0 };
         let mut buffer = Vec::new();

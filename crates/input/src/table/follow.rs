@@ -3,31 +3,29 @@
 use foldhash::HashSet;
 use groundswell_core::Key;
 
-use super::person::user;
+use super::rules::Values;
+use super::user::user;
 use crate::fields::{Column, Columns, Field, Mapping, Refusal, Row};
 use crate::output::Output;
 use crate::values::{Parsed, case_folded, id, is_missing, list, shown, utf8};
 use crate::{EdgeOrder, FollowAction, FollowChange, Kind, Options, Timing};
 
-pub(super) const NO_ORDER: &str = "the file does not say who follows whom, and a wrong guess would turn every \
-    feature around; pass --edges follower-first if the row \"A B\" means that A follows B, --edges followee-first \
+pub(super) const NO_ORDER: &str = "the file does not say who follows whom, and a wrong guess would reverse \
+    every follow; pass --edges follower-first if the row \"A B\" means that A follows B, --edges followee-first \
     if B follows A, or --edges mutual";
 
 /// Whether an edge's type is one of the words that Gephi, GEXF and GraphML have for both directions.
 pub(super) fn is_undirected(direction: &[u8]) -> bool {
-    let is_among = |words: [&str; 2]| {
-        utf8(direction).is_ok_and(|it| words.contains(&case_folded(it).trim_end_matches('.')))
-    };
-    !direction.eq_ignore_ascii_case(b"directed") && is_among(["undirected", "mutual"])
+    let is_such_a_word = |word| matches!(case_folded(word).trim_end_matches('.'), "undirected" | "mutual");
+    !direction.eq_ignore_ascii_case(b"directed") && utf8(direction).is_ok_and(is_such_a_word)
 }
 
-/// Fails if a column of users seems to hold counts of them. `first_values` gives a column's first values, each with
-/// whether it comes from a list. `numbers` are the columns that can hold nothing else.
-pub(super) fn check_not_counts<Values: Iterator<Item = (Vec<u8>, bool)>>(
+/// Fails if a column of users seems to hold counts of them. `numbers` are the columns whose type is a whole number.
+pub(super) fn check_not_counts<'a>(
     mapping: &Mapping,
     numbers: Columns,
     options: &Options,
-    first_values: impl Fn(Column) -> Values,
+    first_values: &dyn Fn(Column) -> Values<'a>,
 ) -> Result<(), Refusal> {
     use Column::*;
     let is_count =
@@ -83,11 +81,11 @@ pub(super) fn push(row: &impl Row, order: Option<EdgeOrder>, output: &mut Output
         output.push_follow(follower, followee);
         return Ok(());
     }
-    push_any(row, order, output)
+    push_general(row, order, output)
 }
 
 #[inline(never)]
-fn push_any(row: &impl Row, order: Option<EdgeOrder>, output: &mut Output) -> Parsed<()> {
+fn push_general(row: &impl Row, order: Option<EdgeOrder>, output: &mut Output) -> Parsed<()> {
     if row.stated().has_any(&[Column::User, Column::Followers, Column::Followees]) {
         return push_lists(row, output);
     }
@@ -98,7 +96,7 @@ fn push_any(row: &impl Row, order: Option<EdgeOrder>, output: &mut Output) -> Pa
     if row.stated().has(Column::Direction) && is_undirected(row.text(Column::Direction)) {
         output.push_follow(followee, follower);
     } else if order.is_none() {
-        output.is_misread = true;
+        output.is_fatal = true;
         return Err(NO_ORDER.to_owned());
     }
     output.push_follow(follower, followee);
@@ -127,7 +125,7 @@ fn push_lists(row: &impl Row, output: &mut Output) -> Parsed<()> {
         (users(row, Column::Followers, output)?, users(row, Column::Followees, output)?);
     let owner = match row.text(Column::User) {
         address if address.starts_with(b"https://api.") => {
-            let (owner, are_followers) = request(address)?;
+            let (owner, are_followers) = parse_request(address)?;
             if !are_followers {
                 std::mem::swap(&mut followers, &mut followees);
             }
@@ -144,13 +142,13 @@ fn users(row: &impl Row, column: Column, output: &mut Output) -> Parsed<Vec<Key>
     let mut users = Vec::new();
     row.for_each(column, |text, is_item| {
         let mut add = |id: &[u8]| output.user(id).map(|user| users.push(user));
-        if is_item { add(text) } else { list::for_each_item(text, add) }
+        if is_item { add(text) } else { list::for_each_item(text, &mut add) }
     })?;
     Ok(users)
 }
 
 /// Whose list an address of X's API asks for, and whether it is that of their followers.
-fn request(address: &[u8]) -> Parsed<(&[u8], bool)> {
+fn parse_request(address: &[u8]) -> Parsed<(&[u8], bool)> {
     let path = address.split(|&byte| byte == b'?').next().unwrap_or(address);
     match Vec::from_iter(path.rsplit(|&byte| byte == b'/').take(3))[..] {
         [b"followers", owner, b"users"] => Ok((owner, true)),

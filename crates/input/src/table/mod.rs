@@ -1,9 +1,9 @@
 //! Turns the rows of any format into follows, posts or users.
 
 mod follow;
-mod person;
 mod post;
 mod rules;
 mod time;
+mod user;
 
-pub(crate) use rules::{Table, Types};
+pub(crate) use rules::{ColumnTypes, Records, Table};

@@ -2,23 +2,25 @@
 
 use groundswell_core::Key;
 
-use super::person::{of_pair, user, user_with_handle};
 use super::time::time;
+use super::user::{of_pair, user, user_with_handle};
 use crate::fields::Column::*;
 use crate::fields::{Column, Columns, Row};
 use crate::output::Output;
 use crate::values::time::TimeRules;
-use crate::values::{Parsed, is_missing, list, normalise_hashtag, place, shown, text, tidy, utf8};
+use crate::values::{
+    Parsed, cleaned, is_missing, is_one_of, list, normalise_hashtag, place, shown, text, utf8,
+};
 use crate::{ClueKind, Repost};
 
-/// The columns of a post that are read without regard to the others.
+/// The columns that most files of posts have. Each is read without regard to the others.
 pub(super) const BASIC: Columns = Columns::of(&[Time, User, Hashtags, Id, RepostOf, Mentions]);
 
 /// What is peculiar to one file's posts.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct PostRules {
     /// Whether the columns are our own, in which a repost may have mentions.
-    pub is_plain: bool,
+    pub has_our_names: bool,
     /// Whether every repost holds its original, so that any other post is no repost.
     pub embeds_originals: bool,
     /// Whether an item of a list is one hashtag, even with a space or a comma in it.
@@ -31,7 +33,7 @@ impl PostRules {
     #[inline(always)]
     pub fn push(self, row: &impl Row, times: &TimeRules, output: &mut Output) -> Parsed<()> {
         if !row.stated().is_within(BASIC) {
-            return self.push_any(row, times, output);
+            return self.push_general(row, times, output);
         }
         let posted = time(row, Time, times)?;
         let author = match user(row, User, output) {
@@ -45,7 +47,7 @@ impl PostRules {
             (None, cell) => Repost::Of(output.user(cell)?),
         };
         self.push_hashtags(row, Hashtags, output)?;
-        if repost == Repost::No || self.is_plain {
+        if repost == Repost::No || self.has_our_names {
             push_mentions(row, output)?;
         }
         output.finish_post(posted, author, id, repost);
@@ -53,7 +55,7 @@ impl PostRules {
     }
 
     #[inline(never)]
-    fn push_any(self, row: &impl Row, times: &TimeRules, output: &mut Output) -> Parsed<()> {
+    fn push_general(self, row: &impl Row, times: &TimeRules, output: &mut Output) -> Parsed<()> {
         let stated = row.stated();
         if stated.has(Notice) && !row.is_given(User) {
             output.tally.notices += 1;
@@ -65,9 +67,10 @@ impl PostRules {
         }
         let mut posted = time(row, Time, times)?;
         // A handle does not stand in for an author's missing id.
-        let author = match stated.has(Handle) || row.is_given(Handle) {
-            true if row.is_given(User) => user_with_handle(row, User, Handle, output),
-            _ => user(row, User, output),
+        let author = if row.is_given(User) {
+            user_with_handle(row, User, Handle, output)
+        } else {
+            user(row, User, output)
         };
         let mut author = match author {
             Ok(author) => author,
@@ -75,69 +78,89 @@ impl PostRules {
         };
         let mut id = post_id(row, Id, output)?;
         let own_text = text::readable(row.text(Text));
-        let is_reposted = stated.has(RepostedBy) && row.is_given(RepostedBy);
-        let repost = if is_reposted { Repost::Of(author) } else { self.repost(row, &own_text, output)? };
-        if is_reposted {
+        // Some rows describe the original, and name its reposter in columns of their own.
+        let describes_original = row.is_given(RepostedBy);
+        let repost =
+            if describes_original { Repost::Of(author) } else { self.repost(row, &own_text, output)? };
+        if describes_original {
             (author, posted) = (user(row, RepostedBy, output)?, time(row, RepostedAt, times)?);
             id = id.map(|original| Key::text(bytemuck::bytes_of(&[original, author])));
         }
 
         let is_repost = repost != Repost::No;
         let has_original = is_repost && (row.is_given(OriginalHashtags) || row.is_given(OriginalText));
-        let original_text = text::readable(if has_original { row.text(OriginalText) } else { &[] });
-        let (list, body) = match has_original {
-            true => (row.is_given(OriginalHashtags).then_some(OriginalHashtags), &*original_text),
-            false => (stated.has(Hashtags).then_some(Hashtags), &*own_text),
+        let (hashtag_column, body) = if has_original {
+            (
+                row.is_given(OriginalHashtags).then_some(OriginalHashtags),
+                text::readable(row.text(OriginalText)),
+            )
+        } else {
+            (stated.has(Hashtags).then_some(Hashtags), own_text)
         };
-        let before_cut = text::before_cut(body);
-        let (whole_words, cut_word) = match before_cut {
-            Some(text) => text::split_last_entity(text),
-            None => (body, &[][..]),
-        };
-        let is_cut_repost = is_repost && !is_reposted && !has_original && before_cut.is_some();
-        match list {
-            Some(list) => self.push_hashtags(row, list, output)?,
-            None => text::for_each_hashtag(whole_words, |word| output.push_hashtag(word))?,
+        let before_cut = text::before_cut(&body);
+        let (whole_words, cut_word) = before_cut.map_or((&*body, &[][..]), text::split_last_entity);
+        let is_cut_repost = is_repost && !describes_original && !has_original && before_cut.is_some();
+        match hashtag_column {
+            Some(column) => self.push_hashtags(row, column, output)?,
+            None => text::for_each_hashtag(whole_words, &mut |word| output.push_hashtag(word))?,
         }
-        if is_cut_repost && list.is_some() && !cut_word.is_empty() {
-            normalise_hashtag(utf8(cut_word)?).inspect(|cut| output.pop_hashtag(cut.as_bytes()));
+        if is_cut_repost
+            && hashtag_column.is_some()
+            && let Some(cut) = normalise_hashtag(utf8(cut_word)?)
+        {
+            output.pop_hashtag(cut.as_bytes());
         }
-        match stated.has_any(&[Mentions, MentionHandles]) {
-            true if !is_repost || self.is_plain && stated.has_any(&[RepostOf, IsRepost]) => {
-                push_mentions(row, output)?
-            }
-            false if !is_repost => text::for_each_mention(whole_words, |handle| {
-                output.push_mention_of(&[b"@", handle].concat())
-            })?,
-            _ => {}
-        }
+        self.push_any_mentions(row, is_repost, whole_words, output)?;
         if stated.has_any(&[TimeZone, Latitude, Location]) || row.is_given(Location) {
             self.push_clues(row, output)?;
         }
 
         let is_cut = is_cut_repost || before_cut.is_some() && is_true(row.text(Truncated))?;
-        let lacks_author = is_repost && !row.is_given(RepostOf);
-        let lacks_hashtags =
-            is_repost && !has_original && (is_cut_repost || list.is_none() && body.is_empty());
-        if (lacks_author || lacks_hashtags) && output.links.keeps_originals && row.is_given(OriginalId) {
-            post_id(row, OriginalId, output)?.inspect(|&original| output.link_to_original(original));
+        let lacks_hashtags = !has_original && (is_cut_repost || hashtag_column.is_none() && body.is_empty());
+        let needs_original = is_repost && (lacks_hashtags || !row.is_given(RepostOf));
+        if needs_original
+            && output.links.keeps_originals
+            && let Some(original) = post_id(row, OriginalId, output)?
+        {
+            output.link_to_original(original);
         } else {
             output.tally.cut_short += u64::from(is_cut);
-        }
-        if is_repost && row.is_given(MentionHandles) {
-            // The first mention is of the original's author, whose id may be given nowhere else.
-            row.for_each_pair([Mentions, MentionHandles], |pair, is_item| {
-                if is_item { of_pair(pair, output).map(drop) } else { Ok(()) }
-            })?;
         }
         output.finish_post(posted, author, id, repost);
         Ok(())
     }
 
+    /// Pushes the mentions that the row's columns give, or else those in its text.
+    #[inline(always)]
+    fn push_any_mentions(
+        self,
+        row: &impl Row,
+        is_repost: bool,
+        text: &[u8],
+        output: &mut Output,
+    ) -> Parsed<()> {
+        let has_columns = row.stated().has_any(&[Mentions, MentionHandles]);
+        if !has_columns && !is_repost {
+            return text::for_each_mention(text, &mut |handle| {
+                output.push_mention_of(&[b"@", handle].concat())
+            });
+        }
+        if has_columns && (!is_repost || self.has_our_names && row.stated().has_any(&[RepostOf, IsRepost])) {
+            push_mentions(row, output)?;
+        }
+        if is_repost && row.is_given(MentionHandles) {
+            // A repost mentions its original's author, whose handle may be paired with an id nowhere else.
+            row.for_each_pair([Mentions, MentionHandles], |pair, is_item| {
+                if is_item { of_pair(pair, output).map(drop) } else { Ok(()) }
+            })?;
+        }
+        Ok(())
+    }
+
     #[inline(always)]
     fn repost(self, row: &impl Row, text: &[u8], output: &mut Output) -> Parsed<Repost> {
-        let marks = [RepostOf, RepostOfHandle, IsRepost, OriginalId, OriginalHashtags, OriginalText];
-        let is_stated = self.embeds_originals || row.stated().has_any(&marks);
+        let columns = [RepostOf, RepostOfHandle, IsRepost, OriginalId, OriginalHashtags, OriginalText];
+        let is_stated = self.embeds_originals || row.stated().has_any(&columns);
         if is_stated && (row.is_given(RepostOf) || row.is_given(RepostOfHandle)) {
             return user_with_handle(row, RepostOf, RepostOfHandle, output).map(Repost::Of);
         }
@@ -171,7 +194,7 @@ impl PostRules {
     fn push_clues(self, row: &impl Row, output: &mut Output) -> Parsed<()> {
         let present = |column| Some(row.text(column)).filter(|text| !is_missing(text));
         if let Some(zone) = present(TimeZone) {
-            output.push_clue(ClueKind::ProfileZone, &tidy(zone)?);
+            output.push_clue(ClueKind::ProfileZone, &cleaned(zone)?);
         }
         if let (Some(longitude), Some(latitude)) = (present(Longitude), present(Latitude))
             && let Some(zone) =
@@ -181,13 +204,13 @@ impl PostRules {
             output.push_clue(ClueKind::CoordinateZone, twitter_name.as_deref().unwrap_or(zone));
         }
         if let Some(location) = present(Location) {
-            output.push_clue(ClueKind::Location, &tidy(location)?);
+            output.push_clue(ClueKind::Location, &cleaned(location)?);
         }
         Ok(())
     }
 }
 
-/// Counts a post whose author's account is gone, as Reddit writes it. Any other author is a bad row.
+/// Counts a post whose author's account is gone, as Reddit writes it. Any other unreadable author is an error.
 #[cold]
 fn skip_without_author(row: &impl Row, cause: String, output: &mut Output) -> Parsed<()> {
     match row.text(User) {
@@ -225,7 +248,7 @@ fn push_mentions(row: &impl Row, output: &mut Output) -> Parsed<()> {
                 })
             }
             [ids, handles] if !is_item => {
-                list::for_each_item(if is_missing(ids) { handles } else { ids }, |id| {
+                list::for_each_item(if is_missing(ids) { handles } else { ids }, &mut |id| {
                     output.push_mention_of(id)
                 })
             }
@@ -243,11 +266,10 @@ fn is_restricted(row: &impl Row) -> Parsed<bool> {
 }
 
 fn is_true(cell: &[u8]) -> Parsed<bool> {
-    let is_among = |words: [&str; 5]| words.iter().any(|word| cell.eq_ignore_ascii_case(word.as_bytes()));
-    if is_missing(cell) || is_among(["false", "0", "no", "f", "0.0"]) {
+    if is_missing(cell) || is_one_of(cell, &["false", "0", "no", "f", "0.0"]) {
         return Ok(false);
     }
-    if is_among(["true", "1", "yes", "t", "1.0"]) {
+    if is_one_of(cell, &["true", "1", "yes", "t", "1.0"]) {
         return Ok(true);
     }
     Err(format!("{} is neither true nor false", shown(cell)))

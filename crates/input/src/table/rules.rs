@@ -5,16 +5,16 @@ use std::sync::Arc;
 use groundswell_core::Micros;
 
 use super::follow::{self, NO_ORDER, check_not_counts, is_undirected};
-use super::person::{of_pair, user};
 use super::post::{BASIC, PostRules};
-use super::time::{is_day, needs_date, time};
+use super::time::{needs_date, time, time_rules};
+use super::user::{of_pair, user};
 use crate::fields::Column::*;
-use crate::fields::{Column, Columns, Kind, Mapping, Plan, Record, RecordRow, Refusal, Row, Syntax};
+use crate::fields::{CellRow, Column, Columns, Kind, Mapping, Plan, Record, RecordRow, Refusal, Row, Syntax};
 use crate::joins::links::Aliasing;
 use crate::output::Output;
 use crate::values::time::TimeRules;
-use crate::values::{Parsed, check_length, is_missing, shown, tidy};
-use crate::{EdgeOrder, Format, Options, TimeUnit};
+use crate::values::{Parsed, check_length, cleaned, is_missing};
+use crate::{EdgeOrder, Format, Options};
 
 /// How many rows tell whether a column holds ids or counts, and whether edges are undirected.
 const SAMPLED_ROWS: usize = 1_000;
@@ -27,94 +27,91 @@ pub(crate) struct Table {
     pub columns: Columns,
     pub times: TimeRules,
     pub posts: PostRules,
-    /// What the follower's and the followee's columns really hold, unless only undirected edges can be read.
+    /// Which end of a directed edge is the follower. Without it, only undirected edges can be read.
     pub order: Option<EdgeOrder>,
     follows_until: Option<Micros>,
 }
 
 /// What a format that stores types says about the columns.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Types {
-    /// Those of whole numbers.
+pub(crate) struct ColumnTypes {
+    /// The columns of whole numbers.
     pub numbers: Columns,
-    /// Those of times, which are given as microseconds.
+    /// The columns of times, which are given as microseconds.
     pub times: Columns,
 }
 
+/// The first records of a file.
+pub(crate) type Records<'a> = Box<dyn Iterator<Item = Record<'a>> + 'a>;
+
+/// Reads the first records of a file by a plan. It may leave out all but the given column.
+type Sampler<'a, 'b> = &'b dyn Fn(Arc<Plan>, Column) -> Records<'a>;
+
+/// The values that a column has in the first rows, each with whether it comes from a list.
+pub(super) type Values<'a> = Box<dyn Iterator<Item = (Vec<u8>, bool)> + 'a>;
+
+fn values<'a>(sample: Sampler<'a, '_>, plan: &Arc<Plan>, column: Column) -> Values<'a> {
+    Box::new(sample(plan.clone(), column).flat_map(move |record| {
+        let mut values = Vec::new();
+        record.for_each_row(|row| values.push((row.text(column).to_vec(), row.is_list(column))));
+        values
+    }))
+}
+
 impl Table {
-    /// Learns from the first records, of which `sample` reads at least one column by a plan.
-    pub fn new<'a, Sample: Iterator<Item = Record<'a>>>(
+    /// Works out the rules from a file's first records.
+    pub fn new(
         mut mapping: Mapping,
-        types: Types,
+        types: ColumnTypes,
         options: &Options,
-        sample: impl Fn(Arc<Plan>, Column) -> Sample,
+        sample: Sampler<'_, '_>,
     ) -> Result<Self, Refusal> {
         let mut plan = Arc::new(Plan::new(&mapping));
-        let values = |plan: &Arc<Plan>, column| {
-            sample(plan.clone(), column).flat_map(move |record| {
-                let mut values = Vec::new();
-                record.for_each_row(|row| values.push((row.text(column).to_vec(), row.is_list(column))));
-                values
-            })
-        };
-        let first = |plan: &Arc<Plan>, column| {
-            values(plan, column).map(|(text, _)| text).find(|text| !text.is_empty())
-        };
-        if mapping.has(Date) && !needs_date(&first(&plan, Time).unwrap_or_default(), || first(&plan, Date))? {
+        let first =
+            |column| values(sample, &plan, column).map(|(text, _)| text).find(|text| !text.is_empty());
+        if mapping.has(Date) && !needs_date(&first(Time).unwrap_or_default(), || first(Date))? {
             mapping.unbind(&[Date]);
             plan = Arc::new(Plan::new(&mapping));
         }
-        let (mut times, dated) = (TimeRules::new(options), if mapping.has(Date) { Date } else { Time });
-        if types.times.has(dated) || mapping.format() == Format::Bluesky {
-            times.unit = Some(TimeUnit::Microseconds);
-        } else if let Some(name) = mapping.name_of(dated) {
-            let mut values = values(&plan, dated).map(|(time, _)| time).peekable();
-            if mapping.kind == Kind::Posts && dated == Time && values.peek().is_some_and(|time| is_day(time))
-            {
-                options.notes.warn(format!(
-                    "The column {} has no time of day, so a day's posts count as simultaneous. If another column has \
-                     it, pass --column date= with this one's name and --column time= with the other's.",
-                    shown(name.as_bytes())
-                ));
-            }
-            times.learn(&name, &mut values).map_err(Refusal::Ambiguous)?;
-        }
+        let times = time_rules(&mapping, types, options, &|column| values(sample, &plan, column))?;
 
-        let first_values = |column| values(&plan, column).take(SAMPLED_ROWS);
+        let first_values =
+            |column| -> Values<'_> { Box::new(values(sample, &plan, column).take(SAMPLED_ROWS)) };
         if mapping.kind == Kind::Follows && mapping.tool.is_none() {
-            check_not_counts(&mapping, types.numbers, options, first_values)?;
+            check_not_counts(&mapping, types.numbers, options, &first_values)?;
         }
         let order = match options.edges {
             Some(EdgeOrder::Mutual) => Some(EdgeOrder::Mutual),
             given if mapping.needs_order => given,
             _ => Some(EdgeOrder::FollowerFirst),
         };
-        if order.is_none()
-            && !(mapping.has(Direction) && first_values(Direction).all(|(it, _)| is_undirected(&it)))
-        {
+        let are_undirected =
+            || mapping.has(Direction) && first_values(Direction).all(|(it, _)| is_undirected(&it));
+        if order.is_none() && !are_undirected() {
             return Err(NO_ORDER.into());
         }
 
         let posts = PostRules {
-            is_plain: mapping.is_plain(),
+            has_our_names: mapping.has_our_names(),
             embeds_originals: mapping.syntax == Syntax::Json
                 && mapping.tool.is_some_and(|it| it.embeds_originals),
             has_whole_items: mapping.tool.is_some(),
             has_twitter_zones: mapping.format() == Format::TwitterV1,
         };
-        let columns = plan.cells.iter().fold(Columns::default(), |all, (_, node)| all | node.columns);
+        let mut columns = Columns::default();
+        plan.cells.iter().for_each(|cell| columns |= cell.node.columns);
         let follows_until =
             options.follows_until.filter(|_| mapping.has(Time) || mapping.format() == Format::Bluesky);
         Ok(Self { mapping, plan, columns, times, posts, order, follows_until })
     }
 
     /// Whether every row is one follow, and nothing but its two ids matters.
-    pub fn is_bare_follows(&self) -> bool {
+    pub fn has_basic_follows(&self) -> bool {
         self.mapping.kind == Kind::Follows && self.columns.is_within(Columns::of(&[Follower, Followee]))
     }
 
     /// Whether every row is a post with a list of hashtags, and none of the rarer columns.
-    pub fn is_bare_posts(&self) -> bool {
+    pub fn has_basic_posts(&self) -> bool {
         self.mapping.kind == Kind::Posts && self.columns.is_within(BASIC)
     }
 
@@ -139,10 +136,9 @@ impl Table {
         self.follows_until.map_or(Ok(false), |until| Ok(time(row, Time, &self.times)? > until))
     }
 
-    /// Pushes a row whose cells need no more than to be read as they stand, as most do. `false` leaves it to be read
-    /// as a record, which finds JSON in cells and tells what is wrong with a bad row.
-    #[inline(always)]
-    pub fn try_push(&self, row: &impl Row, output: &mut Output) -> bool {
+    /// Pushes a row whose cells can be read as they stand, as most can. If it returns `false`, the row must be read as
+    /// a record, which finds JSON in cells and reports what is wrong with a bad row.
+    pub fn try_push(&self, row: &CellRow<'_>, output: &mut Output) -> bool {
         self.push(row, output).inspect_err(|_| output.keep_posts(output.posts.posts.len())).is_ok()
     }
 
@@ -157,7 +153,6 @@ impl Table {
     }
 
     /// Pushes the rows of a record that starts at `offset`, and rejects the bad ones.
-    #[inline(always)]
     pub fn push_record(&self, record: &Record<'_>, offset: usize, output: &mut Output) {
         record.included_users().for_each(|pair| drop(of_pair(pair, output)));
         let rows = record.for_each_row(|row| {
@@ -176,7 +171,9 @@ impl Table {
     }
 
     fn push_record_row(&self, row: &RecordRow<'_>, output: &mut Output) -> Parsed<()> {
-        if !row.repeated.is_within(Columns::LISTS | const { Columns::of(&[Notice, Location]) }) {
+        let mut may_repeat = Columns::LISTS;
+        may_repeat |= const { Columns::of(&[Notice, Location]) };
+        if !row.repeated.is_within(may_repeat) {
             let mut columns = self.mapping.kind.columns().iter().map(|&(column, _)| column);
             if let Some(column) = columns.find(|&it| row.repeated.has(it) && !Columns::LISTS.has(it)) {
                 return Err(format!(
@@ -195,7 +192,7 @@ fn push_user(row: &impl Row, output: &mut Output) -> Parsed<()> {
     let geography =
         Some(row.text(Geography)).filter(|&text| text == b"NA" || !is_missing(text)).unwrap_or_default();
     check_length("geography", geography)?;
-    output.users.geographies.push(&tidy(geography)?);
+    output.users.geographies.push(&cleaned(geography)?);
     output.users.users.push(user);
     Ok(())
 }

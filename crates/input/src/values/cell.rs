@@ -9,8 +9,10 @@ use unicode_normalization::{IsNormalized, UnicodeNormalization, is_nfc_quick, is
 pub(crate) type Parsed<T> = Result<T, String>;
 
 pub(crate) fn utf8(text: &[u8]) -> Parsed<&str> {
-    simdutf8::basic::from_utf8(text)
-        .map_err(|_| format!("{} is not UTF-8; name the file's encoding, as in --encoding windows-1252, or save the file as UTF-8", shown(text)))
+    simdutf8::basic::from_utf8(text).map_err(|_| {
+        let advice = "name the file's encoding, as in --encoding windows-1252, or save the file as UTF-8";
+        format!("{} is not UTF-8; {advice}", shown(text))
+    })
 }
 
 /// The longest hashtag, id or geography.
@@ -34,7 +36,7 @@ pub(crate) fn shown(text: &[u8]) -> String {
     format!("{:?}{cut}", String::from_utf8_lossy(&text[..text.len().min(LONGEST)]))
 }
 
-/// Whether a cell is empty, or holds what R, pandas, a database or a spreadsheet writes for nothing.
+/// Whether a cell is empty, or holds what R, pandas, a database or a spreadsheet writes for a missing value.
 #[inline(always)]
 pub(crate) fn is_missing(text: &[u8]) -> bool {
     match text.len() {
@@ -58,6 +60,11 @@ pub(crate) fn is_missing(text: &[u8]) -> bool {
     }
 }
 
+/// Whether a cell is one of some words, in any letter case.
+pub(crate) fn is_one_of(cell: &[u8], words: &[&str]) -> bool {
+    words.iter().any(|word| cell.eq_ignore_ascii_case(word.as_bytes()))
+}
+
 pub(crate) fn is_spreadsheet_error(text: &[u8]) -> bool {
     ["#N/A", "#REF!", "#VALUE!", "#DIV/0!", "#NUM!", "#NAME?", "#NULL!"]
         .iter()
@@ -65,7 +72,7 @@ pub(crate) fn is_spreadsheet_error(text: &[u8]) -> bool {
 }
 
 /// A name without invisible characters at its ends, and with its accents composed.
-pub(crate) fn tidy(text: &[u8]) -> Parsed<Cow<'_, str>> {
+pub(crate) fn cleaned(text: &[u8]) -> Parsed<Cow<'_, str>> {
     let invisible = |letter: char| letter.is_whitespace() || matches!(letter, '\0' | '\u{200b}' | '\u{feff}');
     let text = utf8(text)?.trim_matches(invisible);
     let composed = text.is_ascii() || is_nfc_quick(text.chars()) == IsNormalized::Yes;

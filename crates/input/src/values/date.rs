@@ -24,6 +24,10 @@ const MONTHS: [&str; 12] = [
 ];
 const WEEKDAYS: [&str; 7] = ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"];
 
+/// The North American zones of RFC 2822, with their offsets in hours. CST is left out, since it is China's time too.
+const ZONES: [(&str, i32); 7] =
+    [("EDT", -4), ("EST", -5), ("CDT", -5), ("MDT", -6), ("MST", -7), ("PDT", -7), ("PST", -8)];
+
 fn micros(time: DateTime, offset: Offset) -> Option<Micros> {
     offset.to_timestamp(time).ok().map(|time| time.as_microsecond())
 }
@@ -33,7 +37,7 @@ pub(super) fn iso(text: &[u8]) -> Option<Micros> {
     if text.get(4) != Some(&b'-') && text.get(8) != Some(&b'T') {
         return None;
     }
-    if let Some(time) = whole_seconds(text) {
+    if let Some(time) = iso_in_utc(text) {
         return Some(time);
     }
     let pieces = Pieces::parse(text).ok()?;
@@ -42,13 +46,20 @@ pub(super) fn iso(text: &[u8]) -> Option<Micros> {
     micros(pieces.date().to_datetime(pieces.time().unwrap_or_default()), offset)
 }
 
-/// The fast path for `2015-12-14T21:44:12Z`, with or without its letters.
+/// The fast path for `2015-12-14T21:44:12.345Z`, with or without its letters and its fraction.
 #[inline(always)]
-fn whole_seconds(text: &[u8]) -> Option<Micros> {
+fn iso_in_utc(text: &[u8]) -> Option<Micros> {
     const LEAST: [u8; 19] = *b"0000-00-00 00:00:00";
     const GREATEST: [u8; 19] = *b"9999-19-39T29:59:59";
     const EPOCH: Date = Date::constant(1970, 1, 1);
-    let text: &[u8; 19] = text.strip_suffix(b"Z").unwrap_or(text).try_into().ok()?;
+    let (text, fraction) = text.strip_suffix(b"Z").unwrap_or(text).split_first_chunk::<19>()?;
+    let microseconds = match fraction {
+        [] => 0,
+        [b'.', digits @ ..] if digits.len() <= 6 => {
+            scan::number(digits)? as i64 * 10i64.pow(6 - digits.len() as u32)
+        }
+        _ => return None,
+    };
     let fits = (0..19).fold(true, |all, at| all & (LEAST[at] <= text[at]) & (text[at] <= GREATEST[at]));
     let two = |at: usize| i16::from(text[at] & 15) * 10 + i16::from(text[at + 1] & 15);
     // jiff's timestamps end shortly before the year 10000.
@@ -56,10 +67,11 @@ fn whole_seconds(text: &[u8]) -> Option<Micros> {
         return None;
     }
     let midnight = Date::new(two(0) * 100 + two(2), two(5) as i8, two(8) as i8).ok()?.duration_since(EPOCH);
-    Some((midnight.as_secs() + i64::from(two(11) * 60 + two(14)) * 60 + i64::from(two(17))) * SECOND)
+    let seconds = midnight.as_secs() + i64::from(two(11) * 60 + two(14)) * 60 + i64::from(two(17));
+    Some(seconds * SECOND + microseconds)
 }
 
-/// Twitter's own spelling, `Mon Dec 14 21:44:12 +0000 2015`. [`Written`] reads it too, but slowly.
+/// Twitter's own spelling, `Mon Dec 14 21:44:12 +0000 2015`. [`DateParts`] reads it too, but slowly.
 pub(super) fn twitter(text: &[u8]) -> Option<Micros> {
     let text: &[u8; 30] = text.try_into().ok()?;
     let abbreviated = |names: &[&str], start: usize| {
@@ -69,11 +81,11 @@ pub(super) fn twitter(text: &[u8]) -> Option<Micros> {
         [text[3], text[7], text[10], text[13], text[16]] == *b"   ::" && text[19..26] == *b" +0000 ";
     abbreviated(&WEEKDAYS, 0).filter(|_| is_laid_out)?;
     let two = |start: usize| scan::number(&text[start..start + 2]);
-    let written = Written { clock: Some([two(11)?, two(14)?, two(17)?, 0]), ..Written::default() };
-    written.on_day(scan::number(&text[26..])?, abbreviated(&MONTHS, 4)? as u64 + 1, two(8)?)
+    let parts = DateParts { clock: Some([two(11)?, two(14)?, two(17)?, 0]), ..DateParts::default() };
+    parts.on_day(scan::number(&text[26..])?, abbreviated(&MONTHS, 4)? as u64 + 1, two(8)?)
 }
 
-/// A date of our era in bare digits: 20240131, 202401311200 or 20240131120000.
+/// A date from 1990 to 2099 in digits alone: 20240131, 202401311200 or 20240131120000.
 pub(super) fn compact(text: &[u8]) -> Option<Micros> {
     if !matches!(text, [b'1', b'9', b'9', ..] | [b'2', b'0', ..]) || !matches!(text.len(), 8 | 12 | 14) {
         return None;
@@ -85,8 +97,8 @@ pub(super) fn compact(text: &[u8]) -> Option<Micros> {
 
 /// The first two numbers of a date such as 01/02/2024, which does not say which is the day.
 pub(super) fn numbered_day_and_month(text: &[u8]) -> Option<(u64, u64)> {
-    let written = Written::parse(str::from_utf8(text).ok()?)?;
-    written.is_unordered().then_some((written.numbers[0], written.numbers[1]))
+    let parts = DateParts::parse(str::from_utf8(text).ok()?)?;
+    parts.is_unordered().then_some((parts.numbers[0], parts.numbers[1]))
 }
 
 pub(super) fn ambiguous(text: &[u8]) -> String {
@@ -99,7 +111,7 @@ pub(super) fn ambiguous(text: &[u8]) -> String {
 /// The parts of a date as Twitter, mail or a spreadsheet writes it, such as `Mon Dec 14 21:44:12 +0000 2015`,
 /// `14-Dec-15` or `12/14/2015 9:44 PM`.
 #[derive(Default)]
-pub(super) struct Written {
+pub(super) struct DateParts {
     numbers: [u64; 3],
     count: usize,
     year_first: bool,
@@ -111,27 +123,30 @@ pub(super) struct Written {
     offset_seconds: i32,
 }
 
-impl Written {
+impl DateParts {
     pub fn parse(text: &str) -> Option<Self> {
-        let mut written = Self::default();
+        let mut parts = Self::default();
         for word in text.split([' ', '\u{a0}', '\u{202f}']).map(|word| word.trim_end_matches(',')) {
-            if written.clock.is_none() && word.contains(':') {
+            if parts.clock.is_none() && word.contains(':') {
                 let end =
                     word.find(|letter| !matches!(letter, '0'..='9' | ':' | '.' | ',')).unwrap_or(word.len());
-                written.clock = Some(clock(&word[..end])?);
-                written.take_clock_suffix(&word[end..])?;
-            } else if written.clock.is_none() || written.take_clock_suffix(word).is_none() {
-                written.dotted |= word.contains('.');
-                word.split(['/', '-', '.', ',']).try_for_each(|part| written.take_date_part(part))?;
+                parts.clock = Some(clock(&word[..end])?);
+                parts.take_clock_suffix(&word[end..])?;
+            } else if parts.clock.is_none() || parts.take_clock_suffix(word).is_none() {
+                parts.dotted |= word.contains('.');
+                word.split(['/', '-', '.', ',']).try_for_each(|part| parts.take_date_part(part))?;
             }
         }
-        (written.count + usize::from(written.named_month.is_some()) == 3).then_some(written)
+        (parts.count + usize::from(parts.named_month.is_some()) == 3).then_some(parts)
     }
 
     fn take_clock_suffix(&mut self, word: &str) -> Option<()> {
         let hour = &mut self.clock.as_mut()?[0];
         match word.trim_start_matches("UTC").trim_start_matches("GMT") {
-            "" | "Z" => {}
+            "" | "Z" | "UT" => {}
+            name if let Some((_, hours)) = ZONES.iter().find(|(zone, _)| *zone == name) => {
+                self.offset_seconds = hours * 3_600;
+            }
             "AM" | "am" | "a.m." if *hour <= 12 => *hour %= 12,
             "PM" | "pm" | "p.m." if *hour <= 12 => *hour = *hour % 12 + 12,
             offset => {

@@ -4,7 +4,7 @@ use groundswell_core::{Error, Key, Result};
 use smallvec::SmallVec;
 use unicode_normalization::UnicodeNormalization;
 
-use super::cell::{MAX_NAME_BYTES, Parsed, check_length, is_missing, is_spreadsheet_error, shown, tidy};
+use super::cell::{MAX_NAME_BYTES, Parsed, check_length, cleaned, is_missing, is_spreadsheet_error, shown};
 use super::decimal::{Decimal, is_grouped};
 use crate::{IdCase, scan};
 
@@ -27,7 +27,7 @@ pub(crate) fn key(text: &[u8], case: IdCase) -> Parsed<Key> {
     }
 }
 
-/// The key of an id that needs no second look.
+/// The key of an id that needs no cleaning or checking: a plain number, or ASCII that starts with a letter.
 #[inline(always)]
 pub(crate) fn plain_key(text: &[u8], case: IdCase) -> Option<Key> {
     match *text {
@@ -77,31 +77,15 @@ fn unusual_key(cell: &[u8], case: IdCase) -> Parsed<Key> {
     {
         return Ok(key);
     }
-    let tidied = tidy(cell)?;
+    let cell_text = cleaned(cell)?;
     // ="123" is how a file keeps a spreadsheet from rounding an id.
-    let guarded = tidied.strip_prefix("=\"").and_then(|rest| rest.strip_suffix('"'));
-    let text = guarded.or(tidied.strip_prefix('@')).unwrap_or(&tidied);
+    let in_formula = cell_text.strip_prefix("=\"").and_then(|rest| rest.strip_suffix('"'));
+    let text = in_formula.or(cell_text.strip_prefix('@')).unwrap_or(&cell_text);
     if text.is_empty() {
         return Err("an id is empty".to_owned());
     }
-    if is_missing(tidied.as_bytes())
-        || is_spreadsheet_error(tidied.as_bytes())
-        || matches!(text, "[deleted]" | "[removed]")
-    {
-        return Err(format!("{} stands where an id is missing", shown(cell)));
-    }
-    // A display name may be in brackets too.
-    let is_structure = match text.as_bytes() {
-        [b'[' | b'{', b'"' | b'\'' | b'[' | b'{' | b']' | b'}' | b' ' | b'0'..=b'9', ..]
-        | [_, b'u', b'\'', ..] => text.starts_with(['[', '{']),
-        _ => text.starts_with('[') && text.ends_with(']') && text.contains(','),
-    };
-    if is_structure && text.ends_with([']', '}']) {
-        return Err(format!("{} is a list or an object, where one id should be", shown(cell)));
-    }
-    let in_parentheses = text.strip_prefix('(').and_then(|rest| rest.strip_suffix(')'));
-    if in_parentheses.is_some_and(|inside| inside.starts_with(|letter: char| letter.is_ascii_lowercase())) {
-        return Err(format!("{} is a remark, where an id should be", shown(cell)));
+    if let Some(cause) = why_no_id(&cell_text, text) {
+        return Err(format!("{} {cause}", shown(cell)));
     }
     if text.starts_with(|letter: char| letter.is_numeric()) {
         let digits: String = text.nfkc().collect();
@@ -110,14 +94,35 @@ fn unusual_key(cell: &[u8], case: IdCase) -> Parsed<Key> {
         {
             return Ok(Key::number(number));
         }
-        let is_between_numbers = |byte: u8| b" ,;|".contains(&byte);
-        if text.bytes().any(is_between_numbers)
-            && text.bytes().all(|byte| byte.is_ascii_digit() || is_between_numbers(byte))
+        let is_separator = |byte: u8| b" ,;|".contains(&byte);
+        if text.bytes().any(is_separator)
+            && text.bytes().all(|byte| byte.is_ascii_digit() || is_separator(byte))
         {
             return Err(format!("{} is a list, where one id should be", shown(cell)));
         }
     }
     Ok(Key::text(if case == IdCase::Ignored { text.to_lowercase() } else { text.to_owned() }.as_bytes()))
+}
+
+/// Why a cell holds something other than an id, if it does. `id` is the cell without an `@` or `="…"`.
+fn why_no_id(cell: &str, id: &str) -> Option<&'static str> {
+    if is_missing(cell.as_bytes())
+        || is_spreadsheet_error(cell.as_bytes())
+        || matches!(id, "[deleted]" | "[removed]")
+    {
+        return Some("stands where an id is missing");
+    }
+    // A display name may be in brackets too.
+    let is_structure = match id.as_bytes() {
+        [b'[' | b'{', b'"' | b'\'' | b'[' | b'{' | b']' | b'}' | b' ' | b'0'..=b'9', ..]
+        | [b'[' | b'{', b'u', b'\'', ..] => id.ends_with([']', '}']),
+        [b'[', inside @ .., b']'] => inside.contains(&b','),
+        _ => false,
+    };
+    if is_structure {
+        return Some("is a list or an object, where one id should be");
+    }
+    matches!(id.as_bytes(), [b'(', b'a'..=b'z', .., b')']).then_some("is a remark, where an id should be")
 }
 
 /// The whole number that a program has rewritten as `text`, unless that has lost digits.

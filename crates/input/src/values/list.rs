@@ -4,7 +4,7 @@ use super::cell::{Parsed, is_missing, shown, utf8};
 use super::escape::decoded;
 
 /// Calls `each` with the items of a list.
-pub(crate) fn for_each_item(cell: &[u8], mut each: impl FnMut(&[u8]) -> Parsed<()>) -> Parsed<()> {
+pub(crate) fn for_each_item(cell: &[u8], each: &mut dyn FnMut(&[u8]) -> Parsed<()>) -> Parsed<()> {
     if is_missing(cell) || matches!(cell, b"character(0)" | b"[nan]" | b"[None]") {
         return Ok(());
     }

@@ -12,7 +12,9 @@ pub(crate) mod text;
 pub(crate) mod time;
 
 pub use cell::case_folded;
-pub(crate) use cell::{Parsed, check_length, is_missing, is_spreadsheet_error, shown, tidy, utf8};
+pub(crate) use cell::{
+    Parsed, check_length, cleaned, is_missing, is_one_of, is_spreadsheet_error, shown, utf8,
+};
 pub use hashtag::normalise_hashtag;
 pub use id::user_key;
 pub use time::parse_time;

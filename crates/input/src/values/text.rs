@@ -42,7 +42,7 @@ fn without_markup(text: &[u8]) -> Cow<'_, [u8]> {
     plain.trim_ascii().to_vec().into()
 }
 
-/// If a text was cut at an ellipsis, which only a link may follow: the text before it.
+/// The text before a final ellipsis, which shows that it was cut short. Only a link may follow the ellipsis.
 #[inline(always)]
 pub(crate) fn before_cut(text: &[u8]) -> Option<&[u8]> {
     text.strip_suffix(ELLIPSIS).or_else(|| {
@@ -51,7 +51,7 @@ pub(crate) fn before_cut(text: &[u8]) -> Option<&[u8]> {
     })
 }
 
-/// Splits a text that was cut before the hashtag or mention that it ends in, if it does.
+/// If a text ends in a hashtag or a mention, this splits it into what comes before the sign and the word after it.
 pub(crate) fn split_last_entity(text: &[u8]) -> (&[u8], &[u8]) {
     let Ok(whole) = str::from_utf8(text) else { return (text, &[]) };
     let rest = whole.trim_end_matches(is_in_word);
@@ -90,7 +90,7 @@ fn for_each_sign(text: &[u8], sign: u8, mut each: impl FnMut(&str, &str) -> Pars
 }
 
 /// Calls `each` with the hashtags of a text in any script, as they are spelt there.
-pub(crate) fn for_each_hashtag(text: &[u8], mut each: impl FnMut(&[u8]) -> Parsed<()>) -> Parsed<()> {
+pub(crate) fn for_each_hashtag(text: &[u8], each: &mut dyn FnMut(&[u8]) -> Parsed<()>) -> Parsed<()> {
     let (mut last_end, mut closing_sign, mut has_topics) = (0, None, None);
     for_each_sign(text, b'#', |before, after| {
         let (word, rest) = after.split_at(after.find(|letter| !is_in_word(letter)).unwrap_or(after.len()));
@@ -113,8 +113,7 @@ pub(crate) fn for_each_hashtag(text: &[u8], mut each: impl FnMut(&[u8]) -> Parse
 }
 
 /// Calls `each` with the handles that a text mentions.
-#[inline(always)]
-pub(crate) fn for_each_mention(text: &[u8], mut each: impl FnMut(&[u8]) -> Parsed<()>) -> Parsed<()> {
+pub(crate) fn for_each_mention(text: &[u8], each: &mut dyn FnMut(&[u8]) -> Parsed<()>) -> Parsed<()> {
     for_each_sign(text, b'@', |before, after| {
         let is_joined = |letter: char| is_in_handle(letter) || "!#$%&*@＠".contains(letter);
         let follows_rt = before.len().checked_sub(2).and_then(|start| before.split_at_checked(start));

@@ -1,9 +1,9 @@
-//! Times: numbers in any usual unit, or written dates. What one value cannot tell, its file's first rows do.
+//! Times: numbers in any usual unit, or written dates. A file's first rows settle what one value leaves open.
 
 use groundswell_core::{Error, Micros, Result, SECOND};
 
-use super::cell::{Parsed, shown, tidy};
-use super::date::{self, Written};
+use super::cell::{Parsed, cleaned, shown};
+use super::date::{self, DateParts};
 use super::decimal::{Decimal, is_grouped};
 use crate::{DateOrder, Options, TimeUnit, scan};
 
@@ -57,17 +57,17 @@ impl TimeRules {
                 ));
             }
         } else if self.order.is_none() && date::numbered_day_and_month(&first).is_some() {
-            let (mut dates, mut doubted) = (values, None);
-            self.order = dates.find_map(|value| match date::numbered_day_and_month(&value)? {
+            let mut first_ambiguous = None;
+            self.order = values.find_map(|value| match date::numbered_day_and_month(&value)? {
                 (13.., ..=12) => Some(DateOrder::DayFirst),
                 (..=12, 13..) => Some(DateOrder::MonthFirst),
                 _ => {
-                    doubted.get_or_insert(value);
+                    first_ambiguous.get_or_insert(value);
                     None
                 }
             });
             if self.order.is_none() {
-                return Err(date::ambiguous(&doubted.unwrap_or(first)));
+                return Err(date::ambiguous(&first_ambiguous.unwrap_or(first)));
             }
         }
         Ok(())
@@ -100,7 +100,7 @@ impl TimeRules {
         if let Some(time) = date::iso(cell).or_else(|| date::twitter(cell)) {
             return Ok(time);
         }
-        let text = tidy(cell)?;
+        let text = cleaned(cell)?;
         // Some exports write a time as a JSON string inside its cell.
         if let Some(inside) =
             text.strip_prefix('"').and_then(|rest| date::iso(rest.strip_suffix('"')?.as_bytes()))
@@ -115,7 +115,7 @@ impl TimeRules {
             return self.scale(sign, whole, fraction);
         }
         let Some(decimal) = Decimal::parse(digits) else {
-            return Written::parse(&text).ok_or_else(refusal)?.time(self.order, cell)?.ok_or_else(refusal);
+            return DateParts::parse(&text).ok_or_else(refusal)?.time(self.order, cell)?.ok_or_else(refusal);
         };
         if decimal.rounded {
             return Err(format!(

@@ -86,6 +86,19 @@ fn a_cut_repost_takes_the_hashtags_and_the_author_of_its_original_from_anywhere(
 }
 
 #[test]
+fn a_repost_that_is_skipped_lends_its_original_to_no_other_post() {
+    let post = |id: u8, fields: &str| format!("{{\"id\":{id},\"time\":1,\"user\":1,{fields}}}\n");
+    let bad_mention = r#""mentions":[{"id":"9.06e+17","screen_name":"ann"}]"#;
+    let file = post(1, r##""text":"#a""##)
+        + &post(2, &format!(r#""text":"RT @ann: …","retweet_id":1,{bad_mention}"#))
+        + &post(3, r##""text":"#b""##);
+    let options =
+        Options { skip_bad_rows: true, ..with_columns(&[("mention_handles", "mentions.screen_name")]) };
+    let (read, tally) = posts_with(one(file), &options).unwrap();
+    assert_eq!((tally.bad_rows, read[1].repost, read[1].hashtags.concat()), (1, Repost::No, "b".to_owned()));
+}
+
+#[test]
 fn letter_case_tells_users_apart_only_on_request_and_posts_always() {
     let read = |id_case| {
         let file = "time,user,tags,id,mentions\n1,Ann,a,Xy,ÉMILE 0aB did:plc:0123456789ABCDEF\n";

@@ -105,6 +105,27 @@ fn a_files_own_word_on_direction_is_believed() {
 }
 
 #[test]
+fn links_by_index_are_between_the_nodes_at_those_indices() {
+    let graph = |nodes: &str| {
+        read(format!(
+            r#"{{"links": [{{"source": 0, "target": 1}}, {{"source": 2, "target": 1}}], "nodes": {nodes}}}"#
+        ))
+    };
+    for nodes in [
+        r#"[{"id": "ann"}, {"name": "B", "id": "Bo"}, {"id": 7}]"#,
+        r#"[{"name": "ann"}, {"name": "bo"}, {"name": "7"}]"#,
+    ] {
+        assert_eq!(graph(nodes), Ok(pairs([("ann", "bo"), ("7", "bo")])), "{nodes}");
+    }
+    // The ends are ids if they all are a node's, if one cannot be an index, or if the nodes have no ids.
+    for nodes in [r#"[{"id": 2}, {"id": 0}, {"id": 1}]"#, r#"[{"id": "ann"}, {"id": "bo"}]"#, "[{}, {}, {}]"]
+    {
+        assert_eq!(graph(nodes), Ok(pairs([("0", "1"), ("2", "1")])), "{nodes}");
+    }
+    assert_refused(graph(r#"[{"id": "ann"}, {"id": null}, {"id": "cy"}]"#), "in node 1, an id is empty");
+}
+
+#[test]
 fn lists_say_who_follows_whom() {
     let following = r#"{"data":[{"id":"3","username":"c"}],"__twarc":{"url":"https://api.x.example/2/users/1/following?a=b"}}
         {"data":[{"id":"2","username":"b"}],"__twarc":{"url":"https://api.x.example/2/users/1/followers"}}"#;

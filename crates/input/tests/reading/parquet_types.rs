@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use groundswell_core::{Key, Progress, SECOND};
-use groundswell_input::{Options, Repost, Source, read_follows};
+use groundswell_input::{ClueKind, Options, Repost, Source, read_follows};
 use parquet::column::writer::ColumnWriter;
 use parquet::errors::Result;
 use parquet::file::writer::SerializedFileWriter;
@@ -16,6 +16,7 @@ pub enum Values<'a> {
     Integers(Vec<Vec<i64>>),
     Floats(Vec<Vec<f64>>),
     Texts(Vec<Vec<&'a str>>),
+    SixteenBytes(Vec<Vec<i128>>),
 }
 
 pub fn parquet(fields: &str, columns: &[Values<'_>], group_rows: usize) -> Vec<u8> {
@@ -30,6 +31,7 @@ fn write(fields: &str, columns: &[Values<'_>], group_rows: usize) -> Result<Vec<
             Values::Integers(rows) => rows.iter().map(Vec::len).collect(),
             Values::Floats(rows) => rows.iter().map(Vec::len).collect(),
             Values::Texts(rows) => rows.iter().map(Vec::len).collect(),
+            Values::SixteenBytes(rows) => rows.iter().map(Vec::len).collect(),
         }
     };
     let (count, schema) = (lengths(&columns[0]).len(), file.schema_descr().clone());
@@ -54,6 +56,11 @@ fn write(fields: &str, columns: &[Values<'_>], group_rows: usize) -> Result<Vec<
                 (ColumnWriter::ByteArrayColumnWriter(writer), Values::Texts(rows)) => {
                     let texts: Vec<_> = rows[range].concat().into_iter().map(Into::into).collect();
                     writer.write_batch(&texts, definitions, repetitions)
+                }
+                (ColumnWriter::FixedLenByteArrayColumnWriter(writer), Values::SixteenBytes(rows)) => {
+                    let values =
+                        rows[range].concat().into_iter().map(|value| value.to_be_bytes().to_vec().into());
+                    writer.write_batch(&Vec::from_iter(values), definitions, repetitions)
                 }
                 _ => panic!("{} has the wrong type", leaf.name()),
             }?;
@@ -181,7 +188,7 @@ fn posts_with_nulls_and_dictionaries_are_those_of_the_same_table_as_text() {
 }
 
 #[test]
-fn a_list_may_hold_a_word_for_nothing_and_a_bad_word_spoils_only_its_row() {
+fn a_list_may_hold_the_word_nan_and_a_bad_hashtag_fails_only_its_row() {
     let fields = "required int64 time; required int64 user; repeated binary tags (STRING);";
     let long = "x".repeat(2_000);
     let numbers = || Values::Integers(vec![vec![1]; 3]);
@@ -223,4 +230,51 @@ fn mastodon_accounts_in_a_list_keep_their_servers() {
         posts(parquet(fields, &columns, 1)).unwrap()[0].mentions,
         ["bo@one.example", "cy@two.example"].map(key)
     );
+}
+
+#[test]
+fn decimals_and_uuids_are_read_as_they_are_written() {
+    let fields = "required int64 time (DECIMAL(18,3)); required fixed_len_byte_array(16) user (UUID);
+        required fixed_len_byte_array(16) id (DECIMAL(38,2)); required binary tags (STRING);";
+    let columns = [
+        Values::Integers(vec![vec![1_050], vec![-500]]),
+        Values::SixteenBytes(vec![vec![0x0123_4567_89ab_cdef_0123_4567_89ab_cdef]; 2]),
+        Values::SixteenBytes(vec![vec![176_820_000_000_111_111_100], vec![-700]]),
+        Values::Texts(vec![vec!["a"]; 2]),
+    ];
+    let read = posts(parquet(fields, &columns, 2)).unwrap();
+    assert_eq!(read[0].user, key("01234567-89ab-cdef-0123-456789abcdef"));
+    assert_eq!((read[0].time, read[0].id), (1_050_000, Some(key("1768200000001111111"))));
+    assert_eq!((read[1].time, read[1].id), (-500_000, Some(key("-7"))));
+}
+
+#[test]
+fn conditions_and_indices_in_lists_are_read_from_x_v2_posts() {
+    let fields =
+        "required binary id; required int64 author_id; required int64 created_at; required binary text;
+        repeated group referenced_tweets { required binary type; required binary id; }
+        repeated binary edit_history_tweet_ids;
+        required group geo { required group coordinates { repeated double coordinates; } }";
+    let texts =
+        |rows: [&'static str; 4]| Values::Texts(rows.map(|row| row.split_terminator(',').collect()).into());
+    let columns = [
+        texts(["1", "2", "3", "4"]),
+        Values::Integers(vec![vec![5], vec![6], vec![7], vec![8]]),
+        Values::Integers(vec![vec![1]; 4]),
+        texts(["#a #b", "#c", "RT @ann: #a…", "#d"]),
+        texts(["", "quoted", "quoted,retweeted", "replied_to"]),
+        texts(["", "1", "2,1", "1"]),
+        texts(["1", "2", "3", "9,4"]),
+        Values::Floats(vec![vec![139.69, 35.68], vec![], vec![], vec![]]),
+    ];
+    let options = Options::default();
+    let (read, _) = posts_with(one(parquet(fields, &columns, 4)), &options).unwrap();
+    assert_eq!(
+        Vec::from_iter(read.iter().map(|post| (post.repost.author(), post.hashtags.concat()))),
+        [(None, "ab"), (None, "c"), (Some(key("5")), "ab"), (None, "d")]
+            .map(|(author, tags)| (author, tags.to_owned()))
+    );
+    assert_eq!(read[3].id, Some(key("9")));
+    assert_eq!(read[0].clues, [(ClueKind::CoordinateZone, "Asia/Tokyo".to_owned())]);
+    assert!(!options.notes.fields().concat().contains("ignored"));
 }

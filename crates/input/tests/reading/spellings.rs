@@ -71,6 +71,10 @@ fn one_moment_has_many_spellings() {
         "2015-12-14 21:44:12 UTC",
         "2015-12-14 16:44:12 -0500",
         "20151214T214412Z",
+        "2015-12-14T21:44:12.000Z",
+        "2015-12-14 16:44:12 EST",
+        "Mon Dec 14 14:44:12 PDT 2015",
+        "Mon, 14 Dec 2015 13:44:12 PST",
         "Mon Dec 14 21:44:12 +0000 2015",
         "Mon, 14 Dec 2015 21:44:12 GMT",
         "December 14, 2015 9:44:12 PM",
@@ -91,15 +95,22 @@ fn one_moment_has_many_spellings() {
     ] {
         assert_eq!(parse_time(text), Ok(MOMENT + 1), "{text}");
     }
+    assert_eq!(parse_time("2015-12-14T21:44:12.25Z"), Ok(MOMENT + 250_000));
     assert_eq!(parse_time("283"), Ok(283 * SECOND));
     assert_eq!(parse_time("-1.5"), Ok(-1_500_000));
     assert_eq!(parse_time("1/1/1970 12:00 AM"), Ok(0));
     assert_eq!(parse_time("1970-01-02"), Ok(86_400 * SECOND));
-    for text in ["", "soon", "2015-02-30", "14/12/2015 25:00", "2015-12-14 21:44:12 EST", "21:44:12", "1e400"]
+    for text in ["", "soon", "2015-02-30", "14/12/2015 25:00", "2015-12-14 21:44:12 CST", "21:44:12", "1e400"]
     {
         assert_refused(parse_time(text), "not a time");
     }
     assert_refused(parse_time("1.45013E+12"), "rounded");
+}
+
+#[test]
+fn a_column_of_offsets_is_trusted_over_a_zones_name() {
+    let file = "created_at,timezone,user_id,tweet,user_rt_id\n2015-12-15 05:44:12 PST,+0800,1,#a,\n";
+    assert_eq!(posts(file).unwrap()[0].time, MOMENT);
 }
 
 #[test]
@@ -184,6 +195,7 @@ fn hashtags_are_compared_without_case_or_width_but_with_accents() {
     assert_eq!(normalise_hashtag(" # "), None);
     let list = read_hashtag_list(named("list", "\u{feff}hashtag,posts\r\n#One,5\r\n\r\n\"two\",7\r\n"));
     assert_eq!(list.unwrap(), ["one", "two"]);
+    assert_refused(read_hashtag_list(named("list", "one\r\nTag(a=1)\r\n")), "list, line 2:");
 }
 
 #[test]

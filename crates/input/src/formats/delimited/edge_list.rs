@@ -2,7 +2,7 @@
 
 use foldhash::HashSet;
 
-use super::extras::Extras;
+use super::extra_cells::ExtraCells;
 use super::header::{DIALECTS, Header, SEARCHED_LINES, has_row_names, is_comment};
 use super::split::Dialect;
 use crate::chunks::{Head, line_end, lines};
@@ -14,8 +14,8 @@ const SAMPLED_ROWS: usize = 500;
 
 pub(super) struct EdgeList {
     pub header: Header,
-    pub extras: Extras,
-    /// A first line that may count the nodes and the edges, and the number of edges that would prove it.
+    pub extra_cells: ExtraCells,
+    /// A first line that may count the nodes and the edges, and its number of edges.
     pub count_line: Option<(Vec<u8>, u64)>,
 }
 
@@ -38,25 +38,21 @@ impl EdgeList {
             )
             .into());
         }
-        let last_rows = Vec::from_iter(rows().take(SEARCHED_LINES)).into_iter().rev();
-        let Some(dialect) = last_rows.filter_map(|(_, line)| edge_dialect(line)).next() else {
+        let Some(dialect) = find_dialect(&Vec::from_iter(rows().take(SEARCHED_LINES).map(|(_, line)| line)))
+        else {
             return Ok(None);
         };
-        // A header that starts with a tab has an empty name above an index.
-        let has_empty_name = rows().take(SEARCHED_LINES).filter(|(_, line)| line[0] == b'\t').count() == 1;
-        let dialect =
-            Dialect { blanks: dialect.blanks && !(has_empty_name && dialect.separator == b'\t'), ..dialect };
         let line = |(start, text)| Line { start, text, cells: dialect.first_row(text) };
         let rows: Vec<_> = rows().take(SAMPLED_ROWS).map(line).collect();
 
-        // A sheet of notes has one column.
+        // A file with one column, such as a workbook's sheet of notes, is no edge list.
         if rows.iter().all(|row| row.cells.iter().filter(|cell| !cell.is_empty()).count() < 2) {
             return Ok(None);
         }
 
-        let list = |header, extras, count_line| Ok(Some(Self { header, extras, count_line }));
+        let list = |header, extra_cells, count_line| Ok(Some(Self { header, extra_cells, count_line }));
         if let Some(header) = header(text, &rows, dialect, options)? {
-            return list(header, Extras::Named, None);
+            return list(header, ExtraCells::Named, None);
         }
         let mut rows = &rows[..];
         let mut count_line = None;
@@ -75,18 +71,18 @@ impl EdgeList {
         let names: Vec<_> = (1..=width(rows).max(2)).map(|number| format!("column {number}")).collect();
         let mapping = Mapping::of_table(Kind::Follows, &names, options);
         let is_named = mapping.is_complete();
-        let extras = match options.format {
-            _ if is_named => Extras::Attributes,
-            Some(Format::Edges) => Extras::Ignored,
-            Some(Format::Adjacency) => Extras::Neighbours,
+        let extra_cells = match options.format {
+            _ if is_named => ExtraCells::Attributes,
+            Some(Format::Edges) => ExtraCells::Ignored,
+            Some(Format::Adjacency) => ExtraCells::Neighbours,
             _ if name.contains(".adjlist") || rows.iter().all(|row| row.cells[0].ends_with(':')) => {
-                Extras::Neighbours
+                ExtraCells::Neighbours
             }
-            _ if banner.is_some() => Extras::Attributes,
-            _ => Extras::of(rows)?,
+            _ if banner.is_some() => ExtraCells::Attributes,
+            _ => ExtraCells::of(rows)?,
         };
         let mapping = if is_named { mapping } else { mapping.with_ends_at([0, 1]) };
-        list(Header { dialect, mapping, line: Vec::new(), end: rows[0].start }, extras, count_line)
+        list(Header { dialect, mapping, line: Vec::new(), end: rows[0].start }, extra_cells, count_line)
     }
 }
 
@@ -118,7 +114,7 @@ fn unread_format(line: &[u8], banner: Option<&String>) -> Option<&'static str> {
     }
 }
 
-/// A header that names the two ends without saying who follows whom.
+/// Finds a header that names the two ends of an edge without saying who follows whom.
 fn header(
     text: &[u8],
     rows: &[Line<'_>],
@@ -153,16 +149,10 @@ fn header(
     while names.len() > 2 && names.pop_if(|name| name.is_empty()).is_some() {}
     let is_index = |name: &str| ["", "index", "unnamed0"].iter().any(|index| same_name(name, index));
     let has_index = names.len() > 2 && is_index(&names[0]);
-    let labels = rows[1..].iter().map(|row| row.cells.first());
-    if has_index
-        && rows.len() > 2
-        && labels.zip(&names[1..]).all(|(label, name)| label == Some(name))
-        && names.len() > 3
-        || is_matrix(rows)
-    {
+    if has_index && is_labelled_matrix(rows, &names) || is_binary_matrix(rows) {
         return Err("it is an adjacency matrix, which is not read; export it as an edge list".into());
     }
-    let is_of_kind = |kind| Mapping::of_table(kind, &names, options).score() >= 2;
+    let is_of_kind = |kind| Mapping::of_table(kind, &names, options).required_found() >= 2;
     let is_header = has_index
         || !has_digit(&rows[0]) && rows.get(1).is_some_and(|row| is_numeric(&row.cells))
         || names == ["V1", "V2"];
@@ -182,8 +172,14 @@ fn is_count_name(name: &str) -> bool {
         || name.starts_with("num")
 }
 
+/// Whether the rows under a header start with its names, in order.
+fn is_labelled_matrix(rows: &[Line<'_>], names: &[String]) -> bool {
+    let labels = rows[1..].iter().map(|row| row.cells.first());
+    rows.len() > 2 && names.len() > 3 && labels.zip(&names[1..]).all(|(label, name)| label == Some(name))
+}
+
 /// Whether the rows are many cells of 0 and 1.
-fn is_matrix(rows: &[Line<'_>]) -> bool {
+fn is_binary_matrix(rows: &[Line<'_>]) -> bool {
     let is_binary = |cell: &String| cell.parse::<f64>().is_ok_and(|number| number == 0.0 || number == 1.0);
     rows.len() > 2 && rows[1..].iter().all(|row| row.cells.len() > 2 && row.cells.iter().all(is_binary))
 }
@@ -194,7 +190,7 @@ fn is_default_header(rows: &[Line<'_>]) -> bool {
     rows[0].text == b"0,1" && rows.len() > 1 && !ends(&rows[1..]).iter().any(is_small)
 }
 
-/// The edges that the first row counts, if it may be `nodes edges`.
+/// The number of edges in the first row, if that row may count the nodes and the edges.
 fn counted_edges(rows: &[Line<'_>], is_whole_file: bool) -> Option<u64> {
     let [nodes, edges] =
         <&[String; 2]>::try_from(&rows[0].cells[..]).ok()?.each_ref().map(|it| it.parse::<u64>().ok());
@@ -230,6 +226,16 @@ fn is_numeric(cells: &[String]) -> bool {
     cells.len() >= 2 && cells[..2].iter().all(|cell| is_digits(cell))
 }
 
+/// The dialect of the last of the first lines that has two cells, since titles may come before the edges.
+fn find_dialect(lines: &[&[u8]]) -> Option<Dialect> {
+    let mut dialect = lines.iter().rev().find_map(|line| edge_dialect(line))?;
+    // A header that starts with a tab has an empty name above an index, so that tab is not padding.
+    if dialect.separator == b'\t' && lines.iter().filter(|line| line[0] == b'\t').count() == 1 {
+        dialect.splits_at_blanks = false;
+    }
+    Some(dialect)
+}
+
 /// The dialect that gives a row two numbers, or else two cells.
 fn edge_dialect(line: &[u8]) -> Option<Dialect> {
     let [comma, tab, semicolon, bar, space] = DIALECTS;
@@ -237,7 +243,7 @@ fn edge_dialect(line: &[u8]) -> Option<Dialect> {
     let numeric = preferred.into_iter().find(|dialect| is_numeric(&dialect.first_row(line)));
     // Lists of numbers often mix tabs and spaces.
     let numeric = numeric.map(|dialect| Dialect {
-        blanks: dialect.blanks || dialect == tab && !line.contains(&b' '),
+        splits_at_blanks: dialect.splits_at_blanks || dialect == tab && !line.contains(&b' '),
         ..dialect
     });
     numeric.or_else(|| preferred.into_iter().find(|dialect| dialect.first_row(line).len() >= 2))

@@ -11,18 +11,13 @@ pub(super) const SEARCHED_LINES: usize = 40;
 const MAX_COLUMNS: usize = 10_000;
 
 /// Spaces come last, since titles have them too.
-pub(super) const DIALECTS: [Dialect; 5] = [
-    Dialect { separator: b',', blanks: false },
-    Dialect { separator: b'\t', blanks: false },
-    Dialect { separator: b';', blanks: false },
-    Dialect { separator: b'|', blanks: false },
-    Dialect { separator: b' ', blanks: true },
-];
+pub(super) const DIALECTS: [Dialect; 5] =
+    [Dialect::new(b','), Dialect::new(b'\t'), Dialect::new(b';'), Dialect::new(b'|'), Dialect::new(b' ')];
 
 pub(super) struct Header {
     pub dialect: Dialect,
     pub mapping: Mapping,
-    /// The line itself, to know it again where files were joined.
+    /// The line itself, which is repeated where files were joined.
     pub line: Vec<u8>,
     /// Where the rows start.
     pub end: usize,
@@ -32,9 +27,9 @@ impl Header {
     /// The line that names the most columns, or the first that names all of those required.
     pub fn likeliest(text: &[u8], kind: Kind, options: &Options) -> Option<Self> {
         let mut best: Option<Self> = None;
-        let [marked @ .., spaces] = DIALECTS;
+        let [punctuation @ .., spaces] = DIALECTS;
         let searched = || lines(text).take(SEARCHED_LINES);
-        let candidates = searched().flat_map(|line| marked.map(|dialect| (dialect, line)));
+        let candidates = searched().flat_map(|line| punctuation.map(|dialect| (dialect, line)));
         for (dialect, (start, line)) in candidates.chain(searched().map(|line| (spaces, line))) {
             let may_name_columns = line.contains(&dialect.separator) && line.iter().any(|&byte| byte >= b'A');
             if !may_name_columns && best.is_some() {
@@ -54,7 +49,7 @@ impl Header {
             if header.mapping.is_complete() {
                 return Some(header);
             }
-            let is_unlikely = dialect.blanks || is_comment(line) || line[0].is_ascii_digit();
+            let is_unlikely = dialect.splits_at_blanks || is_comment(line) || line[0].is_ascii_digit();
             if best.as_ref().is_none_or(|best| !is_unlikely && header.rank() > best.rank()) {
                 best = Some(header);
             }

@@ -1,11 +1,11 @@
 //! Splits delimited text into rows and cells.
 //!
 //! A quote opens a cell only at the cell's start, and is text anywhere else. [`Dialect::split`] and
-//! [`Dialect::cut`] must agree on this, or a chunk would end inside a cell.
+//! [`Dialect::end_of_records`] must agree on this, or a chunk would end inside a cell.
 
 use std::ops::Range;
 
-use crate::chunks::after_last_line;
+use crate::chunks::{after_last_line, line_end};
 use crate::scan::{WINDOW, marks};
 
 const NEVER_CLOSED: &str = "a quote is never closed; pass --format unquoted if quotes are part of the text";
@@ -17,10 +17,12 @@ const CLOSED_EARLY: &str =
 pub(super) struct Dialect {
     pub separator: u8,
     /// Whether any run of spaces and tabs is one separator.
-    pub blanks: bool,
+    pub splits_at_blanks: bool,
+    /// Whether quotes are ordinary text, so that each line is a row.
+    pub is_unquoted: bool,
 }
 
-/// The cells of one row, as places in the text.
+/// The cells of one row, as ranges of the text.
 #[derive(Default)]
 pub(super) struct Cells {
     pub spans: Vec<Range<usize>>,
@@ -30,6 +32,12 @@ pub(super) struct Cells {
 }
 
 impl Cells {
+    /// The cell at `index` without the spaces and quotes around it. It is empty if the row is shorter.
+    #[inline(always)]
+    pub fn get<'a>(&self, text: &'a [u8], index: usize) -> &'a [u8] {
+        self.spans.get(index).map_or(&[], |span| unquoted(&text[span.start..span.end]))
+    }
+
     #[inline(always)]
     fn clear(&mut self) {
         self.spans.clear();
@@ -37,13 +45,13 @@ impl Cells {
     }
 }
 
-/// The bit for the cell at a place. All from the 64th on share one.
+/// The bit for the cell at an index. All from the 64th on share one.
 #[inline(always)]
-pub(super) fn bit_of(place: usize) -> u64 {
-    1 << place.min(63)
+pub(super) fn bit_of(index: usize) -> u64 {
+    1 << index.min(63)
 }
 
-/// The marks of a text, from some place on. Not a closure, which would not be inlined.
+/// Steps through the separators, line ends and quotes of a text. A closure in its place would not be inlined.
 struct MarkCursor<'a> {
     text: &'a [u8],
     wanted: [u8; 4],
@@ -52,7 +60,7 @@ struct MarkCursor<'a> {
 }
 
 impl MarkCursor<'_> {
-    /// Its place, and its byte unless the text has ended.
+    /// The offset of the next one, and its byte unless the text has ended.
     #[inline(always)]
     fn next_mark(&mut self) -> (usize, Option<u8>) {
         while self.pending == 0 {
@@ -66,11 +74,17 @@ impl MarkCursor<'_> {
 }
 
 impl Dialect {
+    pub const fn new(separator: u8) -> Self {
+        Self { separator, splits_at_blanks: separator == b' ', is_unquoted: false }
+    }
+
     /// Splits the row at `start`, and tells where the next one starts.
-    #[inline(always)]
     pub fn split(self, text: &[u8], start: usize, cells: &mut Cells) -> usize {
         cells.clear();
-        let wanted = if self.blanks {
+        if self.is_unquoted {
+            return self.split_unquoted(text, start, cells);
+        }
+        let wanted = if self.splits_at_blanks {
             [b'\n', b'"', b' ', b'\t']
         } else {
             [b'\n', b'"', self.separator, self.separator]
@@ -80,7 +94,7 @@ impl Dialect {
         loop {
             let (at, byte) = cursor.next_mark();
             if byte != Some(b'"') {
-                if !self.blanks || at > cell_start {
+                if !self.splits_at_blanks || at > cell_start {
                     cells.spans.push(cell_start..at);
                 }
                 cell_start = at + 1;
@@ -113,19 +127,18 @@ impl Dialect {
         }
     }
 
-    /// Splits one line as if quotes were text.
-    pub fn split_unquoted(self, text: &[u8], line: Range<usize>, cells: &mut Cells) {
-        cells.clear();
-        let mut start = line.start;
-        for cell in text[line].split(|&byte| byte == self.separator) {
+    fn split_unquoted(self, text: &[u8], mut start: usize, cells: &mut Cells) -> usize {
+        let end = line_end(text, start);
+        for cell in text[start..end].split(|&byte| byte == self.separator) {
             cells.spans.push(start..start + cell.len());
             start += cell.len() + 1;
         }
+        end
     }
 
     /// The end of the last whole row.
-    pub fn cut(self, text: &[u8]) -> Option<usize> {
-        if memchr::memchr(b'"', text).is_none() {
+    pub fn end_of_records(self, text: &[u8]) -> Option<usize> {
+        if self.is_unquoted || memchr::memchr(b'"', text).is_none() {
             return after_last_line(text);
         }
         // A lone quote after ordinary text closes a cell or is text itself. Either way no cell is open
@@ -137,11 +150,13 @@ impl Dialect {
                 && !matches!(text[at - 1], b'"' | b' ')
                 && !self.ends_cell(text[at - 1])
         };
-        let late_start = memchr::memrchr_iter(b'"', whole_lines).find(leaves_none_open);
-        late_start.and_then(|quote| self.cut_from(text, quote + 1)).or_else(|| self.cut_from(text, 0))
+        let last_such_quote = memchr::memrchr_iter(b'"', whole_lines).find(leaves_none_open);
+        last_such_quote
+            .and_then(|quote| self.end_of_records_from(text, quote + 1))
+            .or_else(|| self.end_of_records_from(text, 0))
     }
 
-    fn cut_from(self, text: &[u8], start: usize) -> Option<usize> {
+    fn end_of_records_from(self, text: &[u8], start: usize) -> Option<usize> {
         let (mut end, mut inside, mut after_closing) = (None, false, None);
         for window in (start..text.len()).step_by(WINDOW) {
             let mut pending = marks(text, window, [b'\n', b'"']);
@@ -159,20 +174,22 @@ impl Dialect {
         end
     }
 
+    /// Whether the quote at an offset stands at the start of a cell.
     #[inline(always)]
     fn opens(self, text: &[u8], quote: usize) -> bool {
-        let before = text[..quote].iter().rev().find(|&&byte| byte != b' ' || self.blanks);
+        let before = text[..quote].iter().rev().find(|&&byte| byte != b' ' || self.splits_at_blanks);
         before.is_none_or(|&byte| self.ends_cell(byte))
     }
 
+    /// Whether a cell ends after a quote.
     fn closes(self, after_quote: &[u8]) -> bool {
-        let after = after_quote.iter().find(|&&byte| byte != b' ' || self.blanks);
+        let after = after_quote.iter().find(|&&byte| byte != b' ' || self.splits_at_blanks);
         after.is_none_or(|&byte| byte == b'\r' || self.ends_cell(byte))
     }
 
     #[inline(always)]
     fn ends_cell(self, byte: u8) -> bool {
-        byte == self.separator || byte == b'\n' || self.blanks && matches!(byte, b' ' | b'\t')
+        byte == self.separator || byte == b'\n' || self.splits_at_blanks && matches!(byte, b' ' | b'\t')
     }
 
     /// The cells of a text's first row: at least one.
@@ -187,7 +204,7 @@ impl Dialect {
 
 /// A cell without the spaces and quotes around it.
 #[inline(always)]
-pub(super) fn bare(cell: &[u8]) -> &[u8] {
+pub(super) fn unquoted(cell: &[u8]) -> &[u8] {
     match cell {
         [] | [b'#'..=255, .., b'#'..=255] => cell,
         [b'"', inside @ .., b'"'] if matches!(inside, [] | [b'!'..=255, .., b'!'..=255]) => inside,
@@ -200,7 +217,7 @@ pub(super) fn bare(cell: &[u8]) -> &[u8] {
 
 /// The same, with doubled quotes made single.
 pub(super) fn unescaped(cell: &[u8]) -> Vec<u8> {
-    let mut text = bare(cell).to_vec();
+    let mut text = unquoted(cell).to_vec();
     if cell.trim_ascii_start().starts_with(b"\"") {
         let mut is_second = false;
         text.retain(|&byte| {

@@ -54,7 +54,7 @@ impl TextTable {
         chunks.skip(start);
 
         let (mut rows, mut chunk, mut cells) = (Vec::new(), Chunk::default(), Cells::default());
-        while chunks.next(&mut chunk, |text| dialect.cut(text))? {
+        while chunks.next(&mut chunk, |text| dialect.end_of_records(text))? {
             let (text, mut start, mut line) = (chunk.text(), 0, chunk.line_at(0));
             while start < text.len() {
                 let end = dialect.split(text, start, &mut cells);

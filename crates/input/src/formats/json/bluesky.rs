@@ -7,10 +7,12 @@ use std::sync::LazyLock;
 
 use groundswell_core::{Micros, SECOND};
 use memchr::memmem::Finder;
+use smallvec::SmallVec;
 
 use crate::fields::Column::*;
 use crate::fields::{Record, RecordRow, Row};
 use crate::output::Output;
+use crate::scan::next_of;
 use crate::table::Table;
 use crate::values::time::TimeRules;
 use crate::values::{Parsed, shown};
@@ -24,30 +26,39 @@ const FOLLOW: &[u8] = b"app.bsky.graph.follow";
 /// clock is in the wrong time zone.
 const LONGEST_DELAY: Micros = 86_400 * SECOND;
 
-/// A stream of events can be read as posts or as follows, unless it was filtered down to follows.
+/// Whether a stream was filtered down to follows. Any other can be read as posts too.
 pub(crate) fn has_only_follow_events(head: &[u8]) -> bool {
     let has = |collection: &[u8]| memchr::memmem::find(head, collection).is_some();
     has(FOLLOW) && !has(b"app.bsky.feed.")
 }
 
-/// Whether an event must be parsed. Most are likes, which plainly say so.
-pub(super) fn may_matter(event: &[u8], kind: Kind) -> bool {
+/// Whether an event is seen to be of an unwanted collection without parsing it. Most events are likes.
+fn is_unwanted(event: &[u8], kind: Kind) -> bool {
     const KEY: &[u8] = b"\"collection\":\"";
     static FINDERS: LazyLock<[Finder<'static>; 2]> =
         LazyLock::new(|| [Finder::new(KEY), Finder::new("\"record\"")]);
     let [key, record] = &*FINDERS;
-    if let Some(at) = key.find(event)
-        && record.find(&event[..at]).is_none()
-        && event.ends_with(b"}}")
-        && let name = &event[at + KEY.len()..]
-        && let Some(end) = memchr::memchr2(b'"', b'\\', name).filter(|&end| name[end] == b'"')
-    {
-        return matches!((&name[..end], kind), (POST | REPOST, Kind::Posts) | (FOLLOW, Kind::Follows));
-    }
-    true
+    let Some(at) = key.find(event) else { return false };
+    let rest = &event[at + KEY.len()..];
+    let (collection, after) = rest.split_at(next_of([b'"', b'\\'], rest, 0));
+    let is_wanted = matches!((collection, kind), (POST | REPOST, Kind::Posts) | (FOLLOW, Kind::Follows));
+    // An event that is cut short must be reported, and a user's own record may have a key called `collection` too.
+    !is_wanted && after.starts_with(b"\"") && event.ends_with(b"}}") && record.find(&event[..at]).is_none()
 }
 
-pub(super) fn push(record: &Record<'_>, table: &Table, offset: usize, output: &mut Output) {
+/// Pushes the post or the follow of the event that starts at `offset`, or counts it as a notice.
+pub(super) fn push<'a>(
+    json: &'a [u8],
+    offset: usize,
+    table: &Table,
+    record: &mut Record<'a>,
+    output: &mut Output,
+) -> Parsed<()> {
+    if is_unwanted(json, table.mapping.kind) {
+        output.tally.notices += 1;
+        return Ok(());
+    }
+    record.read_json(&table.plan, json)?;
     let rows = record.for_each_row(|event| {
         let pushed = match (event.text(Collection), event.text(Operation), table.mapping.kind) {
             (POST | REPOST, b"create", Kind::Posts) => push_post(event, table, output),
@@ -63,19 +74,24 @@ pub(super) fn push(record: &Record<'_>, table: &Table, offset: usize, output: &m
         pushed.unwrap_or_else(|cause| output.reject(offset, cause));
     });
     output.tally.notices += u64::from(rows == 0);
+    Ok(())
 }
 
 fn push_post(event: &RecordRow<'_>, table: &Table, output: &mut Output) -> Parsed<()> {
     let (posted, author) = (table.times.parse(event.text(Time))?, output.user(event.text(User))?);
-    if TimeRules::default().parse(event.text(WrittenAt)).is_ok_and(|it| it < posted - LONGEST_DELAY) {
+    let written = event.is_given(WrittenAt).then(|| TimeRules::default().parse(event.text(WrittenAt)));
+    if matches!(written, Some(Ok(written)) if written < posted - LONGEST_DELAY) {
         output.tally.resent += 1;
         return Ok(());
     }
-    let id = output
-        .post_id(&[b"at://", event.text(User), b"/", event.text(Collection), b"/", rkey(event)?].concat())?;
+    let mut address = SmallVec::<[u8; 128]>::new();
+    for part in [b"at://", event.text(User), b"/", event.text(Collection), b"/", rkey(event)?] {
+        address.extend_from_slice(part);
+    }
+    let id = output.post_id(&address)?;
     let repost = if event.text(Collection) == REPOST {
         let original = event.text(OriginalId);
-        let author = original.strip_prefix(b"at://").and_then(|path| path.split(|&byte| byte == b'/').next());
+        let author = original.strip_prefix(b"at://").and_then(|path| path.get(..next_of([b'/'], path, 0)));
         let author = author.ok_or_else(|| format!("{} is not the address of a post", shown(original)))?;
         let (author, original) = (output.user(author)?, output.post_id(original)?);
         output.link_to_original(original);

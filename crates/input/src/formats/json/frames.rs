@@ -17,7 +17,7 @@ pub(super) enum Framing {
 
 impl Framing {
     /// The end of the last whole record.
-    pub fn cut(self, text: &[u8]) -> Option<usize> {
+    pub fn end_of_records(self, text: &[u8]) -> Option<usize> {
         match self {
             Self::Lines => after_last_line(text),
             Self::Objects => objects(text).last().map(|record| record.end),
@@ -32,16 +32,15 @@ impl Framing {
     }
 
     /// Calls `each` with where each record starts, and the record unless it is an event that holds no post.
-    #[inline(always)]
-    pub fn for_each<'a>(self, text: &'a [u8], mut each: impl FnMut(usize, Option<&'a [u8]>)) {
-        let each = &mut each as &mut dyn FnMut(_, _);
+    pub fn for_each<'a>(self, text: &'a [u8], each: &mut dyn FnMut(usize, Option<&'a [u8]>)) {
         match self {
             Self::Lines => lines(text).for_each(|(start, line)| each(start, Some(line))),
             Self::Objects => {
-                let end = objects(text)
-                    .inspect(|it| each(it.start, Some(&text[it.clone()])))
-                    .last()
-                    .map_or(0, |it| it.end);
+                let mut end = 0;
+                for object in objects(text) {
+                    end = object.end;
+                    each(object.start, Some(&text[object]));
+                }
                 let rest = after_padding(text, end);
                 if rest < text.len() {
                     each(rest, Some(&text[rest..]));
@@ -50,14 +49,11 @@ impl Framing {
             Self::Events => {
                 let mut is_update = true;
                 for (start, line) in lines(text) {
-                    match line
-                        .iter()
-                        .position(|&byte| byte == b':')
-                        .map(|colon| (&line[..colon], &line[colon + 1..]))
-                    {
+                    match memchr::memchr(b':', line).map(|colon| (&line[..colon], &line[colon + 1..])) {
                         Some((b"event", name)) => is_update = name.trim_ascii() == b"update",
                         Some((b"data", data)) => {
-                            each(start, std::mem::replace(&mut is_update, true).then_some(data))
+                            each(start, is_update.then_some(data));
+                            is_update = true;
                         }
                         Some((b"" | b"id" | b"retry", _)) => {}
                         _ => each(start, Some(line)),
@@ -68,8 +64,7 @@ impl Framing {
     }
 }
 
-/// The next object from `start` on, or what stands in its place up to the end of that line. `None` if
-/// the text ends first.
+/// The next object from `start` on, or any other text up to the end of its line. `None` if the text ends first.
 fn next_object(text: &[u8], start: usize) -> Option<Range<usize>> {
     let start = after_padding(text, start);
     if *text.get(start)? != b'{' {

@@ -2,16 +2,16 @@
 
 mod bluesky;
 mod frames;
-mod rows;
-
-use std::sync::Arc;
+mod node_link;
+mod wrapper;
 
 use super::delimited::is_header;
 use crate::chunks::{Head, lines};
-use crate::fields::{Column, Columns, FlatRow, Plan, Record, Refusal, container_end, fields_of};
+use crate::fields::{Column, Columns, FlatReader, Plan, Record, Refusal, container_end, fields_of};
 use crate::output::Output;
-use crate::table::{Table, Types};
-use crate::{EdgeOrder, Format, Kind, Options};
+use crate::table::{ColumnTypes, Table};
+use crate::values::Parsed;
+use crate::{Format, Kind, Options};
 pub(crate) use bluesky::has_only_follow_events;
 use frames::Framing;
 
@@ -40,9 +40,9 @@ fn is_object(line: &[u8]) -> bool {
 }
 
 pub(super) fn is_json(head: &[u8], kind: Kind, options: &Options) -> bool {
-    let mut signs = head.iter().filter(|byte| !byte.is_ascii_whitespace());
-    let starts_so = matches!(
-        [signs.next(), signs.next()],
+    let mut bytes = head.iter().filter(|byte| !byte.is_ascii_whitespace());
+    let starts_as_json = matches!(
+        [bytes.next(), bytes.next()],
         [Some(b'{'), Some(b'"' | b'}') | None] | [Some(b'['), Some(b'{' | b']') | None]
     );
     let searched = if options.format.is_some_and(Format::is_json) { usize::MAX } else { 3 };
@@ -51,7 +51,7 @@ pub(super) fn is_json(head: &[u8], kind: Kind, options: &Options) -> bool {
         let above = lines(head).take(searched).position(|(_, line)| is_object(line));
         above.is_some_and(|above| !lines(head).take(above).any(|(_, line)| is_header(line, kind, options)))
     };
-    starts_so || is_event_stream(head) || has_object_first()
+    starts_as_json || is_event_stream(head) || has_object_first()
 }
 
 impl Json {
@@ -67,9 +67,9 @@ impl Json {
         } else {
             Framing::Objects
         };
-        let end = if head.is_all { head.text.len() } else { framing.cut(head.text).unwrap_or(0) };
+        let end = if head.is_all { head.text.len() } else { framing.end_of_records(head.text).unwrap_or(0) };
         let mut records = Vec::new();
-        framing.for_each(&head.text[..end], |_, record| {
+        framing.for_each(&head.text[..end], &mut |_, record| {
             records
                 .extend(record.map(<[u8]>::trim_ascii).filter(|record| record.len() > 1 && is_whole(record)));
         });
@@ -89,79 +89,82 @@ impl Json {
         }
     }
 
-    pub fn cut(&self, text: &[u8]) -> Option<usize> {
-        self.framing.cut(text)
+    pub fn end_of_records(&self, text: &[u8]) -> Option<usize> {
+        self.framing.end_of_records(text)
     }
 
     pub fn parse(&self, text: &[u8], output: &mut Output) {
-        let mut record = Record::default();
-        let empty = Plan::default();
-        let plan = self.table.as_ref().map_or(&empty, |table| &table.plan);
-        let events = self.table.as_ref().filter(|table| table.mapping.format() == Format::Bluesky);
-        let general = self
-            .table
-            .as_ref()
-            .filter(|table| table.mapping.tool.is_none() && table.mapping.wrapper.is_empty());
-        let mut flat = FlatRow::new();
-        self.framing.for_each(text, |start, json| {
-            if let (Some(table), Some(json)) = (general, json)
-                && flat.fill(plan, json).is_some()
-                && table.try_push(&flat, output)
-            {
-                return;
+        let (mut flat, mut record) = (FlatReader::new(), Record::default());
+        self.framing.for_each(text, &mut |start, json| match json {
+            Some(json) => {
+                if let Err(cause) = self.push(json, start, &mut flat, &mut record, output) {
+                    output.reject(start, cause);
+                }
             }
-            let Some(json) =
-                json.filter(|json| events.is_none_or(|it| bluesky::may_matter(json, it.mapping.kind)))
-            else {
-                output.tally.notices += 1;
-                return;
-            };
-            match (record.read_json(plan, json), events, &self.table) {
-                (Err(cause), ..) => output.reject(start, cause),
-                (Ok(()), Some(table), _) => bluesky::push(&record, table, start, output),
-                (Ok(()), None, Some(table)) => table.push_record(&record, start, output),
-                (Ok(()), None, None) => {}
-            }
+            None => output.tally.notices += 1,
         });
+    }
+
+    /// Pushes the rows of the record that starts at `offset`.
+    fn push<'a>(
+        &self,
+        json: &'a [u8],
+        offset: usize,
+        flat: &mut FlatReader<'a>,
+        record: &mut Record<'a>,
+        output: &mut Output,
+    ) -> Parsed<()> {
+        let Some(table) = &self.table else { return record.read_json(&Plan::default(), json) };
+        let mapping = &table.mapping;
+        if mapping.format() == Format::Bluesky {
+            return bluesky::push(json, offset, table, record, output);
+        }
+        let may_be_flat = mapping.tool.is_none() && mapping.wrapper.is_empty();
+        if may_be_flat && flat.read(&table.plan, json).is_some_and(|row| table.try_push(row, output)) {
+            return Ok(());
+        }
+        let first_follow = output.follows.followers.len();
+        record.read_json(&table.plan, json)?;
+        table.push_record(record, offset, output);
+        if mapping.needs_order && !mapping.wrapper.is_empty() {
+            node_link::replace_indices(json, first_follow, output)?;
+        }
+        Ok(())
     }
 }
 
-fn table<'a>(records: &[&'a [u8]], is_live: bool, kind: Kind, options: &Options) -> Result<Table, Refusal> {
+/// Works out how a file's rows are read from its first records.
+fn table(records: &[&[u8]], is_live: bool, kind: Kind, options: &Options) -> Result<Table, Refusal> {
     let mut fields = fields_of(records.iter().take(1).copied());
-    let mut mapping = rows::mapping(&fields, kind, options);
+    let mut mapping = wrapper::mapping(&fields, kind, options);
     // How a stream is read must not depend on how much of it has arrived.
     if !is_live || !mapping.is_complete() {
         fields = fields_of(records.iter().take(SAMPLED_RECORDS).copied());
-        mapping = rows::mapping(&fields, kind, options);
+        mapping = wrapper::mapping(&fields, kind, options);
     }
     if !mapping.is_complete() && records.len() > SAMPLED_RECORDS {
         fields = fields_of(records.iter().copied());
-        mapping = rows::mapping(&fields, kind, options);
+        mapping = wrapper::mapping(&fields, kind, options);
     }
     // A post may leave out its hashtags, and a stream cannot wait for one that has some.
     let excused =
         if is_live || mapping.tool.is_some() { Columns::of(&[Column::Hashtags]) } else { Columns::default() };
     if !mapping.is_complete()
-        && let Some(refusal) = rows::known_refusal(&fields, kind, options)
+        && let Some(refusal) = wrapper::known_refusal(&fields, kind, options)
     {
         return Err(refusal);
     }
-    rows::check_wrapper(&mapping, &fields, options)?;
+    wrapper::check_wrapper(&mapping, &fields, options)?;
     let has_no_rows_yet =
         mapping.tool.is_some() && (mapping.fields.is_empty() || mapping.format() == Format::Bluesky);
     if !has_no_rows_yet {
         mapping.check(excused, options)?;
     }
-    let read = |plan: &Plan, json: &'a [u8]| {
-        let mut record = Record::default();
-        record.read_json(plan, json).ok().map(|()| record)
-    };
-    // Node-link JSON says beside its edges whether they are directed.
-    let is_undirected =
-        mapping.needs_order && Record::outer_value(records[0], "directed").as_deref() == Some(b"false");
-    let options =
-        Options { edges: is_undirected.then_some(EdgeOrder::Mutual).or(options.edges), ..options.clone() };
-    Table::new(mapping, Types::default(), &options, |plan: Arc<Plan>, _| {
-        records.iter().filter_map(move |json| read(&plan, json))
+    let options = options.mutual_if(mapping.needs_order && node_link::is_undirected(records[0]));
+    Table::new(mapping, ColumnTypes::default(), &options, &|plan, _| {
+        Box::new(records.iter().filter_map(move |json| {
+            let mut record = Record::default();
+            record.read_json(&plan, json).ok().map(|()| record)
+        }))
     })
 }

@@ -13,40 +13,42 @@ use parquet::data_type::Int32Type;
 use parquet::errors::{ParquetError, Result};
 use parquet::schema::types::ColumnDescPtr;
 
-pub(super) struct Indexed {
+pub(super) struct IndexReader {
     /// Fails at the first page that does not use the dictionary.
     pub indices: ColumnReaderImpl<Int32Type>,
-    pub words: Arc<OnceLock<Arc<Texts>>>,
+    pub texts: Arc<OnceLock<Arc<Texts>>>,
 }
 
-impl Indexed {
+impl IndexReader {
     pub fn new(column: ColumnDescPtr, pages: Box<dyn PageReader>) -> Self {
-        let words = Arc::new(OnceLock::new());
+        let texts = Arc::new(OnceLock::new());
         Self {
-            indices: ColumnReaderImpl::new(column, Box::new(IndexPages { pages, words: words.clone() })),
-            words,
+            indices: ColumnReaderImpl::new(column, Box::new(IndexPages { pages, texts: texts.clone() })),
+            texts,
         }
     }
 }
 
 struct IndexPages {
     pages: Box<dyn PageReader>,
-    words: Arc<OnceLock<Arc<Texts>>>,
+    texts: Arc<OnceLock<Arc<Texts>>>,
 }
 
 impl PageReader for IndexPages {
     fn get_next_page(&mut self) -> Result<Option<Page>> {
-        let unfit = || ParquetError::General("the column does not keep to a dictionary".to_owned());
+        let no_dictionary = || ParquetError::General("the column does not keep to a dictionary".to_owned());
         match self.pages.get_next_page()? {
             Some(Page::DictionaryPage { buf, num_values, encoding, is_sorted }) => {
-                self.words.set(words(&buf, num_values).ok_or_else(unfit)?.into()).map_err(|_| unfit())?;
+                self.texts
+                    .set(texts(&buf, num_values).ok_or_else(no_dictionary)?.into())
+                    .map_err(|_| no_dictionary())?;
                 let buf = (0..num_values).flat_map(u32::to_le_bytes).collect();
                 Ok(Some(Page::DictionaryPage { buf, num_values, encoding, is_sorted }))
             }
             Some(page)
                 if !matches!(page.encoding(), Encoding::RLE_DICTIONARY | Encoding::PLAIN_DICTIONARY) =>
             {
-                Err(unfit())
+                Err(no_dictionary())
             }
             page => Ok(page),
         }
@@ -73,15 +75,15 @@ impl Iterator for IndexPages {
     }
 }
 
-/// The words, trimmed, and then an empty one for null. In the page each stands behind its length.
-fn words(mut page: &[u8], count: u32) -> Option<Texts> {
-    let mut words = Texts::default();
+/// The strings of a dictionary page, trimmed, and then an empty one for null. In the page each follows its length.
+fn texts(mut page: &[u8], count: u32) -> Option<Texts> {
+    let mut texts = Texts::default();
     for _ in 0..count {
         let (length, rest) = page.split_first_chunk()?;
-        let (word, rest) = rest.split_at_checked(u32::from_le_bytes(*length) as usize)?;
-        words.push_bytes(word.trim_ascii());
+        let (text, rest) = rest.split_at_checked(u32::from_le_bytes(*length) as usize)?;
+        texts.push_bytes(text.trim_ascii());
         page = rest;
     }
-    words.push("");
-    Some(words)
+    texts.push("");
+    Some(texts)
 }

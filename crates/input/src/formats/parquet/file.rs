@@ -1,4 +1,4 @@
-//! A file that many threads read at once, each at its own place.
+//! A file that many threads read at once, each at its own offset.
 
 use std::fs::File;
 use std::io::{self, BufReader, Read, Seek, SeekFrom};
@@ -15,21 +15,21 @@ use crate::lock::lock;
 pub(super) struct SharedFile {
     file: Arc<Mutex<File>>,
     length: u64,
-    place: u64,
+    offset: u64,
 }
 
 impl SharedFile {
     pub fn new(file: File) -> io::Result<Self> {
-        Ok(Self { length: file.metadata()?.len(), file: Arc::new(Mutex::new(file)), place: 0 })
+        Ok(Self { length: file.metadata()?.len(), file: Arc::new(Mutex::new(file)), offset: 0 })
     }
 }
 
 impl Read for SharedFile {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let mut file = lock(&self.file);
-        file.seek(SeekFrom::Start(self.place))?;
+        file.seek(SeekFrom::Start(self.offset))?;
         let length = file.read(buffer)?;
-        self.place += length as u64;
+        self.offset += length as u64;
         Ok(length)
     }
 }
@@ -44,7 +44,7 @@ impl ChunkReader for SharedFile {
     type T = BufReader<Self>;
 
     fn get_read(&self, start: u64) -> Result<Self::T> {
-        Ok(BufReader::with_capacity(1 << 10, Self { place: start, ..self.clone() }))
+        Ok(BufReader::with_capacity(1 << 10, Self { offset: start, ..self.clone() }))
     }
 
     fn get_bytes(&self, start: u64, length: usize) -> Result<Bytes> {

@@ -14,17 +14,18 @@ pub(super) const MAY_BE_ADJACENCY: &str = "a row has more than two ids, or a wei
 
 /// What the cells after a row's second are.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Extras {
+pub(super) enum ExtraCells {
     /// Those that the header names.
     Named,
     /// Weights or times, as many as the first rows have.
     Attributes,
+    /// Anything, in any number.
     Ignored,
     /// More ends of edges from the row's first.
     Neighbours,
 }
 
-impl Extras {
+impl ExtraCells {
     /// Tells the neighbours of an adjacency list from the attributes of edges.
     pub fn of(rows: &[Line<'_>]) -> Result<Self, Refusal> {
         check_not_posts(rows)?;
@@ -33,7 +34,7 @@ impl Extras {
         if widest == 3 && !is_ragged && may_number_rows(rows) {
             return Err(
                 "the first column may number the rows; if so, pass --column follower=column2 --column \
-                        followee=column3 (or the other way round), and otherwise --format edges"
+                 followee=column3 (or the other way round), and otherwise --format edges"
                     .into(),
             );
         }
@@ -105,8 +106,8 @@ fn may_number_rows(rows: &[Line<'_>]) -> bool {
     rows.len() > 3 && varies && (counts_from(0) || counts_from(1))
 }
 
-fn column<'a>(rows: &'a [Line<'_>], place: usize) -> impl Iterator<Item = &'a str> {
-    rows.iter().filter_map(move |row| row.cells.get(place)).map(String::as_str)
+fn column<'a>(rows: &'a [Line<'_>], index: usize) -> impl Iterator<Item = &'a str> {
+    rows.iter().filter_map(move |row| row.cells.get(index)).map(String::as_str)
 }
 
 /// The cells after the second that are not empty.

@@ -35,21 +35,22 @@ fn read_file<Item>(
     headers: &[&str],
     parse: impl Fn(&str) -> Result<Option<Item>>,
 ) -> Result<Vec<Item>> {
-    let refusal = |cause| Error::BadInput(format!("{}: {cause}", opened.name));
+    let name = opened.name;
     let Content::Text(reader) = opened.content else {
-        return Err(refusal("a list is a text file with one entry on each line".to_owned()));
+        return Err(Error::BadInput(format!("{name}: a list is a text file with one entry on each line")));
     };
-    let text = read_to_string(reader).reading(&opened.name)?;
+    let text = read_to_string(reader).reading(&name)?;
     let mut items = Vec::new();
-    for (index, line) in text.split(['\n', '\r']).enumerate() {
+    for (index, line) in text.lines().flat_map(|line| line.split('\r')).enumerate() {
         let cell = line.split([',', ';', '\t']).next().unwrap_or(line).trim().trim_matches('"');
         if index == 0 && headers.contains(&&*cell.to_ascii_lowercase()) {
             continue;
         }
-        let add = |item: &[u8]| {
+        let mut add = |item: &[u8]| {
             parse(utf8(item)?).map(|item| items.extend(item)).map_err(|error| error.to_string())
         };
-        list::for_each_item(cell.as_bytes(), add).map_err(refusal)?;
+        list::for_each_item(cell.as_bytes(), &mut add)
+            .map_err(|cause| Error::BadInput(format!("{name}, line {}: {cause}", index + 1)))?;
     }
     Ok(items)
 }

@@ -54,6 +54,7 @@ fn mastodon_account(account: &[u8], web_domain: &[u8], output: &mut Output) -> P
     }
 }
 
+/// Records another name of a user, if the file's posts may refer to users by it, and returns the user.
 fn with_alias(user: Key, alias: &[u8], output: &mut Output) -> Key {
     if output.links.aliasing.is_some()
         && !alias.is_empty()

@@ -2,29 +2,46 @@
 
 use groundswell_core::Key;
 
+use super::split::Dialect;
 use crate::FollowBatch;
+use crate::fields::Column;
 use crate::scan::{Marks, number_pair};
+use crate::table::Table;
 
 /// A number is loaded as the 24 bytes that end with it.
 const BEHIND: usize = 24;
-/// Two numbers of 19 digits and their marks fit in 48 bytes; the rest spares the bounds checks.
+/// Two numbers of 19 digits and the bytes after each fit in 48 bytes. A larger window needs no bounds checks.
 const AHEAD: usize = 72;
 
 /// A chunk, with its non-digits marked beforehand so that a row's end is known soon after its start.
-pub(super) struct Pairs<'a> {
+pub(super) struct NumericEdges<'a> {
     text: &'a [u8],
     non_digits: Marks,
     separator: u8,
     is_followee_first: bool,
 }
 
-impl<'a> Pairs<'a> {
-    pub fn new(text: &'a [u8], separator: u8, is_followee_first: bool) -> Self {
-        Self { text, non_digits: Marks::non_digits(text), separator, is_followee_first }
+impl<'a> NumericEdges<'a> {
+    /// `None` unless the table is such an edge list, and the start of the chunk has few letters or quotes.
+    pub fn new(text: &'a [u8], table: &Table, dialect: Dialect) -> Option<Self> {
+        let is_followee_first = match [Column::Follower, Column::Followee].map(|end| table.plan.index_of(end))
+        {
+            [Some(0), Some(1)] => false,
+            [Some(1), Some(0)] => true,
+            _ => return None,
+        };
+        let others = text.iter().take(400).filter(|&&byte| byte == b'"' || byte.is_ascii_alphabetic());
+        (table.has_basic_follows() && others.count() <= 10).then(|| Self {
+            text,
+            non_digits: Marks::non_digits(text),
+            separator: dialect.separator,
+            is_followee_first,
+        })
     }
 
     /// Reads rows from `start` on for as long as they are plain, and tells where the first other row
     /// starts. The chunk's last row is always left.
+    #[inline(never)]
     pub fn read(&self, mut start: usize, batch: &mut FollowBatch) -> usize {
         // Vectors of its own let the loop keep their lengths in registers.
         let (followers, followees) =
@@ -32,7 +49,7 @@ impl<'a> Pairs<'a> {
         let (mut firsts, mut seconds) =
             if self.is_followee_first { (followees, followers) } else { (followers, followees) };
         while let Some(window) = self.text.get(start.wrapping_sub(BEHIND)..).and_then(<[u8]>::first_chunk)
-            && let Some(marks) = self.non_digits.from(start)
+            && let Some(marks) = self.non_digits.bits_from(start)
             && let Some(((first, second), length)) = pair(window, marks, self.separator)
         {
             firsts.push(Key::number(first));

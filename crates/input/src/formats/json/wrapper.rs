@@ -1,6 +1,7 @@
-//! Finds the rows in a JSON file's records, and whose fields they have.
+//! Finds the keys under which a JSON file's records hold their rows, and the tool that wrote them.
 
-use crate::fields::{Column, Field, Mapping, Refusal, Syntax, TOOLS};
+use crate::fields::{Column, Field, Mapping, Refusal, Syntax, TOOLS, Tool};
+use crate::formats::ONE_PERSONS_ARCHIVE;
 use crate::values::shown;
 use crate::{Format, Kind, Options};
 
@@ -10,46 +11,57 @@ const MAX_WRAPPERS: usize = 100;
 
 /// The mapping of the records themselves, or of the rows that they wrap. It may be incomplete.
 pub(super) fn mapping(fields: &[Field], kind: Kind, options: &Options) -> Mapping {
-    let within = |wrapper: &[String]| mapping_within(wrapper, fields, kind, options);
-    let outer = within(&[]);
+    let is_usable = |mapping: &Mapping| mapping.tool.is_some() || mapping.is_complete();
+    let has_most_columns = |mapping: &Mapping| mapping.required_found() >= 2;
+    let mut best = mapping_within(&[], fields, kind, options);
+    if is_usable(&best) {
+        return best;
+    }
     // A post that lacks a column must not give way to the post that it quotes.
-    let is_row = outer.tool.is_some() || outer.is_complete() || outer.score() >= 2;
+    if !has_most_columns(&best) {
+        for wrapper in possible_wrappers(fields) {
+            let inner = mapping_within(wrapper, fields, kind, options);
+            if is_usable(&inner) {
+                return inner;
+            }
+            if has_most_columns(&inner) && !has_most_columns(&best) {
+                best = inner;
+            }
+        }
+    }
+    // A stream may start with notices, and a response may have no rows.
+    let mut tools = TOOLS.iter().filter(|tool| tool.kind == kind);
+    let tool = match options.format.filter(|format| format.is_json()) {
+        Some(Format::Json) => None,
+        Some(format) => tools.find(|tool| tool.format == format),
+        None if best.required_found() > 0 && kind == Kind::Posts => None,
+        None => tools.find(|tool| is_empty_response(tool, fields) || are_notices(tool, fields)),
+    };
+    tool.map_or(best, |tool| Mapping::of_tool(kind, Syntax::Json, Vec::new(), Some(tool), options))
+}
+
+/// The paths of the objects that may be rows, the shortest first.
+fn possible_wrappers(fields: &[Field]) -> Vec<&[String]> {
     let mut wrappers = Vec::new();
-    for depth in (1..=MAX_WRAPPER_KEYS).filter(|_| !is_row) {
+    for depth in 1..=MAX_WRAPPER_KEYS {
         for field in fields.iter().filter(|field| field.path.len() > depth) {
             if wrappers.len() < MAX_WRAPPERS && !wrappers.contains(&&field.path[..depth]) {
                 wrappers.push(&field.path[..depth]);
             }
         }
     }
-    let rank =
-        |mapping: &Mapping| (mapping.tool.is_some() || mapping.is_complete(), mapping.score().min(2) / 2);
-    let mut best = outer;
-    for inner in wrappers.into_iter().map(within) {
-        if !rank(&best).0 && rank(&inner) > rank(&best) {
-            best = inner;
-        }
-    }
-    if rank(&best).0 {
-        return best;
-    }
-    // A stream may start with notices, and a response may have no rows.
+    wrappers
+}
+
+fn is_empty_response(tool: &Tool, fields: &[Field]) -> bool {
+    fields.iter().any(|field| field.path == [tool.rows]) && fields.iter().all(|field| field.path.len() <= 3)
+}
+
+fn are_notices(tool: &Tool, fields: &[Field]) -> bool {
     let has = |key: &str| fields.iter().any(|field| field.path[0] == key);
-    let mut tools = TOOLS.iter().filter(|tool| tool.kind == kind);
-    let tool = match options.format.filter(|format| format.is_json()) {
-        Some(Format::Json) => None,
-        Some(format) => tools.find(|tool| tool.format == format),
-        None if best.score() > 0 && kind == Kind::Posts => None,
-        None => tools.find(|tool| {
-            let notices = tool.fields.iter().filter(|(column, _)| *column == Column::Notice);
-            let is_empty = fields.iter().any(|field| field.path == [tool.rows])
-                && fields.iter().all(|field| field.path.len() <= 3);
-            is_empty
-                || notices.flat_map(|(_, keys)| keys.split(' ')).any(has)
-                    && fields.iter().all(|it| it.path.len() > 1 || has("event"))
-        }),
-    };
-    tool.map_or(best, |tool| Mapping::of_tool(kind, Syntax::Json, Vec::new(), Some(tool), options))
+    let notices = tool.fields.iter().filter(|(column, _)| *column == Column::Notice);
+    notices.flat_map(|(_, keys)| keys.split(' ')).any(has)
+        && (has("event") || fields.iter().all(|field| field.path.len() > 1))
 }
 
 fn mapping_within(wrapper: &[String], fields: &[Field], kind: Kind, options: &Options) -> Mapping {
@@ -96,8 +108,7 @@ pub(super) fn known_refusal(fields: &[Field], kind: Kind, options: &Options) -> 
     let has = |path| fields.iter().any(|field| field.is_under(&Field::named(path)));
     let is_number = |key: &String| key.parse::<u64>().is_ok();
     let cause = if has("orderedItems") {
-        "it is one person's archive, in which no hashtag can spread; collect the posts of many users"
-            .to_owned()
+        ONE_PERSONS_ARCHIVE.to_owned()
     } else if fields.iter().all(|field| field.path.get(1).is_some_and(is_number))
         || has("columns") && has("data")
     {

@@ -1,4 +1,4 @@
-"""Backtests the forecaster, the paper's forest and the pace ranking, and prints the table in docs/forecasting.md.
+"""Backtests the forecaster, the paper's forest and the pace ranking, and prints the table in docs/nth-post.md.
 
 DATA holds the folders ciao, android, christianity and pheme. Exits with 1 unless, over the four main tasks,
 the forecaster's mean AUC is at least 1.5 times that of the paper's forest and above that of pace.

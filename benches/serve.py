@@ -65,7 +65,8 @@ class Stream:
     """Files of posts with ids. A quarter have a hashtag: a lasting one, a passing one, or one never seen before.
 
     Half of the authors are never seen again. Making each file anew would take longer than counting it, so
-    each is one of a few templates with its own number filled in.
+    each is one of a few templates. In a template, @ stands for the number of the file, and % for a number that
+    changes about every two hours.
     """
 
     def __init__(self, seconds: int) -> None:

@@ -1,4 +1,4 @@
-"""Holds the trend model to its aims: skill, error, calibration and speed beside its peer on five real tasks, what a
+"""Measures the trend model: its skill, error, calibration and speed beside its peer on five real tasks, what a
 graph adds on the demo's worlds, and how fast `watch` counts and `predict` ranks.
 
 usage: trends.py GROUNDSWELL SHARED [--seeds N] [--no-timing]
@@ -96,7 +96,7 @@ def compare(name: str, ours: Runs, theirs: Runs, is_timed: bool, missed: list[st
     counts = [found[key] for key in ("moments", "early", "early_take_offs")]
     aims = {
         "the same moments as the peer": all(
-            # The peer does not normalise hashtags, so a few that are one to us are two to it.
+            # The peer does not normalise hashtags, so a few that Groundswell merges stay apart there.
             math.isclose(count, peer_found[key], rel_tol=1e-3)
             for count, key in zip(counts, ("moments", "early", "took off"), strict=True)
         ),

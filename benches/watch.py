@@ -24,7 +24,7 @@ LONGEST_DELAY = 0.050
 POSTS_IN_A_WRITE = 500
 
 
-def cut(posts: Path) -> tuple[list[bytes], dict[str, int], int]:
+def split_into_writes(posts: Path) -> tuple[list[bytes], dict[str, int], int]:
     """The file as writes, the write that holds each hashtag's nth post, and the number of posts."""
     writes: list[bytes] = []
     nth_in: dict[str, int] = {}
@@ -82,7 +82,7 @@ def main(groundswell: str, world: Path, more: list[str]) -> int:
         subprocess.run([*extract, "--out", scratch], check=True, capture_output=True)
         subprocess.run([groundswell, "train", scratch, "--out", scratch], check=True, capture_output=True)
         command = [groundswell, "watch", *follows, "--model", f"{scratch}/model.gsm", *more]
-        writes, nth_in, posts = cut(world / "posts.csv")
+        writes, nth_in, posts = split_into_writes(world / "posts.csv")
         seconds, _ = watch([*command, "--state", f"{scratch}/fast"], writes, 0)
         _, came = watch([*command, "--state", f"{scratch}/steady"], writes, POSTS_IN_A_WRITE / RATE)
 

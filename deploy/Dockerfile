@@ -17,6 +17,6 @@ COPY --from=builder --chown=65532:65532 /empty /data
 COPY --from=builder /out/bin/groundswell /usr/local/bin/groundswell
 USER 65532:65532
 WORKDIR /data
-# The coordinator, a worker, and either's admin port.
-EXPOSE 7400 7401 7402
+# The coordinator's port, a worker's, the admin port of either, and the boards' HTTP port.
+EXPOSE 7400 7401 7402 7480
 ENTRYPOINT ["/usr/local/bin/groundswell"]

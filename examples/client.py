@@ -4,7 +4,8 @@
     python -m grpc_tools.protoc -I proto --python_out=. --grpc_python_out=. proto/groundswell/v1/*.proto
     PYTHONPATH=. python examples/client.py HOST:PORT follows.csv posts.csv PREDICT_AT OUT
 
-GROUNDSWELL_TLS_CA and GROUNDSWELL_TOKEN are read as the command line reads them.
+For a cluster with TLS, set GROUNDSWELL_TLS_CA and GROUNDSWELL_TOKEN. Use a Python environment without the
+`groundswell` package, which would hide the generated `groundswell.v1`.
 """
 
 import os

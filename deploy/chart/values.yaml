@@ -11,9 +11,9 @@ coordinator:
   resources:
     requests: {cpu: "1", memory: 4Gi}
     limits: {cpu: "4", memory: 4Gi}
-  # The share of the memory limit that jobs may fill before they spill to the volume.
+  # The percentage of the memory limit that jobs, watches and boards share as --memory.
   memoryBudgetPercent: 50
-  # It holds every graph, the uploads, the spill and the results. To change a size, see docs/kubernetes.md.
+  # The volume holds every graph, the uploads, the spill and the results. To change a size, see docs/kubernetes.md.
   storage: {size: 50Gi, className: ""}
   # Volumes that clients may read as server:/inputs/NAME/…, for example
   #   archive: {persistentVolumeClaim: {claimName: post-archive}}
@@ -88,9 +88,9 @@ s3:
 #     existingSecret: backup-keys
 jobs: {}
 
-# Fills the coordinator's volume from a backup, if it has no coordinator's data.
+# Fills the coordinator's volume from a backup, if the volume is empty.
 restore:
-  # A backup, or a folder whose newest backup is meant: s3://BUCKET/KEY, or a path under /backup.
+  # A backup, or a folder whose newest backup is used: s3://BUCKET/KEY, or a path under /backup.
   from: ""
   # A Secret with the AWS_* variables for that bucket.
   existingSecret: ""

@@ -52,7 +52,7 @@ run_board() {
         fail "the board has no alerts or no list"
 }
 
-lose_board() {
+delete_pod_of_board() {
     kubectl delete pod groundswell-coordinator-0 --grace-period=1 >/dev/null
     eventually "the same board and alerts" board_is_as_before
     eventually "a healthy cluster" groundswell status --check

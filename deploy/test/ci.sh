@@ -17,6 +17,14 @@ fi
 command -v systemd-analyze >/dev/null || (apt-get update -qq && apt-get install -y -qq --no-install-recommends systemd)
 export PATH=$PATH:$tools/bin:$tools/debian/usr/bin
 
+# No base image can be pulled, so the Dockerfile's builder stage is run here, with the same flags. It links the
+# binary in the background, since the next steps mostly wait.
+cluster=${GROUNDSWELL_SHARED:+$GROUNDSWELL_SHARED/kube/cluster}
+if [[ -x $cluster ]]; then
+    nice cargo rustc --quiet --locked --release --bin groundswell -- -C target-feature=+crt-static -C strip=symbols &
+    linking=$!
+fi
+
 deploy/test/chart.sh
 deploy/test/with-s3.sh bash -ec '
     cargo test --locked --workspace --test service -- --ignored
@@ -26,14 +34,12 @@ skip() {
     echo "SKIPPED the cluster test: $1"
     exit 0
 }
-cluster=${GROUNDSWELL_SHARED:-}/kube/cluster
-[[ -n ${GROUNDSWELL_SHARED:-} && -x $cluster ]] || skip "GROUNDSWELL_SHARED holds no test cluster"
+[[ -x $cluster ]] || skip "GROUNDSWELL_SHARED holds no test cluster"
+wait "$linking"
 "$cluster" install || skip "the test cluster cannot be installed here"
 
-# No base image can be pulled, so the Dockerfile's builder stage is played here, with the same flags.
 builder=$(mktemp -d)
 trap 'rm -rf "$builder"' EXIT
-cargo rustc --quiet --locked --release --bin groundswell -- -C target-feature=+crt-static -C strip=symbols
 install -D "${CARGO_TARGET_DIR:-target}/release/groundswell" "$builder/out/bin/groundswell"
 install -D {,"$builder"}/etc/ssl/certs/ca-certificates.crt
 mkdir "$builder/empty"

@@ -1,5 +1,5 @@
 #!/bin/bash
-# Puts the chart through an operator's life on the cluster that kubectl points at, in a namespace of its own.
+# Installs, uses, breaks and upgrades the chart on the cluster that kubectl points at, in a namespace of its own.
 #
 # usage: cluster.sh IMAGE:TAG [HELM_ARG...]
 #
@@ -69,12 +69,12 @@ small_job_works() {
 }
 
 run_embedded() {
-    [[ -n ${SMALL:-} ]] || quietly groundswell synth --size tiny --out "$small"
-    quietly groundswell extract --follows "$small/follows.csv" --users "$small/users.csv" \
+    [[ -n ${SMALL:-} ]] || groundswell synth --size tiny --out "$small"
+    groundswell extract --follows "$small/follows.csv" --users "$small/users.csv" \
         --posts "$small/posts.csv" "${small_thresholds[@]}" --out "$work/expected-small"
     wants jobs || return 0
-    [[ -n ${MEDIUM:-} ]] || quietly groundswell synth --size medium --out "$medium"
-    quietly groundswell extract --follows "$medium/follows.csv" --users "$medium/users.csv" \
+    [[ -n ${MEDIUM:-} ]] || groundswell synth --size medium --out "$medium"
+    groundswell extract --follows "$medium/follows.csv" --users "$medium/users.csv" \
         --posts "$medium/posts.csv" --out "$work/expected-medium"
 }
 
@@ -162,8 +162,8 @@ use_buckets() {
     refused --allow-bucket "${keys[@]}" groundswell extract --graph small --posts s3://other/posts --out "$work/no"
 }
 
-# lose POD VERB...: it dies, with no time to drain, while that job is running. The job's id is left in $job.
-lose() {
+# delete_during POD VERB...: deletes the pod, with no time to drain, while that job runs. The job's id is left in $job.
+delete_during() {
     assert_no_restarts
     job=$(groundswell "${@:2}" --graph medium --posts "$medium/posts.csv" --detach 2>"$work/log")
     kubectl delete pod "$1" --grace-period=1 --wait=false >/dev/null
@@ -206,10 +206,11 @@ scale_and_upgrade() {
     assert_no_restarts
 }
 
-step "running embedded, for the results to compare with"
-run_embedded
-step "installing, with three workers, under the restricted Pod Security level"
+step "installing with three workers, under the restricted Pod Security level, while embedded runs give the expected results"
+run_embedded >/dev/null 2>"$work/embedded-log" &
+embedded=$!
 install "${@:2}"
+wait "$embedded" || fail "an embedded run failed: $(tail "$work/embedded-log")"
 step "a client without the token is refused"
 refused token env -u GROUNDSWELL_TOKEN_FILE groundswell status
 refused token groundswell status --token not-the-token-at-all
@@ -230,9 +231,9 @@ if wants jobs; then
     quietly groundswell extract --graph medium --posts "$medium/posts.csv" --out "$work/medium-results"
     same_as medium "$work/medium-results"
     step "a job outlives a worker's pod"
-    lose groundswell-workers-1 run --only feature-sets
+    delete_during groundswell-workers-1 run --only feature-sets
     step "a job outlives the coordinator's pod"
-    lose groundswell-coordinator-0 run "${slow_study[@]}"
+    delete_during groundswell-coordinator-0 run "${slow_study[@]}"
     [[ $(kubectl logs groundswell-coordinator-0) == *resuming* ]] || fail "the job ended before its coordinator did"
     step "a retried pod does not submit twice"
     retry_a_pod
@@ -243,7 +244,7 @@ if wants board; then
     step "a board that the chart declares takes pushes, and serves its list to a token"
     run_board
     step "the board and its alerts outlive the coordinator's pod"
-    lose_board
+    delete_pod_of_board
 fi
 if wants storage; then
     if can_grow_volumes; then

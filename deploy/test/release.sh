@@ -15,7 +15,7 @@ helm() { command helm --namespace "${namespace:?}" "$@"; }
 eventually() {
     local deadline=$((SECONDS + 300))
     until "${@:2}" &>/dev/null; do
-        ((SECONDS < deadline)) || fail "waited in vain for $1"
+        ((SECONDS < deadline)) || fail "gave up waiting for $1"
         sleep 0.2
     done
 }

@@ -10,7 +10,7 @@ from collections.abc import Iterable
 
 _ERROR_PREFIX = "error: "
 _PROGRESS_PREFIX = "["
-_WRONG_CALL = 2
+_BAD_INPUT_STATUS = 2
 
 
 class Error(Exception):
@@ -41,14 +41,14 @@ def execute(arguments: list[str], *, token: str | None, progress: bool) -> str:
             message = _relay(process.stderr or [], progress)
             status = process.wait()
         except BaseException:
-            # The command cancels its job on this signal. Its last words say whether a cluster heard that.
+            # The command cancels its job on this signal. Its error message says whether a cluster confirmed that.
             process.send_signal(signal.SIGINT)
-            if last_words := _relay(process.stderr or [], progress=False):
-                print(last_words, file=sys.stderr)
+            if message := _relay(process.stderr or [], progress=False):
+                print(message, file=sys.stderr)
             process.wait()
             raise
         if status != 0:
-            kind = InputError if status == _WRONG_CALL else Error
+            kind = InputError if status == _BAD_INPUT_STATUS else Error
             raise kind(message or f"groundswell ended with status {status}")
         printed.seek(0)
         return printed.read()

@@ -61,6 +61,18 @@ class Results(Output):
         return dict(json.loads((self.folder / name).read_bytes()))
 
 
+class _ResultsWithPage(Results):
+    _page_name: str
+
+    @property
+    def report(self) -> Page:
+        """The HTML page among the results."""
+        return Page(self.folder / self._page_name)
+
+    def _repr_html_(self) -> str:
+        return self.report._repr_html_()
+
+
 class Extraction(Results):
     """The results of `extract`."""
 
@@ -83,8 +95,10 @@ class Extraction(Results):
         return Extraction(self.text, folder, self._library)
 
 
-class Study(Results):
+class Study(_ResultsWithPage):
     """The results of `evaluate`. In a notebook it shows its report."""
+
+    _page_name = "report.html"
 
     @cached_property
     def metrics(self) -> dict[str, Any]:
@@ -100,14 +114,6 @@ class Study(Results):
     def scores(self) -> Any:
         """A frame of each hashtag's out-of-fold scores."""
         return self.frame("out-of-fold")
-
-    @property
-    def report(self) -> Page:
-        """The report."""
-        return Page(self.folder / "report.html")
-
-    def _repr_html_(self) -> str:
-        return self.report._repr_html_()
 
 
 class Run(Extraction, Study):
@@ -128,8 +134,10 @@ class Forecast(Results):
         return self.frame("predictions")
 
 
-class Explanation(Results):
+class Explanation(_ResultsWithPage):
     """The results of `explain`. In a notebook it shows its page."""
+
+    _page_name = "explain.html"
 
     @cached_property
     def spread(self) -> Any:
@@ -140,11 +148,3 @@ class Explanation(Results):
     def adopters(self) -> Any:
         """A frame with a row for each adopter."""
         return self.frame("adopters")
-
-    @property
-    def report(self) -> Page:
-        """The page."""
-        return Page(self.folder / "explain.html")
-
-    def _repr_html_(self) -> str:
-        return self.report._repr_html_()

@@ -70,8 +70,8 @@ test("the demo's board", async (t) => {
   await t.test("shows alerts as they are raised", async () => {
     await follow(page, "Alerts");
     await page.getByRole("button", { name: "Resume" }).click();
-    const count = await page.locator("tbody tr").first().or(page.locator(".empty")).innerText();
-    await eventually(async () => (await page.locator("tbody tr").first().innerText()) !== count);
+    const before = await page.locator("tbody tr").first().or(page.locator(".empty")).innerText();
+    await eventually(async () => (await page.locator("tbody tr").first().innerText()) !== before);
     /** @type {Alerts} */
     const { alerts } = await (await fetch(`${address}v1/boards/main/alerts`)).json();
     const latest = page.locator("tbody tr", { has: page.getByText(`alert ${alerts[0]?.number}`, { exact: true }) });

@@ -174,7 +174,7 @@ podFailurePolicy:
     # Losing the pod to a drain is no failure of the job, which goes on running on the coordinator.
     - action: Ignore
       onPodConditions: [{type: DisruptionTarget, status: "True"}]
-    # Status 2 is a wrong call or bad input, which no retry mends.
+    # Status 2 is a wrong call or bad input, so a retry would fail too.
     - action: FailJob
       onExitCodes: {containerName: client, operator: In, values: [2]}
 template:

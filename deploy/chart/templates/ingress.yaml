@@ -1,8 +1,8 @@
 {{- if (.Values.ingress).enabled }}
 {{- $ingress := .Values.ingress }}
 {{- $name := include "groundswell.name" . }}
-{{- /* The coordinator speaks TLS, streams alerts, and takes pushed files of up to 16 MiB. */}}
-{{- $nginx := dict "backend-protocol" (ternary "HTTP" "HTTPS" .Values.insecure) "proxy-buffering" "off" "proxy-body-size" "16m" }}
+{{- /* The coordinator speaks TLS, streams alerts, and takes pushed files of up to 64 MiB. */}}
+{{- $nginx := dict "backend-protocol" (ternary "HTTP" "HTTPS" .Values.insecure) "proxy-buffering" "off" "proxy-body-size" "64m" }}
 {{- $annotations := deepCopy ($ingress.annotations | default dict) }}
 {{- range $key, $value := $nginx }}
 {{- $annotations = merge $annotations (dict (printf "nginx.ingress.kubernetes.io/%s" $key) $value) }}

@@ -1,7 +1,7 @@
 {{- $name := printf "%s-workers" (include "groundswell.name" .) }}
 {{- $workers := .Values.workers }}
 {{- $selector := set (include "groundswell.selector" . | fromYaml) "app.kubernetes.io/component" "worker" | toJson }}
-# The coordinator finds the workers by resolving this name again and again, so scaling never restarts it.
+# The coordinator finds the workers by resolving this name every few seconds, so scaling never restarts it.
 apiVersion: v1
 kind: Service
 metadata:
@@ -54,7 +54,7 @@ spec:
         {{- include "groundswell.volumes" (list . (list "worker-token") (list "tls.crt" "tls.key")) | nindent 8 }}
   volumeClaimTemplates: {{- include "groundswell.claim" (list . "workers") | nindent 4 }}
 ---
-# The coordinator has no budget: with one pod, it could only block a drain for ever.
+# The coordinator has no disruption budget: with its one pod, a budget would block every drain.
 apiVersion: policy/v1
 kind: PodDisruptionBudget
 metadata:

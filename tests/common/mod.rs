@@ -11,6 +11,7 @@ mod watch;
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::sync::OnceLock;
 use std::time::{Duration, Instant};
 
 use serde_json::Value;
@@ -34,6 +35,25 @@ pub const GRAPH: &str = "--follows follows.csv --users users.csv";
 
 /// A folder that commands run in, with a temporary folder of its own.
 pub struct Sandbox(TempDir);
+
+/// Files that take long to make. The first test that needs them makes them, and every test gets a copy.
+pub struct Prepared(OnceLock<Vec<(String, Vec<u8>)>>);
+
+impl Prepared {
+    pub const fn new() -> Self {
+        Self(OnceLock::new())
+    }
+
+    pub fn copy(&self, prepare: impl FnOnce() -> Sandbox) -> Sandbox {
+        let files = self.0.get_or_init(|| {
+            let prepared = prepare();
+            prepared.files(".").into_iter().map(|name| (name.clone(), prepared.bytes(&name))).collect()
+        });
+        let sandbox = Sandbox::new();
+        files.iter().for_each(|(name, bytes)| sandbox.write(name, bytes));
+        sandbox
+    }
+}
 
 impl Sandbox {
     pub fn new() -> Self {

@@ -25,9 +25,7 @@ fn a_post_just_ahead_of_the_clock_lets_no_wrong_date_in() {
     let sandbox = trained();
     let mut posts = Posts::of(&sandbox);
     let shift = jiff::Timestamp::now().as_second() + 600 - time(posts.rows.last().unwrap());
-    for row in &mut posts.rows {
-        *row = format!("{},{}", time(row) + shift, row.split_once(',').unwrap().1);
-    }
+    posts.change_times(|time| time + shift);
     sandbox.write("clean.csv", posts.file(&posts.rows));
     let hashtag = posts.rows.iter().rev().find_map(|row| row.split(',').nth(2).filter(|it| !it.is_empty()));
     let wrong = |date: i64| format!("{date},7,{},,\n", hashtag.unwrap());

@@ -4,7 +4,7 @@ use rand::rngs::StdRng;
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 
-use super::{Posts, time};
+use super::Posts;
 use crate::common::{GRAPH, Sandbox};
 
 #[test]
@@ -15,9 +15,7 @@ fn cutting_the_posts_off_after_the_nth_changes_no_feature() {
         let mut posts = Posts::of(&sandbox);
         // Coarse times put many posts after the nth at its very time.
         let grain = [1, 60, 3600, 86_400][seed as usize];
-        for row in &mut posts.rows {
-            *row = format!("{},{}", time(row) / grain * grain, row.split_once(',').unwrap().1);
-        }
+        posts.change_times(|time| time / grain * grain);
         let n = random.random_range(2..30);
         let features = |rows: &[String]| {
             sandbox.write("cut.csv", posts.file(rows));

@@ -13,7 +13,7 @@ use std::collections::BTreeMap;
 
 use serde_json::Value;
 
-use crate::common::{GRAPH, Sandbox};
+use crate::common::{GRAPH, Prepared, Sandbox};
 
 /// With these, the made-up world gives the forecaster's correction its full weight.
 const METHOD: &str = "--predict-at 10 --viral-at 40 --horizon 3d";
@@ -25,9 +25,12 @@ type Forecasts = BTreeMap<String, (f64, String, String)>;
 
 /// A made-up world, and a model trained on it.
 fn trained() -> Sandbox {
-    let sandbox = Sandbox::with_world();
-    train(&sandbox, &format!("{GRAPH} --posts posts.csv"), "");
-    sandbox
+    static FILES: Prepared = Prepared::new();
+    FILES.copy(|| {
+        let sandbox = Sandbox::with_world();
+        train(&sandbox, &format!("{GRAPH} --posts posts.csv"), "");
+        sandbox
+    })
 }
 
 fn train(sandbox: &Sandbox, extraction: &str, training: &str) {
@@ -54,6 +57,19 @@ impl Posts {
     /// A file of some rows.
     fn file(&self, rows: &[String]) -> String {
         self.header.clone() + &rows.concat()
+    }
+
+    /// A file of the posts of one day, counted from 0. Two files in three also repeat some earlier posts.
+    fn overlapping_day(&self, day: i64) -> String {
+        let up_to = |seconds| self.rows.partition_point(|row| time(row) < time(&self.rows[0]) + seconds);
+        let overlap = day % 3 * DAY * 2 / 3;
+        self.file(&self.rows[up_to(day * DAY - overlap)..up_to((day + 1) * DAY)])
+    }
+
+    fn change_times(&mut self, change: impl Fn(i64) -> i64) {
+        for row in &mut self.rows {
+            *row = format!("{},{}", change(time(row)), row.split_once(',').unwrap().1);
+        }
     }
 
     /// The index of a hashtag's nth post.

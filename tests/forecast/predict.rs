@@ -33,9 +33,13 @@ fn assert_scores_as_extracted(sandbox: &Sandbox, input: &str) {
 #[test]
 fn live_scores_are_those_of_the_extracted_features() {
     let (sandbox, input) = (Sandbox::with_world(), format!("{GRAPH} --posts posts.csv"));
-    let scopes = ["", "--geography Dunwick", "--infer-geography --largest-scc --heavy-at 20"];
-    for (scope, kind) in [(0, "forecaster"), (0, "paper"), (1, "paper"), (2, "paper")] {
-        train(&sandbox, &format!("{input} {}", scopes[scope]), &format!("--model {kind}"));
+    for (scope, kind) in [
+        ("", "forecaster"),
+        ("", "paper"),
+        ("--geography Dunwick", "paper"),
+        ("--infer-geography --largest-scc --heavy-at 20", "paper"),
+    ] {
+        train(&sandbox, &format!("{input} {scope}"), &format!("--model {kind}"));
         assert_scores_as_extracted(&sandbox, &input);
     }
 }
@@ -61,7 +65,7 @@ fn ids_and_geographies_in_the_posts_carry_over_between_runs() {
     sandbox.write("tweets.jsonl", tweets.concat());
     let input = "--follows follows.csv --posts tweets.jsonl";
     train(&sandbox, input, "--model paper");
-    assert!(sandbox.table("trained/features.csv").rows.values().any(|row| row[16] > 1.0));
+    assert!(sandbox.rows("trained/features.csv").iter().any(|row| row["geographies"].as_f64() > Some(1.0)));
     assert_scores_as_extracted(&sandbox, input);
 
     for part in [&tweets[..12_000], &tweets[11_000..]] {
@@ -77,10 +81,8 @@ fn ids_and_geographies_in_the_posts_carry_over_between_runs() {
 fn thirty_overlapping_daily_runs_equal_one_monthly_run() {
     let sandbox = trained();
     let (posts, cluster) = (Posts::of(&sandbox), Cluster::start(&sandbox, 2, ""));
-    let up_to = |seconds: i64| posts.rows.partition_point(|row| time(row) < time(&posts.rows[0]) + seconds);
     for day in 0..30 {
-        let overlap = day % 3 * DAY * 2 / 3;
-        sandbox.write("day.csv", posts.file(&posts.rows[up_to(day * DAY - overlap)..up_to((day + 1) * DAY)]));
+        sandbox.write("day.csv", posts.overlapping_day(day));
         let predict = format!("predict {GRAPH} --posts day.csv {MODEL} --state state --all --out daily");
         sandbox.ok(&if day % 10 == 5 { cluster.to(&predict) } else { predict });
     }
@@ -95,7 +97,7 @@ fn thirty_overlapping_daily_runs_equal_one_monthly_run() {
 }
 
 #[test]
-fn the_state_owes_nothing_to_the_graph_that_it_was_counted_with() {
+fn the_state_does_not_depend_on_the_graph_that_it_was_counted_with() {
     let sandbox = trained();
     let posts = Posts::of(&sandbox);
     sandbox.write(
@@ -135,7 +137,7 @@ fn a_wrong_date_or_other_users_ids_do_not_spoil_the_state() {
 }
 
 #[test]
-fn ids_tell_like_posts_apart_where_both_runs_have_them() {
+fn ids_tell_identical_posts_apart_where_both_runs_have_them() {
     let sandbox = trained();
     let author = Posts::of(&sandbox).rows[0].split(',').nth(1).unwrap().to_owned();
     let runs: [(&[&str], _); 4] = [

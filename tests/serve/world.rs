@@ -1,6 +1,6 @@
 //! The posts that the tests of boards push, and a model of them.
 
-use crate::common::Sandbox;
+use crate::common::{Prepared, Sandbox};
 
 pub const SETTINGS: &str = "--horizon 1d --predict-at 5 --viral-at 20";
 pub const FIXED_MODEL: &str = "--model model/model.gsm --keep-model";
@@ -39,8 +39,11 @@ pub fn joined(days: &[String]) -> String {
 
 /// A sandbox with the posts of `days(40)` as posts.csv, and a model of them as model/model.gsm.
 pub fn with_model() -> Sandbox {
-    let sandbox = Sandbox::new();
-    sandbox.write("posts.csv", joined(&days(40)));
-    sandbox.ok(&format!("train --posts posts.csv {SETTINGS} --out model"));
-    sandbox
+    static FILES: Prepared = Prepared::new();
+    FILES.copy(|| {
+        let sandbox = Sandbox::new();
+        sandbox.write("posts.csv", joined(&days(40)));
+        sandbox.ok(&format!("train --posts posts.csv {SETTINGS} --out model"));
+        sandbox
+    })
 }

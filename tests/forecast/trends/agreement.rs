@@ -20,9 +20,7 @@ fn cutting_the_posts_at_a_time_changes_no_forecast_for_that_time() {
     let sandbox = trained();
     let mut posts = Posts::of(&sandbox);
     // With whole hours, there are posts at every step of the history.
-    for row in &mut posts.rows {
-        *row = format!("{},{}", time(row) / 3600 * 3600, row.split_once(',').unwrap().1);
-    }
+    posts.change_times(|time| time / 3600 * 3600);
     sandbox.write("hourly.csv", posts.file(&posts.rows));
     for arguments in [format!("{TREND_MODEL} {GRAPH}"), SETTINGS.into()] {
         sandbox.ok(&format!("predict --posts hourly.csv {arguments} --every 5h --out whole"));
@@ -39,7 +37,6 @@ fn cutting_the_posts_at_a_time_changes_no_forecast_for_that_time() {
 fn one_run_daily_runs_and_a_cluster_agree() {
     let sandbox = trained();
     let (posts, cluster) = (Posts::of(&sandbox), Cluster::start(&sandbox, 2, ""));
-    let up_to = |seconds: i64| posts.rows.partition_point(|row| time(row) < time(&posts.rows[0]) + seconds);
     for (state, arguments) in [("given", format!("{TREND_MODEL} {GRAPH}")), ("learned", SETTINGS.into())] {
         sandbox.ok(&format!("predict --posts posts.csv {arguments} --every 1d --out once"));
         let expected = sandbox.read("once/predictions.csv");
@@ -49,11 +46,7 @@ fn one_run_daily_runs_and_a_cluster_agree() {
 
         let mut history = Vec::new();
         for day in 0..30 {
-            let overlap = day % 3 * DAY * 2 / 3;
-            sandbox.write(
-                "day.csv",
-                posts.file(&posts.rows[up_to(day * DAY - overlap)..up_to((day + 1) * DAY)]),
-            );
+            sandbox.write("day.csv", posts.overlapping_day(day));
             let predict =
                 format!("predict --posts day.csv {arguments} --state {state} --every 1d --out daily");
             sandbox.ok(&if day % 10 == 5 { cluster.to(&predict) } else { predict });

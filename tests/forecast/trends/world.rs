@@ -2,16 +2,19 @@
 
 use serde_json::Value;
 
-use crate::common::{GRAPH, Sandbox};
+use crate::common::{GRAPH, Prepared, Sandbox};
 
 pub const SETTINGS: &str = "--horizon 1d --predict-at 4 --viral-at 15";
 pub const TREND_MODEL: &str = "--model trend/model.gsm";
 
 /// A made-up world, and a trend model that was trained on it and its graph.
 pub fn trained() -> Sandbox {
-    let sandbox = Sandbox::with_world();
-    sandbox.ok(&format!("train --posts posts.csv {GRAPH} {SETTINGS} --out trend"));
-    sandbox
+    static FILES: Prepared = Prepared::new();
+    FILES.copy(|| {
+        let sandbox = Sandbox::with_world();
+        sandbox.ok(&format!("train --posts posts.csv {GRAPH} {SETTINGS} --out trend"));
+        sandbox
+    })
 }
 
 /// A row's time, in Unix seconds.

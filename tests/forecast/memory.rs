@@ -1,5 +1,8 @@
 //! Watches, boards and jobs share one budget of memory.
 
+use groundswell_proto::v1::WatchJobRequest;
+use groundswell_proto::v1::job_service_client::JobServiceClient;
+
 use super::{METHOD, MODEL, trained};
 use crate::common::{Cluster, GRAPH, POSTS, Sandbox, Watch, until};
 
@@ -27,6 +30,47 @@ fn what_cannot_fit_is_refused_and_jobs_still_run() {
     cluster.ok(&format!("extract {POSTS} {GRAPH} --out out"));
     drop(watching);
     until("room for a watch", || cluster.run(&watch).status == Some(0));
+}
+
+#[test]
+fn three_boards_and_a_watch_fit_with_default_settings() {
+    let sandbox = Sandbox::new();
+    let cluster = Cluster::start(&sandbox, 1, "");
+    for name in ["first", "second", "third"] {
+        cluster.ok(&format!("serve --source push --name {name}"));
+    }
+    until("the boards to serve", || cluster.status()["boards"].as_array().unwrap().len() == 3);
+    Watch::start(&sandbox, &cluster.to(METHOD)).until_note("Watching");
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_job_that_waits_for_memory_delays_no_stop_and_resumes() {
+    let sandbox = Sandbox::with_world();
+    let mut cluster = Cluster::start(&sandbox, 1, "--memory 1GiB --drain-timeout 1h");
+    cluster.workers[0].kill();
+    let extract = format!("extract {POSTS} {GRAPH}");
+    let running = cluster.detach(&extract);
+    cluster.until_stuck(&running);
+    // The board waits for the running job's memory, and the next job waits behind the board.
+    cluster.detach("serve --source push --memory 700MiB");
+    let id = cluster.detach(&extract);
+    until("the job to wait", || cluster.job(&id)["waiting_for"].as_str().unwrap().contains("memory"));
+
+    let mut jobs = JobServiceClient::new(cluster.connection());
+    let mut changes = jobs.watch_job(WatchJobRequest { id: id.clone() }).await.unwrap().into_inner();
+    cluster.coordinator.signal("TERM");
+    let last = async {
+        while changes.message().await?.is_some() {}
+        Ok::<_, tonic::Status>(())
+    };
+    let status = tokio::time::timeout(std::time::Duration::from_secs(60), last).await.unwrap().unwrap_err();
+    assert!(status.message().contains("stays queued"), "{status}");
+    cluster.ok(&format!("cancel {running}"));
+    assert_eq!(cluster.coordinator.ended(), Some(0));
+
+    cluster.workers[0].restart();
+    cluster.coordinator.restart();
+    until("the job to succeed", || cluster.job(&id)["state"] == "JOB_STATE_SUCCEEDED");
 }
 
 #[test]

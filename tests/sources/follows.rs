@@ -118,6 +118,25 @@ fn at_its_memory_limit_the_graph_takes_no_new_user_and_says_so() {
 }
 
 #[test]
+fn at_its_limit_of_follows_the_graph_only_shrinks_and_says_so() {
+    let (records, fans) = (hours(2), 25_000);
+    let follows =
+        String::from_iter((0..60 * fans).map(|row| format!("did:plc:u{},{}\n", row % 60, row / 60)));
+    let deletions = records[..IN_AN_HOUR].iter().filter(|it| it.kind == Kind::Deletion);
+    let remaining = 60 - BTreeSet::from_iter(deletions.map(|it| &it.author)).len();
+    for version in [1, 2] {
+        let (sandbox, server) = (Sandbox::new(), StandIn::start(&records));
+        sandbox.write("follows.csv", format!("followee,follower\n{follows}"));
+        let flags = format!("{SETTINGS} --follows follows.csv --memory 416MiB");
+        let board = start_board(&sandbox, &server.jetstream(version), &flags);
+        let size = eventually("the update", || Some(graph_size(&board)).filter(|size| size[1] != 60 * fans));
+        assert_eq!(size, json!([remaining + fans, remaining * fans]));
+        let notice = board.get("")["board"]["notices"][0]["text"].take();
+        assert!(notice.as_str().unwrap().contains("no new follows while it has 1,491,300"), "{notice}");
+    }
+}
+
+#[test]
 fn follow_events_of_version_1_are_applied() {
     let (sandbox, records) = (Sandbox::new(), hours(2));
     let golden = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/golden/follows-v1/follows-486000");

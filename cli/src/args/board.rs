@@ -47,7 +47,8 @@ pub(crate) struct BoardArgs {
     /// A hashtag idle for this long starts again from nothing [default: 140 horizons and at least 140d]
     #[arg(long, value_name = "TIME", value_parser = values::duration, help_heading = "Counting")]
     expire_after: Option<Duration>,
-    /// The memory to stay within, by forgetting the quietest hashtags [default: 2GiB; on a cluster, a job's share]
+    /// The memory to stay within, by forgetting the quietest hashtags [default: 2GiB; on a cluster, an eighth
+    /// of the coordinator's plus the board's fixed needs]
     #[arg(long, env = "GROUNDSWELL_MEMORY", value_name = "SIZE", value_parser = values::memory, help_heading = "Counting")]
     pub(crate) memory: Option<usize>,
     /// Say that the board is stale once no post has come for this long [default: 5m]

@@ -63,7 +63,9 @@ async fn start_boards(core: Arc<Core>) {
 async fn run_and_finish(core: Arc<Core>, StartedJob { record, memory, progress }: StartedJob) {
     let Job { id, board, .. } = record.job.clone().unwrap_or_default();
     let run = async {
-        let outcome = match core.draining.run_until_cancelled(memory.wait(&progress)).await? {
+        let granted = core.draining.run_until_cancelled(memory.wait(&progress)).await;
+        // A drain stops the boards, so it may be the very reason that the memory was granted.
+        let outcome = match granted.filter(|_| !core.draining.is_cancelled())? {
             Ok(bytes) => run_stages(&core, record, &progress, bytes).await,
             Err(cancelled) => Err(cancelled),
         };

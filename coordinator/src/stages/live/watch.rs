@@ -26,6 +26,8 @@ use crate::stages::{Context, graph, words};
 
 /// Batches that may be parsed ahead. When posts come faster than they are counted, each one delays the alerts.
 const BATCHES_AHEAD: usize = 2;
+/// A batch is not split into parts of fewer posts than this, since each part may cost a query to the workers.
+const SMALLEST_PART: usize = 2048;
 /// How often it looks for new lines of description, and, while no posts come, for a due checkpoint or a new graph.
 const WAKE_EVERY: Duration = Duration::from_millis(500);
 
@@ -142,7 +144,7 @@ impl Watch<'_> {
     /// Counts every batch. The inner result tells how the reading ended.
     fn follow(&mut self, parsed: &Receiver<Parsed>) -> Result<Result<()>> {
         let mut is_saved = self.forecasting.live.feed.counts().counted == 0;
-        self.count(Vec::new())?;
+        self.count(std::iter::empty())?;
         self.send_description()?;
         loop {
             let is_saving = self.checkpoints.as_ref().is_some_and(Checkpoints::is_under_way);
@@ -151,7 +153,7 @@ impl Watch<'_> {
             match received {
                 Ok(Parsed::Batch(posts, tally)) => {
                     self.forecasting.tally += tally;
-                    self.count(posts)?;
+                    self.count_batch(posts)?;
                     is_saved = false;
                 }
                 Ok(Parsed::End(ended)) => return Ok(ended),
@@ -170,12 +172,30 @@ impl Watch<'_> {
         }
     }
 
-    fn count(&mut self, posts: Vec<StreamPost>) -> Result<()> {
+    /// Counts a batch. Near the limit of memory it does so in parts, since one batch can outgrow a small limit.
+    fn count_batch(&mut self, posts: Vec<StreamPost>) -> Result<()> {
+        let mut posts = posts.into_iter();
+        while posts.len() > 0 {
+            let part = self.memory.posts_that_fit(&self.forecasting.live).max(SMALLEST_PART);
+            if let Err(error) = self.count(posts.by_ref().take(part)) {
+                // The last checkpoint is to have every post that came.
+                self.add_to_intake(posts);
+                return Err(error);
+            }
+        }
+        Ok(())
+    }
+
+    fn add_to_intake(&mut self, posts: impl Iterator<Item = StreamPost>) {
         let Forecasting { live, authors, .. } = &mut self.forecasting;
-        for post in posts.into_iter().filter(|post| authors.keeps(post.users.author)) {
+        for post in posts.filter(|post| authors.keeps(post.users.author)) {
             live.feed.intake.add_streamed(post, self.lateness);
         }
-        let advanced = live.advance(Some(&mut self.alerts));
+    }
+
+    fn count(&mut self, posts: impl Iterator<Item = StreamPost>) -> Result<()> {
+        self.add_to_intake(posts);
+        let advanced = self.forecasting.live.advance(Some(&mut self.alerts));
         self.send_alerts().and(advanced)?;
         self.memory.make_room(&mut self.forecasting.live, &mut self.alerts)?;
         self.send_alerts()

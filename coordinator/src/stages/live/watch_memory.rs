@@ -27,7 +27,7 @@ pub(super) struct WatchMemory<'a> {
     reservations: Vec<Reservation>,
     fixed_bytes: usize,
     /// The number of posts at which the counts are measured next.
-    measure_at: u64,
+    measure_at: usize,
     has_warned: bool,
     pub forgotten_hashtags: usize,
 }
@@ -46,10 +46,14 @@ impl<'a> WatchMemory<'a> {
         }
     }
 
+    /// How many posts may be added before [`Self::make_room`] has to be called.
+    pub fn posts_that_fit(&self, live: &Live) -> usize {
+        self.measure_at.saturating_sub(posts_so_far(live))
+    }
+
     /// Makes room for more posts. Doing so may count the posts that wait, and so add to `alerts`.
     pub fn make_room(&mut self, live: &mut Live, alerts: &mut Vec<Prediction>) -> Result<()> {
-        let posts = live.feed.counts().counted + live.feed.intake.waiting() as u64;
-        if posts < self.measure_at {
+        if self.posts_that_fit(live) > 0 {
             return Ok(());
         }
         let mut used = live.bytes();
@@ -58,7 +62,7 @@ impl<'a> WatchMemory<'a> {
             self.forget(live, alerts)?;
             used = live.bytes();
         }
-        self.measure_at = posts + posts_until_next_measurement(used, self.limit(live)) as u64;
+        self.measure_at = posts_so_far(live) + posts_until_next_measurement(used, self.limit(live));
         Ok(())
     }
 
@@ -104,6 +108,10 @@ impl<'a> WatchMemory<'a> {
         let free = self.granted().saturating_sub(self.fixed_bytes + live.feed.originals.bytes());
         (free / 2).max(LEAST_FOR_COUNTS)
     }
+}
+
+fn posts_so_far(live: &Live) -> usize {
+    live.feed.counts().counted as usize + live.feed.intake.waiting()
 }
 
 /// Returns the bytes of a watch's reservation. If it has to wait for them, it tells the client first.

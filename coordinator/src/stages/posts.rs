@@ -4,9 +4,9 @@ use std::cmp::Reverse;
 
 use groundswell_cascade::{
     CompleteCascade, Counted, Dates, Encoder, Extraction, GeographyResolver, HashtagId, LogWriter,
-    LoggedPost, PostLog, PostsSummary, Record, Rules, StreamPost, Vocabulary,
+    LoggedPost, PostLog, PostsSummary, Record, Rules, Vocabulary,
 };
-use groundswell_core::{Error, Key, Micros, Result, Unit, UserSet};
+use groundswell_core::{Error, Key, Micros, Result, UserSet};
 use groundswell_input::{Options, Tally};
 use groundswell_proto::v1::Input;
 
@@ -113,35 +113,14 @@ impl Posts {
         Ok(counts)
     }
 
-    /// Shows `visit` every post as a stream would have it, some at a time.
-    pub(super) fn play_as_stream(
-        &self,
-        context: &Context,
-        step: &'static str,
-        mut visit: impl FnMut(&mut dyn Iterator<Item = StreamPost>) -> Result<()>,
-    ) -> Result<()> {
-        let (mut present, mut next) = (Vec::new(), Vec::new());
-        self.play_records(context, step, |records| {
-            // Counting takes one thread, so another makes the next posts meanwhile.
-            let visited = rayon::in_place_scope(|scope| {
-                scope.spawn(|_| StreamPost::add_logged(records, &self.vocabulary, &mut next));
-                visit(&mut present.drain(..))
-            });
-            std::mem::swap(&mut present, &mut next);
-            visited
-        })?;
-        visit(&mut present.into_iter())
-    }
-
     /// Shows `visit` every record, some whole posts at a time.
     pub(super) fn play_records(
         &self,
         context: &Context,
         step: &'static str,
-        mut visit: impl FnMut(&[Record]) -> Result<()>,
+        visit: impl FnMut(&[Record]) -> Result<()>,
     ) -> Result<()> {
-        context.progress.begin(step, Unit::Items, Some(self.log.records()));
-        self.log.play(|records| visit(records).and_then(|()| context.progress.advance(records.len() as u64)))
+        self.log.play(step, &context.progress, visit)
     }
 
     /// What was read and what counting made of it. `in_graph` holds the users whom a follow names.

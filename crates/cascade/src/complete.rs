@@ -21,17 +21,12 @@ pub struct CompleteCascade {
 impl CompleteCascade {
     /// Takes posts in time order, each with the platform's count of posts before it. It notes where their users
     /// are now, since later posts may tell more than a forecast could have known.
-    pub(crate) fn new<User>(
-        posts: impl ExactSizeIterator<Item = (Micros, PostUsers<User>, u64)>,
-        mut number: impl FnMut(User) -> UserId,
-        resolver: &mut GeographyResolver,
-    ) -> Self {
+    pub(crate) fn new(posts: &[(Micros, PostUsers<UserId>, u64)], resolver: &mut GeographyResolver) -> Self {
         let mut ranks = HashMap::with_capacity_and_hasher(posts.len(), Default::default());
         let mut appeared = HashMap::with_capacity_and_hasher(USUAL_GEOGRAPHIES, Default::default());
         let mut geographies = Geographies { posts: posts.len() as u32, ..Geographies::default() };
         let (mut adopters, mut early) = (Vec::with_capacity(posts.len()), Vec::with_capacity(posts.len()));
-        for (time, PostUsers { author, original, mentions }, platform_posts) in posts {
-            let author = number(author);
+        for &(time, PostUsers { author, original, ref mentions }, platform_posts) in posts {
             let geography = resolver.locate(author);
             let adopter = *ranks.entry(author).or_insert_with(|| {
                 let next = appeared.len() as u32;
@@ -48,10 +43,10 @@ impl CompleteCascade {
                 platform_posts,
             });
             if let Some(Some(original)) = original {
-                geographies.local_reposts.count(geography, resolver.locate(number(original)));
+                geographies.local_reposts.count(geography, resolver.locate(original));
             }
-            for mentioned in mentions {
-                geographies.local_mentions.count(geography, resolver.locate(number(mentioned)));
+            for &mentioned in mentions {
+                geographies.local_mentions.count(geography, resolver.locate(mentioned));
             }
         }
         Self { adopters, cascade: Cascade { posts: early, thresholds: vec![geographies], communities: None } }

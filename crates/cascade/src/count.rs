@@ -88,7 +88,7 @@ impl Count {
 
     /// Counts a post. If that brings a tracked hashtag to a threshold, it returns the posts so far.
     #[inline]
-    pub fn add(&mut self, post: &impl Post, platform_posts: u64, rules: &Rules) -> Option<FirstPosts> {
+    pub fn add(&mut self, post: impl Post, platform_posts: u64, rules: &Rules) -> Option<FirstPosts> {
         let time = post.time();
         // Expiry is judged here too, so that it does not depend on when idle hashtags are removed.
         if self.has_expired(time, rules) {
@@ -152,14 +152,14 @@ impl Count {
 
     /// Starts fetching the memory that its next post will change.
     #[inline]
-    pub(crate) fn prefetch(&self) {
+    pub fn prefetch(&self) {
         self.tracked.as_deref().into_iter().for_each(prefetch);
     }
 }
 
 impl FirstPosts {
     #[inline]
-    fn push(&mut self, post: &impl Post, platform_posts: u64) {
+    fn push(&mut self, post: impl Post, platform_posts: u64) {
         let packed =
             postcard::to_extend(&(post.time(), &*post.users(), platform_posts), std::mem::take(&mut self.0));
         self.0 = packed.expect("numbers can always be packed into a vector");

@@ -4,12 +4,10 @@
 //! not cross a gap that is longer than the range itself and than 90 days, nor a gap that ends over an hour
 //! beyond the clock, unless the posts on the far side are too many to be mistakes.
 
-use groundswell_core::{Micros, SECOND};
+use groundswell_core::{DAY, HOUR, Micros};
 use serde::{Deserialize, Serialize};
 
-/// Posts that are no farther apart than this are always judged alike.
-pub(crate) const HOUR: Micros = 3600 * SECOND;
-const LONGEST_USUAL_GAP: Micros = 90 * 24 * HOUR;
+const LONGEST_USUAL_GAP: Micros = 90 * DAY;
 /// This many posts are never mistakes.
 const MOST_WRONG: u64 = 1_000_000;
 
@@ -130,9 +128,9 @@ impl Dates {
 
 #[cfg(test)]
 mod tests {
-    use super::*;
+    use groundswell_core::SECOND;
 
-    const DAY: Micros = 24 * HOUR;
+    use super::*;
 
     /// The span that is accepted of a month of hourly posts that ends at `end`, and some others.
     fn span(end: Micros, others: &[Micros]) -> (Micros, Micros) {

@@ -2,7 +2,7 @@
 //! reach n, so only those are tracked.
 
 use foldhash::HashMap;
-use groundswell_core::{Micros, Names, SECOND, UserSet, prefetch};
+use groundswell_core::{HOUR, Micros, Names, UserSet, prefetch};
 
 use crate::complete::CompleteCascade;
 use crate::count::{Count, FirstPosts, Rules};
@@ -13,7 +13,7 @@ use crate::record::{HashtagId, LoggedPost, Record};
 use crate::summary::PostsSummary;
 
 /// How long after the first post the posts count towards being persistent.
-pub(crate) const OPENING: Micros = 12 * 3600 * SECOND;
+pub(crate) const OPENING: Micros = 12 * HOUR;
 
 /// Everything that the posts so far add up to.
 pub struct Extraction {
@@ -69,9 +69,9 @@ impl Extraction {
                 self.summary.first_micros = post.time();
                 self.rules.opening_ends = post.time().saturating_add(OPENING);
             }
-            let novelty = self.counter.count(&post, |hashtag, platform_posts| {
+            let novelty = self.counter.count(post, |hashtag, platform_posts| {
                 if let Some(first_posts) =
-                    self.counts[hashtag as usize].add(&post, platform_posts, &self.rules)
+                    self.counts[hashtag as usize].add(post, platform_posts, &self.rules)
                 {
                     reached.push((hashtag, first_posts));
                 }
@@ -122,7 +122,8 @@ impl Extraction {
 
     /// Returns the cascade if this threshold is the last.
     fn note_threshold(&mut self, hashtag: HashtagId, first_posts: &FirstPosts) -> Option<CompleteCascade> {
-        let located = |by| CompleteCascade::new(first_posts.unpack().into_iter(), |user| user, by);
+        let posts = first_posts.unpack();
+        let located = |by| CompleteCascade::new(&posts, by);
         let mut latest = located(&mut self.geographies);
         if latest.cascade.posts.len() == self.rules.predict_at as usize {
             latest.cascade.communities =

@@ -57,14 +57,14 @@ impl Growth {
             if self.counter.posts == 0 {
                 self.rules.opening_ends = time.saturating_add(OPENING);
             }
-            self.counter.count(&post, |hashtag, platform_posts| {
+            self.counter.count(post, |hashtag, platform_posts| {
                 let (count, reached) = &mut self.hashtags[hashtag as usize];
                 for Reached { at, posts_at_horizons } in reached.iter_mut() {
                     let ahead = self.horizons[posts_at_horizons.len()..].iter();
                     let passed = ahead.take_while(|&&horizon| time.saturating_sub(*at) > horizon);
                     posts_at_horizons.extend(passed.map(|_| count.posts() as u32));
                 }
-                count.add(&post, platform_posts, &self.rules);
+                count.add(post, platform_posts, &self.rules);
                 if self.thresholds.get(reached.len()).is_some_and(|&next| u64::from(next) == count.posts()) {
                     reached.push(Reached { at: time, posts_at_horizons: Vec::new() });
                 }

@@ -6,9 +6,9 @@
 //! [`StreamPost`]s, which an [`Intake`] puts in order. Both leave out wrong dates by the rule in [`Dates`].
 //!
 //! Either kind of [`Post`] then goes to the one state machine: a [`Counter`] drops repeats, and each of the
-//! post's hashtags takes a step in its [`Count`]. An [`Extraction`] keeps those by number, and a live
-//! forecast keeps them by name, in a [`HashtagTable`]. A trend forecast needs each hashtag's recent posts
-//! instead of its first, and a [`Tracker`] keeps those.
+//! post's hashtags takes a step in its [`Count`]. An [`Extraction`] keeps those by number. A live
+//! forecast keeps them by name, in a [`HashtagTable`], and so reads both kinds as a [`PostRef`]. A trend forecast
+//! needs each hashtag's recent posts instead of its first, and a [`Tracker`] keeps those.
 
 mod complete;
 mod count;
@@ -19,7 +19,9 @@ mod geography;
 mod growth;
 mod intake;
 mod log;
+mod named_log;
 mod post;
+mod post_ref;
 mod recent;
 mod record;
 mod repeats;
@@ -37,7 +39,9 @@ pub use geography::GeographyResolver;
 pub use growth::{GrownHashtag, Growth};
 pub use intake::{Intake, LeftOut, Overlap};
 pub use log::{LogWriter, PostLog};
+pub use named_log::{LogWindow, NamedLog};
 pub use post::{Post, PostUsers};
+pub use post_ref::{HashtagRef, PostRef};
 pub use recent::{LatestPost, Slot, Tracker};
 pub use record::{Encoder, HashtagId, LoggedPost, Record, Vocabulary};
 pub use repeats::Repeats;

@@ -5,12 +5,13 @@
 //! order, and sorted in memory, which costs nothing more when the input was in order already.
 
 use std::fs::File;
-use std::io::{Read, Seek, SeekFrom, Write};
+use std::io::{Seek, Write};
 use std::ops::Range;
+use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
 
 use bytemuck::Zeroable;
-use groundswell_core::{IoContext, Micros, Result, UserId};
+use groundswell_core::{IoContext, Micros, Progress, Result, Unit, UserId};
 use groundswell_input::Position;
 use parking_lot::Mutex;
 use rayon::prelude::*;
@@ -23,7 +24,7 @@ const SAMPLE_EVERY: usize = 64;
 
 /// A window holds this many records at least, and is as small as the next constant allows, to stay in cache.
 const SMALLEST_WINDOW: usize = 1 << 16;
-/// Records of a window for each run, so that shuffled input is not gathered in crumbs.
+/// Records of a window for each run, so that shuffled input is not gathered in tiny reads.
 const WINDOW_FOR_EACH_RUN: usize = 128;
 
 /// Collects batches of records, from many threads at once.
@@ -96,8 +97,7 @@ impl LogWriter {
         let mut log = self.0.into_inner();
         log.runs.sort_unstable_by_key(|run| run.position);
         log.dates = earlier;
-        log.wrong_dates =
-            log.dates.extend(log.runs.iter_mut().flat_map(|run| run.periods.drain(..)).collect());
+        log.wrong_dates = log.dates.extend(log.runs.iter().flat_map(|run| &run.periods).copied().collect());
         log
     }
 }
@@ -111,6 +111,12 @@ impl PostLog {
     /// How many posts have wrong dates. They are never played.
     pub fn wrong_dates(&self) -> u64 {
         self.wrong_dates
+    }
+
+    /// How many posts have right dates.
+    pub fn posts(&self) -> u64 {
+        self.runs.iter().flat_map(|run| &run.periods).map(|period| period.posts).sum::<u64>()
+            - self.wrong_dates
     }
 
     /// How many records there are.
@@ -131,9 +137,6 @@ impl PostLog {
     /// Spills all but a quarter of its memory, to leave room for counts that are large themselves.
     pub fn shrink(&mut self) -> Result<()> {
         let mut runs = std::mem::take(&mut self.runs);
-        if let Some(spill) = &mut self.spill {
-            spill.seek(SeekFrom::End(0)).at(&self.folder)?;
-        }
         self.held = 0;
         for run in &mut runs {
             if let Stored::Held(records) = &mut run.records {
@@ -144,8 +147,14 @@ impl PostLog {
         Ok(())
     }
 
-    /// Shows `visit` all records in order, some whole posts at a time.
-    pub fn play(&self, mut visit: impl FnMut(&[Record]) -> Result<()>) -> Result<()> {
+    /// Shows `visit` all records in order, some whole posts at a time, as one step of a job.
+    pub fn play(
+        &self,
+        step: &'static str,
+        progress: &Progress,
+        mut visit: impl FnMut(&[Record]) -> Result<()>,
+    ) -> Result<()> {
+        progress.begin(step, Unit::Items, Some(self.records()));
         let mut played = vec![0; self.runs.len()];
         let mut window = Vec::new();
         for (end_time, end_run) in self.window_ends() {
@@ -171,6 +180,7 @@ impl PostLog {
             let (first, last) = self.dates.span().unwrap_or_default();
             window.truncate(window.partition_point(|record| record.time <= last));
             visit(&window[window.partition_point(|record| record.time < first)..])?;
+            progress.advance(window.len() as u64)?;
         }
         Ok(())
     }
@@ -207,13 +217,13 @@ impl PostLog {
         match &run.records {
             Stored::Held(records) => window.extend_from_slice(&records[range]),
             Stored::SpilledAt(offset) => {
-                let mut spill = self.spill.as_ref().expect("a run was spilled");
+                let spill = self.spill.as_ref().expect("a run was spilled");
                 let start = window.len();
                 window.resize(start + range.len(), Record::zeroed());
+                let offset = offset + (range.start * size_of::<Record>()) as u64;
                 spill
-                    .seek(SeekFrom::Start(offset + (range.start * size_of::<Record>()) as u64))
+                    .read_exact_at(bytemuck::cast_slice_mut(&mut window[start..]), offset)
                     .at(&self.folder)?;
-                spill.read_exact(bytemuck::cast_slice_mut(&mut window[start..])).at(&self.folder)?;
             }
         }
         Ok(())
@@ -250,7 +260,7 @@ mod tests {
                     played.extend_from_slice(window);
                     Ok(())
                 };
-                log.play(collect).unwrap();
+                log.play("playing", &Progress::default(), collect).unwrap();
                 assert!(played == records, "seed {seed}, after {shrinks} shrinks");
                 log.shrink().unwrap();
             }

@@ -6,7 +6,7 @@
 use std::borrow::Cow;
 
 use bytemuck::{Pod, Zeroable};
-use groundswell_core::{Key, Micros, Names, Texts, UserId, prefetch};
+use groundswell_core::{Key, Micros, Names, Texts, UserId};
 use groundswell_graph::Numbering;
 use groundswell_input::{ClueKind, PostBatch, Repost};
 
@@ -61,7 +61,7 @@ pub struct LoggedPost<'a>(&'a [Record]);
 impl<'a> LoggedPost<'a> {
     /// The posts that `records` hold.
     #[inline]
-    pub fn all(records: &'a [Record]) -> impl Iterator<Item = Self> {
+    pub fn all(records: &'a [Record]) -> impl Iterator<Item = Self> + Clone {
         records.chunk_by(|_, next| next.author == NONE).map(Self)
     }
 
@@ -91,6 +91,11 @@ impl<'a> LoggedPost<'a> {
         self.0[0].original != NONE
     }
 
+    #[inline]
+    pub(crate) fn has_mentions(self) -> bool {
+        self.0[0].mention != NONE
+    }
+
     /// Each clue's kind, and its number in [`Vocabulary::clues`].
     #[inline]
     pub(crate) fn clues(self) -> impl Iterator<Item = (ClueKind, u32)> {
@@ -102,23 +107,20 @@ impl<'a> LoggedPost<'a> {
 
 impl Post for LoggedPost<'_> {
     type User = UserId;
-    type Hashtag<'a>
-        = HashtagId
-    where
-        Self: 'a;
+    type Hashtag = HashtagId;
 
     #[inline]
-    fn time(&self) -> Micros {
+    fn time(self) -> Micros {
         self.0[0].time
     }
 
     #[inline]
-    fn author_hash(&self) -> u64 {
+    fn author_hash(self) -> u64 {
         Key::number(self.0[0].author.into()).stable_hash()
     }
 
     #[inline]
-    fn id(&self) -> Option<u64> {
+    fn id(self) -> Option<u64> {
         Some(self.0[0].id).filter(|&id| id != 0)
     }
 
@@ -132,7 +134,7 @@ impl Post for LoggedPost<'_> {
     }
 
     #[inline]
-    fn hashtags(&self) -> impl Iterator<Item = HashtagId> {
+    fn hashtags(self) -> impl Iterator<Item = HashtagId> {
         self.0.iter().map_while(|record| filled(record.hashtag))
     }
 
@@ -162,16 +164,6 @@ pub struct Vocabulary {
     pub hashtags: Names,
     /// The texts of clues.
     pub clues: Names,
-}
-
-impl Vocabulary {
-    /// Brings into the cache what some records' numbers stand for.
-    pub(crate) fn prefetch(&self, records: &[Record]) {
-        let users = records.iter().flat_map(|record| [record.author, record.original, record.mention]);
-        users.filter_map(|user| self.users.get(user as usize)).for_each(prefetch);
-        let hashtags = records.iter().filter_map(|record| filled(record.hashtag));
-        std::hint::black_box(hashtags.map(|hashtag| self.hashtags.get(hashtag).len()).sum::<usize>());
-    }
 }
 
 /// Numbers the users, hashtags and clues of posts, on many threads at once.

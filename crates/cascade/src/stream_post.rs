@@ -1,15 +1,13 @@
 //! A post that stands by itself, with no number that is private to one load or one reading.
 
-use std::borrow::Cow;
-
 use groundswell_core::{Key, Micros};
 use groundswell_input::{ClueKind, PostBatch, Repost};
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
-use xxhash_rust::xxh3::xxh3_64;
 
 use crate::post::{Post, PostUsers};
-use crate::record::{LoggedPost, Record, Vocabulary, id_hash};
+use crate::post_ref::PostRef;
+use crate::record::id_hash;
 
 /// Ends each hashtag. No UTF-8 text has this byte.
 const END: u8 = 0xff;
@@ -56,27 +54,10 @@ impl StreamPost {
         })
     }
 
-    /// Adds the posts of a log's records to `posts`.
-    pub fn add_logged(records: &[Record], vocabulary: &Vocabulary, posts: &mut Vec<Self>) {
-        for run in LoggedPost::runs(records) {
-            vocabulary.prefetch(run);
-            posts.extend(LoggedPost::all(run).map(|post| Self::of(post, vocabulary)));
-        }
-    }
-
+    /// Its hashtags, as UTF-8 bytes without `#`.
     #[inline]
-    fn of(post: LoggedPost, vocabulary: &Vocabulary) -> Self {
-        let key = |user| vocabulary.users[user as usize];
-        let mut stream_post = Self { id: post.id(), ..Self::new(post.time(), key(post.author())) };
-        let PostUsers { original, mentions, .. } = &*post.users();
-        stream_post.users.original = original.map(|user| user.map(key));
-        stream_post.users.mentions.extend(mentions.iter().copied().map(key));
-        post.hashtags()
-            .for_each(|hashtag| stream_post.add_hashtag(vocabulary.hashtags.get(hashtag).as_bytes()));
-        stream_post
-            .clues
-            .extend(post.clues().map(|(kind, text)| (kind, vocabulary.clues.get(text).to_owned())));
-        stream_post
+    pub fn hashtags(&self) -> impl Iterator<Item = &[u8]> {
+        self.hashtags.split_inclusive(|&byte| byte == END).map(|hashtag| &hashtag[..hashtag.len() - 1])
     }
 
     #[inline]
@@ -86,37 +67,16 @@ impl StreamPost {
     }
 }
 
-impl Post for StreamPost {
-    type User = Key;
-    /// Its UTF-8 bytes, without `#`.
-    type Hashtag<'a> = &'a [u8];
-
-    #[inline]
-    fn time(&self) -> Micros {
-        self.time
-    }
-
-    #[inline]
-    fn author_hash(&self) -> u64 {
-        self.users.author.stable_hash()
-    }
-
-    #[inline]
-    fn id(&self) -> Option<u64> {
-        self.id
-    }
-
-    #[inline]
-    fn users(&self) -> Cow<'_, PostUsers<Key>> {
-        Cow::Borrowed(&self.users)
-    }
-
-    #[inline]
-    fn hashtags(&self) -> impl Iterator<Item = &[u8]> {
-        self.hashtags.split_inclusive(|&byte| byte == END).map(|hashtag| &hashtag[..hashtag.len() - 1])
-    }
-
-    fn short_hash(hashtag: &[u8]) -> u32 {
-        xxh3_64(hashtag) as u32
+impl From<PostRef<'_>> for StreamPost {
+    fn from(post: PostRef) -> Self {
+        let mut owned = Self {
+            time: post.time(),
+            id: post.id(),
+            users: post.users().into_owned(),
+            clues: post.clues().map(|(kind, text)| (kind, text.to_owned())).collect(),
+            hashtags: SmallVec::new(),
+        };
+        post.hashtags().for_each(|hashtag| owned.add_hashtag(hashtag.name()));
+        owned
     }
 }

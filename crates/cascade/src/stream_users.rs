@@ -106,15 +106,15 @@ impl StreamUsers {
         users.drain(..(users.len() as f64 * (1.0 - share_kept)) as usize);
         *self = Self::new(self.graph.clone(), std::mem::take(&mut self.inferred), Clues::default());
         for (user, clues) in users {
-            given(clues).for_each(|(kind, text)| self.learn(user, kind, texts[text as usize].clone()));
+            given(clues).for_each(|(kind, text)| self.learn(user, kind, &texts[text as usize]));
         }
     }
 
     /// Takes in what a post tells of its author.
-    pub fn learn(&mut self, user: Key, kind: ClueKind, text: String) {
-        let text = *self.text_numbers.entry(text).or_insert_with_key(|text| {
-            self.clues.texts.push(text.clone());
-            self.names.add(text)
+    pub fn learn(&mut self, user: Key, kind: ClueKind, text: &str) {
+        let text = self.text_numbers.get(text).copied().unwrap_or_else(|| {
+            self.clues.texts.push(text.into());
+            *self.text_numbers.entry(text.into()).or_insert(self.names.add(text))
         });
         if self.clues.of_users.entry(user).or_default()[kind as usize].replace(text) != Some(text) {
             self.resolve_clue(user, kind, text);
@@ -122,22 +122,21 @@ impl StreamUsers {
     }
 
     /// The cascade of some posts in time order, each with the platform's count of posts before it.
-    pub fn cascade(
-        &mut self,
-        posts: impl ExactSizeIterator<Item = (Micros, PostUsers<Key>, u64)>,
-    ) -> CompleteCascade {
-        let mut unknown = HashMap::default();
-        let number = |user: Key| {
+    pub fn cascade(&mut self, posts: &[(Micros, PostUsers<Key>, u64)]) -> CompleteCascade {
+        let keys = Vec::from_iter(posts.iter().flat_map(|(_, users, _)| users.iter()));
+        let (mut in_graph, mut unknown) = (self.graph.users.find_all(&keys).into_iter(), HashMap::default());
+        let mut number = |user: Key| {
             let next = self.graph.users.count() + (self.outside_graph.len() + unknown.len()) as UserId;
-            let known = self.graph.users.find(user).or_else(|| self.outside_graph.get(&user).copied());
+            let known = in_graph.next().flatten().or_else(|| self.outside_graph.get(&user).copied());
             known.unwrap_or_else(|| *unknown.entry(user).or_insert(next))
         };
-        CompleteCascade::new(posts, number, &mut self.geographies)
+        let numbered = posts.iter().map(|(time, users, before)| (*time, users.map(&mut number), *before));
+        CompleteCascade::new(&Vec::from_iter(numbered), &mut self.geographies)
     }
 
     /// The cascade of a hashtag's first posts.
     pub fn first_cascade(&mut self, first_posts: &FirstPosts) -> CompleteCascade {
-        self.cascade(first_posts.unpack().into_iter())
+        self.cascade(&first_posts.unpack())
     }
 
     fn resolve_clue(&mut self, user: Key, kind: ClueKind, text: u32) {

@@ -50,7 +50,7 @@ impl<Count: Default + Serialize> HashtagTable<Count> {
     /// Changes a hashtag's count, which is empty if it had none.
     #[inline]
     pub fn change<T>(&mut self, hashtag: &[u8], change: impl FnOnce(&mut Count) -> T) -> T {
-        let segment = &mut self.segments[xxh3_64(hashtag) as usize % SEGMENTS];
+        let segment = &mut self.segments[segment_of(hashtag)];
         let entry = match segment.get_mut(hashtag) {
             Some(entry) => entry,
             None => segment
@@ -59,6 +59,12 @@ impl<Count: Default + Serialize> HashtagTable<Count> {
         };
         entry.save(hashtag, self.saving, &mut self.saved);
         change(&mut entry.count)
+    }
+
+    /// A hashtag's count, if it has one.
+    #[inline]
+    pub fn get(&self, hashtag: &[u8]) -> Option<&Count> {
+        self.segments[segment_of(hashtag)].get(hashtag).map(|entry| &entry.count)
     }
 
     /// Drops hashtags, also from a saving that has not come to them.
@@ -89,6 +95,11 @@ impl<Count: Default + Serialize> HashtagTable<Count> {
         self.next_segment += 1;
         Some(std::mem::take(&mut self.saved))
     }
+}
+
+#[inline]
+fn segment_of(hashtag: &[u8]) -> usize {
+    xxh3_64(hashtag) as usize % SEGMENTS
 }
 
 impl<Count: Serialize> Entry<Count> {

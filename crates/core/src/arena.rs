@@ -20,6 +20,7 @@ impl Names {
     }
 
     /// The name with `number`.
+    #[inline]
     pub fn get(&self, number: u32) -> &str {
         let start = number.checked_sub(1).map_or(0, |before| self.ends[before as usize]);
         &self.joined[start..self.ends[number as usize]]

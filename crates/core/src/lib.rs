@@ -14,7 +14,7 @@ mod words;
 pub use arena::{Names, Texts};
 pub use error::{Error, IoContext, Result};
 pub use key::Key;
-pub use prefetch::{CACHE_LINE, prefetch};
+pub use prefetch::{CACHE_LINE, prefetch, prefetch_whole};
 pub use printable::{is_unprintable, printable};
 pub use progress::{Progress, Step, Unit};
 pub use users::{NO_GEOGRAPHY, UserId, UserSet};
@@ -27,6 +27,12 @@ pub type Micros = i64;
 
 /// One second.
 pub const SECOND: Micros = 1_000_000;
+/// One minute.
+pub const MINUTE: Micros = 60 * SECOND;
+/// One hour.
+pub const HOUR: Micros = 60 * MINUTE;
+/// One day.
+pub const DAY: Micros = 24 * HOUR;
 
 /// A length of time in seconds.
 pub fn seconds(length: Micros) -> f64 {

@@ -5,7 +5,7 @@ use std::io::{Read, Write};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use bitpacking::{BitPacker, BitPacker8x};
+use bitpacking::{BitPacker, BitPacker4x};
 use groundswell_core::{CACHE_LINE, IoContext, Result, prefetch};
 use parking_lot::Mutex;
 
@@ -13,7 +13,7 @@ use parking_lot::Mutex;
 pub(crate) const PARTITION_BITS: u32 = 8;
 pub(crate) const PARTITIONS: usize = 1 << PARTITION_BITS;
 
-const BLOCK: usize = BitPacker8x::BLOCK_LEN;
+const BLOCK: usize = BitPacker4x::BLOCK_LEN;
 /// Two bit widths and two columns.
 const MAX_BLOCK_BYTES: usize = 2 + 2 * 4 * BLOCK;
 /// A page is a run of blocks, ended by `END_OF_PAGE` where the next bit width would be.
@@ -90,7 +90,7 @@ impl Partitions {
 
     #[inline(never)]
     fn add_block(&self, partition: usize, edges: &[[u32; 2]; BLOCK]) -> Result<()> {
-        let packer = BitPacker8x::new();
+        let packer = BitPacker4x::new();
         let (mut block, mut length) = ([0; MAX_BLOCK_BYTES], 0);
         let mut columns = [[0; BLOCK]; 2];
         for (index, edge) in edges.iter().enumerate() {
@@ -163,7 +163,7 @@ impl Partition {
 }
 
 fn unpack(mut page: &[u8], visit: &mut impl FnMut(&[u32], &[u32])) {
-    let packer = BitPacker8x::new();
+    let packer = BitPacker4x::new();
     let mut columns = [[0; BLOCK]; 2];
     while page.first().is_some_and(|&width| width != END_OF_PAGE) {
         for column in &mut columns {

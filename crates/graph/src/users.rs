@@ -1,6 +1,7 @@
 //! The graph's users: their final numbers, keys and geographies.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::hint::select_unpredictable;
 use std::ops::Range;
 
 use groundswell_core::{Key, NO_GEOGRAPHY, Names, UserId, UserSet};
@@ -130,6 +131,28 @@ impl Users {
         Some(users.start + place as UserId)
     }
 
+    /// The same for many keys. Their binary searches take turns, so that their waits for memory overlap.
+    pub fn find_all(&self, keys: &[Key]) -> Vec<Option<UserId>> {
+        let in_order = |key: Key| u128::from(key.low) << 32 | u128::from(key.high);
+        let range = |&key: &Key| self.in_partition(partition_of(key));
+        // Where each search has got to, and how many users are left for it.
+        let mut searches =
+            Vec::from_iter(keys.iter().map(range).map(|users| (users.start, users.len() as u32)));
+        let longest = searches.iter().map(|&(_, left)| left).max().unwrap_or(0);
+        for _round in 0..longest.next_power_of_two().ilog2() {
+            for ((start, left), &key) in searches.iter_mut().zip(keys) {
+                let middle = *start + *left / 2;
+                let is_at_most =
+                    self.keys.get(middle as usize).is_some_and(|&it| in_order(it) <= in_order(key));
+                (*start, *left) = (select_unpredictable(is_at_most, middle, *start), *left - *left / 2);
+            }
+        }
+        let found = |(&(user, _), key): (&(UserId, u32), &Key)| {
+            (self.keys.get(user as usize) == Some(key)).then_some(user)
+        };
+        searches.iter().zip(keys).map(found).collect()
+    }
+
     /// The users whom a follow names.
     pub fn in_follows(&self) -> UserSet {
         UserSet(self.in_follows.clone())
@@ -147,5 +170,24 @@ impl Users {
 
     pub(crate) fn in_partition(&self, partition: usize) -> Range<UserId> {
         self.partition_starts[partition]..self.partition_starts[partition + 1]
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn finding_many_users_agrees_with_finding_each() {
+        let key = |number: u64| Key { low: number / 3, high: (number % 3) as u32 };
+        for count in [0, 1, 100, 20_000] {
+            let mut provisional = Provisional::new();
+            (0..count).for_each(|number| _ = provisional.add(key(2 * number)));
+            let (users, _) = Users::number(provisional, &[0; PARTITIONS]);
+            let keys = Vec::from_iter((0..2 * count + 50).map(key));
+            let found = users.find_all(&keys);
+            assert_eq!(found, Vec::from_iter(keys.iter().map(|&key| users.find(key))));
+            assert_eq!(found.iter().flatten().count() as u64, count);
+        }
     }
 }

@@ -26,7 +26,7 @@ impl History {
             (Vec::from_iter(hashtags.iter().map(Self::new)), Counter::default());
         posts.play_records(context, "collecting the hashtags' posts", |records| {
             for post in LoggedPost::all(records) {
-                counter.count(&post, |hashtag, platform_posts| {
+                counter.count(post, |hashtag, platform_posts| {
                     if let Some(index) = hashtags.iter().position(|&wanted| wanted == hashtag) {
                         histories[index].push(post, platform_posts);
                     }

@@ -1,13 +1,12 @@
 //! A `Live`, joined to a job's files and to the shards of its graph.
 
-use std::cell::OnceCell;
 use std::sync::Arc;
 
-use groundswell_cascade::{CompleteCascade, LeftOut, StreamPost};
+use groundswell_cascade::{CompleteCascade, LeftOut, LogWindow, NamedLog};
 use groundswell_core::{Error, Result, Unit, UserSet};
 use groundswell_graph::Graph;
 use groundswell_input::{IdCase, Options, Tally};
-use groundswell_model::{AnyModel, Checkpoint, Feed, Live, LiveOptions, PostCounts};
+use groundswell_model::{AnyModel, Checkpoint, Feed, Live, LiveOptions, PostCounts, Purpose};
 use groundswell_proto::v1::{ForecastSpec, Input};
 
 use super::stored::read_state;
@@ -25,6 +24,8 @@ pub(crate) struct Forecasting<'a> {
     pub authors: AuthorFilter,
     pub options: Options,
     pub tally: Tally,
+    /// Whether one reading of files gives all the posts, with no state before it and no state or stream after.
+    has_one_input: bool,
 }
 
 impl<'a> Forecasting<'a> {
@@ -52,6 +53,7 @@ impl<'a> Forecasting<'a> {
         let id_case = reading.id_case;
         let excluded = read_hashtags(context, &spec.exclude_hashtags)?;
         let mut authors = AuthorFilter::read(context, &spec.exclude_users, id_case, None)?;
+        let has_one_input = options.purpose != Purpose::Alerts && checkpoint.is_none() && !spec.keep_state;
         let live = Live::new(model, checkpoint, options, &context.progress, |feed| {
             feed.has_exact_ids = id_case == IdCase::Exact;
             feed.excluded_hashtags.extend(excluded.iter().map(|hashtag| hashtag.as_bytes().into()));
@@ -67,6 +69,7 @@ impl<'a> Forecasting<'a> {
             live,
             model,
             tally: Tally::default(),
+            has_one_input,
         })
     }
 
@@ -90,26 +93,47 @@ impl<'a> Forecasting<'a> {
 
     /// Chooses any settings that are still open, and tells whether the choice is final.
     pub fn choose_settings(&mut self, posts: &Posts) -> Result<bool> {
-        let failure = OnceCell::new();
-        let is_final = self.live.choose_settings(&|visit| {
-            let played = posts.play_as_stream(self.context, "choosing settings", |window| {
-                window.for_each(|post| visit(&post));
-                Ok(())
-            });
-            played.unwrap_or_else(|error| _ = failure.set(error));
-        });
-        failure.into_inner().map_or(Ok(is_final), Err)
+        self.live.choose_settings(Some(&self.named(posts)))
     }
 
-    /// Hands the posts to the intake in time order, and calls `count` whenever some are ready.
-    pub fn play(&mut self, posts: &Posts, mut count: impl FnMut(&mut Live<'a>) -> Result<()>) -> Result<()> {
-        posts.play_as_stream(self.context, "following hashtags", |window| {
-            window.for_each(|post: StreamPost| self.live.feed.intake.add_logged(post));
-            count(&mut self.live)
+    /// Counts the posts in time order, and calls `between` after every few thousand.
+    pub fn play(
+        &mut self,
+        posts: &Posts,
+        mut between: impl FnMut(&mut Live<'a>) -> Result<()>,
+    ) -> Result<()> {
+        self.for_each_window(posts, |live, window| live.count_logged(window).and_then(|()| between(live)))?;
+        self.live.advance(None)?;
+        between(&mut self.live)
+    }
+
+    /// The same, but leaves the posts ready in the intake, for `count` to count when it will.
+    pub fn enqueue(
+        &mut self,
+        posts: &Posts,
+        mut count: impl FnMut(&mut Live<'a>) -> Result<()>,
+    ) -> Result<()> {
+        self.for_each_window(posts, |live, window| {
+            live.feed.intake.add_logged(window);
+            count(live)
         })?;
-        self.live.feed.intake.flush();
-        self.context.progress.begin("forecasting", Unit::Items, None);
         count(&mut self.live)
+    }
+
+    fn for_each_window(
+        &mut self,
+        posts: &Posts,
+        mut visit: impl FnMut(&mut Live<'a>, LogWindow) -> Result<()>,
+    ) -> Result<()> {
+        let progress = &self.context.progress;
+        self.named(posts).play("following hashtags", progress, |window| visit(&mut self.live, window))?;
+        self.live.feed.intake.flush();
+        progress.begin("forecasting", Unit::Items, None);
+        Ok(())
+    }
+
+    fn named<'p>(&self, posts: &'p Posts) -> NamedLog<'p> {
+        NamedLog::new(&posts.log, &posts.vocabulary, self.has_one_input)
     }
 
     /// Fails if the posts are by other users than the graph's. A day's few newcomers are no reason to stop a count

@@ -44,20 +44,20 @@ pub(crate) fn run(context: &Context, PredictSpec { forecast, all, every }: &Pred
     let posts = forecasting.read(&spec.posts)?;
     let start_history = |step| History::start(&context.out, step, posts.span, is_trend);
     let mut history = step(*every)?.map(start_history).transpose()?;
-    let mut count_ready = |live: &mut Live| match &mut history {
-        Some(history) => history.count_ready(live),
-        None => live.advance(None),
-    };
 
-    let state = context.out.join(STATE_FILE);
-    if !forecasting.choose_settings(&posts)? && spec.keep_state {
-        // The state keeps the posts uncounted, so that a later run can choose better settings from more of them.
-        forecasting.play(&posts, |_| Ok(()))?;
-        save(&mut forecasting.live, &state)?;
-        count_ready(&mut forecasting.live)?;
-    } else {
-        forecasting.play(&posts, count_ready)?;
-        spec.keep_state.then(|| save(&mut forecasting.live, &state)).transpose()?;
+    // The state then keeps the posts uncounted, so that a later run can choose better settings from more of them.
+    let leaves_settings_open = !forecasting.choose_settings(&posts)? && spec.keep_state;
+    match &mut history {
+        _ if leaves_settings_open => forecasting.enqueue(&posts, |_| Ok(()))?,
+        Some(history) => forecasting.enqueue(&posts, |live| history.count_ready(live))?,
+        None => forecasting.play(&posts, |_| Ok(()))?,
+    }
+    if spec.keep_state {
+        save(&mut forecasting.live, &context.out.join(STATE_FILE))?;
+    }
+    match &mut history {
+        Some(history) => history.count_ready(&mut forecasting.live)?,
+        None => forecasting.live.advance(None)?,
     }
     forecasting.live.finish(None)?;
     forecasting.check_authors(!spec.state.is_empty())?;

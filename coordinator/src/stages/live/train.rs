@@ -64,7 +64,7 @@ impl TooLittleHistory {
         let (settings, moments) = (self.0.settings.in_words(), count(self.0.moments));
         format!(
             "with {settings}, the posts give {moments} moments with a known outcome, and a trend model needs {FEWEST_MOMENTS}, \
-                 among them {FEWEST_HASHTAGS} hashtags that took off and {FEWEST_HASHTAGS} that did not"
+             among them {FEWEST_HASHTAGS} hashtags that took off and {FEWEST_HASHTAGS} that did not"
         )
     }
 
@@ -82,7 +82,7 @@ fn train(
 ) -> Result<Result<String, TooLittleHistory>> {
     let context = forecasting.context;
     forecasting.choose_settings(posts)?;
-    forecasting.play(posts, |live| live.advance(None))?;
+    forecasting.play(posts, |_| Ok(()))?;
     forecasting.live.finish(None)?;
     forecasting.check_authors(false)?;
     let (model, training) = forecasting.live.train(seed, &context.progress)?;

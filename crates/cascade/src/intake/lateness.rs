@@ -2,10 +2,9 @@
 
 use std::collections::{BTreeMap, VecDeque};
 
-use groundswell_core::Micros;
+use groundswell_core::{HOUR, Micros};
 use serde::{Deserialize, Serialize};
 
-use crate::dates::HOUR;
 use crate::stream_post::StreamPost;
 
 /// Past this many, the earliest posts are released before their time.
@@ -39,9 +38,14 @@ impl ReorderBuffer {
     /// Takes a post that no later arrival precedes.
     #[inline]
     pub fn add_in_order(&mut self, post: StreamPost, ready: &mut VecDeque<StreamPost>) {
-        self.last_arrival = Some(post.time);
+        self.note_arrival(post.time);
         self.release(post.time, ready);
         ready.push_back(post);
+    }
+
+    #[inline]
+    pub fn note_arrival(&mut self, time: Micros) {
+        self.last_arrival = Some(time);
     }
 
     pub fn held(&self) -> usize {

@@ -10,6 +10,9 @@ use groundswell_core::Micros;
 use serde::{Deserialize, Serialize};
 
 use crate::dates::{Dates, Period};
+use crate::named_log::LogWindow;
+use crate::post::Post;
+use crate::post_ref::PostRef;
 use crate::stream_post::StreamPost;
 use lateness::ReorderBuffer;
 pub use overlap::Overlap;
@@ -61,12 +64,27 @@ impl Intake {
         self.overlap.continue_input();
     }
 
-    /// Takes the next post of a log, whose dates have been judged.
-    #[inline]
-    pub fn add_logged(&mut self, post: StreamPost) {
-        if self.is_new(&post) {
-            self.buffer.add_in_order(post, &mut self.ready);
+    /// Takes the next posts of a log, whose dates have been judged.
+    pub fn add_logged(&mut self, window: LogWindow) {
+        for post in window.runs().flatten() {
+            if self.is_new(post) {
+                self.buffer.add_in_order(post.into(), &mut self.ready);
+            }
         }
+    }
+
+    /// The same for one post that the caller counts itself, which it may while none is waiting. Tells whether the post
+    /// is new.
+    #[inline]
+    pub fn admit(&mut self, post: PostRef) -> bool {
+        if matches!(post, PostRef::Logged(_, log) if log.is_only_input) {
+            return true;
+        }
+        let is_new = self.is_new(post);
+        if is_new {
+            self.buffer.note_arrival(post.time());
+        }
+        is_new
     }
 
     /// Takes the next post of a stream, and holds it until one has come that is `lateness` later.
@@ -109,13 +127,13 @@ impl Intake {
 
     #[inline]
     fn hold(&mut self, post: StreamPost, lateness: Micros) {
-        if self.is_new(&post) {
+        if self.is_new(PostRef::Streamed(&post)) {
             self.buffer.add(post, lateness, &mut self.ready);
         }
     }
 
     #[inline]
-    fn is_new(&mut self, post: &StreamPost) -> bool {
+    fn is_new(&mut self, post: PostRef) -> bool {
         let verdict = self.overlap.note(post);
         self.left_out.repeats += u64::from(verdict == Verdict::Counted);
         self.left_out.too_old += u64::from(verdict == Verdict::TooOld);

@@ -12,7 +12,7 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use crate::dates::Dates;
 use crate::post::Post;
-use crate::stream_post::StreamPost;
+use crate::post_ref::PostRef;
 
 const REMEMBERED: usize = 250_000;
 
@@ -73,13 +73,13 @@ impl Overlap {
     }
 
     /// Judges a post, and remembers it if it is new.
-    pub(super) fn note(&mut self, post: &StreamPost) -> Verdict {
-        let (fingerprint, id) = (fingerprint(post), post.id.map_or(NO_ID, |id| id as ShortId | 1));
-        let verdict = self.earlier.judge(post.time, fingerprint, id);
+    pub(super) fn note(&mut self, post: PostRef) -> Verdict {
+        let (fingerprint, id) = (fingerprint(post), post.id().map_or(NO_ID, |id| id as ShortId | 1));
+        let verdict = self.earlier.judge(post.time(), fingerprint, id);
         if verdict != Verdict::New {
             return verdict;
         }
-        self.latest.push((post.time, fingerprint, id));
+        self.latest.push((post.time(), fingerprint, id));
         if self.latest.len() > self.kept.max(REMEMBERED) * 5 / 4 {
             self.forget_earliest();
         }
@@ -121,9 +121,9 @@ impl Earlier {
     }
 }
 
-fn fingerprint(post: &StreamPost) -> u64 {
-    let seed = post.users.author.stable_hash() ^ post.time as u64;
-    post.hashtags().fold(seed, |sum, hashtag| sum.wrapping_add(xxh3_64_with_seed(hashtag, seed)))
+fn fingerprint(post: PostRef) -> u64 {
+    let seed = post.author_hash() ^ post.time() as u64;
+    post.hashtags().fold(seed, |sum, hashtag| sum.wrapping_add(xxh3_64_with_seed(hashtag.name(), seed)))
 }
 
 #[cfg(test)]
@@ -131,13 +131,14 @@ mod tests {
     use groundswell_core::Key;
 
     use super::*;
+    use crate::StreamPost;
 
     fn new_among(overlap: &mut Overlap, posts: impl IntoIterator<Item = (Micros, u64)>) -> usize {
         overlap.begin_input();
         posts
             .into_iter()
             .filter(|&(time, author)| {
-                overlap.note(&StreamPost::new(time, Key::number(author))) == Verdict::New
+                overlap.note(PostRef::Streamed(&StreamPost::new(time, Key::number(author)))) == Verdict::New
             })
             .count()
     }

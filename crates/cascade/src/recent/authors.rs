@@ -1,7 +1,7 @@
 //! Each author's record: how often they post, and how the hashtags that they took up went on to grow.
 
 use foldhash::HashMap;
-use groundswell_core::{Key, Micros};
+use groundswell_core::{Key, Micros, prefetch_whole};
 use groundswell_features::{PostTraits, TrendSettings};
 use serde::{Deserialize, Serialize};
 
@@ -10,17 +10,20 @@ const AUTHOR_DECAY: f32 = 0.98;
 const PLATFORM_DECAY: f32 = 0.9999;
 /// A record counts as if it began with this much weight of ordinary outcomes.
 const PRIOR_WEIGHT: f32 = 3.0;
-/// The long scale of an author's posts is this many times τ.
-const MEMORIES: Micros = 4;
+/// The long time scale of an author's posts is this many times τ.
+const LONG_SCALE: Micros = 4;
 
 #[derive(Default, Serialize, Deserialize)]
 pub(super) struct Authors {
-    authors: HashMap<Key, Author>,
+    authors: Vec<Author>,
     everyone: Record,
+    #[serde(skip)]
+    indices: HashMap<Key, u32>,
 }
 
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
 struct Author {
+    key: Key,
     record: Record,
     last_post: Micros,
     /// Σ exp(−age / scale) over their counted posts as of the last, at a long scale and at one horizon.
@@ -45,19 +48,51 @@ impl Record {
 }
 
 impl Authors {
-    /// Notes a post, and gives its author's traits. One with no post since `idle_before` starts anew. The data began
-    /// with a post at `first_post`.
+    /// Works out where each author is, after they were read from a file or some were removed.
+    pub fn reindex(&mut self) {
+        self.indices = self.authors.iter().map(|author| author.key).zip(0..).collect();
+    }
+
+    /// An author's index, which may still be the `cached` one.
+    #[inline]
+    pub fn find(&self, key: Key, cached: u32) -> Option<u32> {
+        let is_there = self.authors.get(cached as usize).is_some_and(|author| author.key == key);
+        if is_there { Some(cached) } else { self.indices.get(&key).copied() }
+    }
+
+    /// The same, adding an author who is new.
+    #[inline]
+    pub fn find_or_add(&mut self, key: Key, cached: u32) -> u32 {
+        self.find(key, cached).unwrap_or_else(|| {
+            self.authors.push(Author { key, ..Author::default() });
+            *self.indices.entry(key).or_insert(self.authors.len() as u32 - 1)
+        })
+    }
+
+    #[inline]
+    pub fn prefetch(&self, index: u32) {
+        self.authors.get(index as usize).into_iter().for_each(prefetch_whole);
+    }
+
+    /// Notes a post at `time`, and gives its author's traits. One with no post since `idle_before` starts anew. The
+    /// data began with a post at `first_post`.
     #[inline]
     pub fn note_post(
         &mut self,
-        author: Key,
-        [first_post, idle_before, time]: [Micros; 3],
+        index: u32,
+        time: Micros,
+        first_post: Micros,
+        idle_before: Micros,
         settings: &TrendSettings,
     ) -> PostTraits {
-        let author = self.authors.entry(author).or_default();
-        let [long, horizon] = [MEMORIES * settings.memory(), settings.horizon].map(|scale| scale as f32);
+        let author = &mut self.authors[index as usize];
+        let [long, horizon] = [LONG_SCALE * settings.memory(), settings.horizon].map(|scale| scale as f32);
         if author.last_post < idle_before || author.posts[0] == 0.0 {
-            *author = Author { last_post: time - MEMORIES * settings.memory(), ..Author::default() };
+            *author = Author {
+                key: author.key,
+                last_post: time - LONG_SCALE * settings.memory(),
+                ..Author::default()
+            };
         }
         let pause = (time - author.last_post) as f32;
         let posts =
@@ -78,46 +113,46 @@ impl Authors {
     }
 
     /// Notes that a hashtag had `before` recent posts when an author took it up, and `after` a horizon later.
+    /// An author who has been forgotten since has no index.
     #[inline]
-    pub fn note_outcome(&mut self, author: Key, before: u32, after: u32) {
+    pub fn note_outcome(&mut self, index: Option<u32>, before: u32, after: u32) {
         // Being early tells more than joining a crowd.
         let weight = (before as f32).sqrt().recip();
         let growth = ((1.0 + after as f32) / (1.0 + before as f32)).ln();
         self.everyone.add(weight, growth, PLATFORM_DECAY);
-        if let Some(Author { record, .. }) = self.authors.get_mut(&author) {
-            record.add(weight, growth, AUTHOR_DECAY);
+        if let Some(index) = index {
+            self.authors[index as usize].record.add(weight, growth, AUTHOR_DECAY);
         }
     }
 
-    /// An estimate of the memory that they take, in a table that is half full.
+    /// An estimate of the memory that they take, with room to grow.
     pub fn bytes(&self) -> usize {
-        self.authors.len() * 2 * size_of::<(Key, Author)>()
+        self.authors.len() * (size_of::<Author>() * 3 / 2 + 2 * size_of::<(Key, u32)>())
     }
 
     /// Forgets a share of the authors, those who have posted least of late.
     pub fn forget_quietest(&mut self, share: f64, now: Micros, settings: &TrendSettings) {
-        let scale = (MEMORIES * settings.memory()) as f32;
+        let scale = (LONG_SCALE * settings.memory()) as f32;
         // The bits of a positive float sort as it does.
-        let rank = |key: &Key, author: &Author| {
-            (
-                (author.posts[0] * ((author.last_post - now) as f32 / scale).exp()).to_bits(),
-                key.stable_hash() as u32,
-            )
+        let rank = |author: &Author| {
+            let posts = author.posts[0] * ((author.last_post - now) as f32 / scale).exp();
+            (posts.to_bits(), author.key.stable_hash() as u32)
         };
-        let mut ranks = Vec::from_iter(self.authors.iter().map(|(key, author)| rank(key, author)));
+        let mut ranks = Vec::from_iter(self.authors.iter().map(rank));
         let forgotten = (ranks.len() as f64 * share) as usize;
         let first_kept = (forgotten < ranks.len()).then(|| *ranks.select_nth_unstable(forgotten).1);
-        self.authors.retain(|key, author| first_kept.is_some_and(|first| rank(key, author) >= first));
-        // Removals leave marks in the table that would make it grow.
-        self.authors = std::mem::take(&mut self.authors).into_iter().collect();
-    }
-
-    #[inline]
-    pub fn knows(&self, author: Key) -> bool {
-        self.authors.get(&author).is_some_and(|author| author.posts[0] > 0.0)
+        self.retain(|author| first_kept.is_some_and(|first| rank(author) >= first));
     }
 
     pub fn remove_idle(&mut self, idle_before: Micros) {
-        self.authors.retain(|_, author| author.last_post >= idle_before);
+        self.retain(|author| author.last_post >= idle_before);
+    }
+
+    fn retain(&mut self, keep: impl Fn(&Author) -> bool) {
+        self.authors.retain(keep);
+        if self.authors.len() != self.indices.len() {
+            self.indices = HashMap::default();
+            self.reindex();
+        }
     }
 }

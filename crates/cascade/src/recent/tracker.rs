@@ -4,22 +4,25 @@ mod forgetting;
 mod lookup;
 mod prefetch;
 
+use std::cell::Cell;
 use std::collections::VecDeque;
 
 use foldhash::{HashMap, HashSet};
-use groundswell_core::{Key, Micros, SECOND};
+use groundswell_core::{DAY, Key, Micros};
 use groundswell_features::{Activity, Moment, Platform, PostTraits, TrendSettings};
 use serde::{Deserialize, Serialize};
 
 use super::authors::Authors;
+use crate::named_log::NOT_CACHED;
 use crate::post::Post;
-use crate::stream_post::StreamPost;
+use crate::post_ref::{HashtagRef, PostRef};
+use crate::record::HashtagId;
 
 /// A hashtag has grown when this share of its recent posts came since it last did.
 const GROWTH_SHARE: u32 = 8;
 /// Idle hashtags and authors are removed this many times in the time that they take to expire.
 const SWEEPS: Micros = 8;
-const OVER_A_YEAR: Micros = 400 * 86_400 * SECOND;
+const OVER_A_YEAR: Micros = 400 * DAY;
 
 /// A hashtag's place in a [`Tracker`]. It stays the hashtag's for two horizons after its last post at least.
 pub type Slot = u32;
@@ -82,6 +85,9 @@ struct Hashtag {
     posts_since_grown: u32,
     /// The number of its last counted post, among all, from 1.
     last_counted: u64,
+    /// Its number in the log that has cached its slot, if one has.
+    #[serde(skip)]
+    number_in_log: Option<HashtagId>,
 }
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
@@ -94,25 +100,26 @@ struct CountedPost {
     is_repost: bool,
     /// The number of the hashtag's counted post before this one.
     previous: u64,
+    /// Where its author was last found.
+    #[serde(skip)]
+    author_index: u32,
 }
 
 impl Tracker {
     /// Starts before the first post.
     pub fn new(settings: TrendSettings, expire_after: Option<Micros>) -> Self {
-        let (expiry, now, swept_at, platform, authors, hashtags, recent, aged_out, grown, index) =
-            Default::default();
         let mut tracker = Self {
             settings,
-            expiry,
-            now,
-            swept_at,
-            platform,
-            authors,
-            hashtags,
-            recent,
-            aged_out,
-            grown,
-            index,
+            expiry: Expiry::default(),
+            now: None,
+            swept_at: None,
+            platform: Activity::default(),
+            authors: Authors::default(),
+            hashtags: Vec::new(),
+            recent: VecDeque::new(),
+            aged_out: 0,
+            grown: Vec::new(),
+            index: Index::default(),
         };
         tracker.configure(settings.viral_at, expire_after);
         tracker
@@ -120,6 +127,7 @@ impl Tracker {
 
     /// Makes a tracker that was read from a file usable, unless its parts do not fit together.
     pub fn restore(&mut self) -> Option<()> {
+        self.authors.reindex();
         let mut recent = vec![0; self.hashtags.len()];
         for post in &self.recent {
             *recent.get_mut(post.slot as usize)? += 1;
@@ -188,49 +196,75 @@ impl Tracker {
     /// Counts a row for those of its hashtags that are new to it, and for the platform if it is a new post. One
     /// that is late counts as made now.
     #[inline]
-    pub fn add(&mut self, post: &StreamPost, is_new: bool, hashtags: &[&[u8]]) {
+    pub fn add(&mut self, post: PostRef, is_new: bool, hashtags: &[HashtagRef]) {
         self.advance_to(post.time());
-        let (time, author) = (self.now.unwrap_or(post.time()), post.users.author);
+        let time = self.now.unwrap_or(post.time());
         if is_new {
             self.platform.add(time, &PostTraits::default(), &self.settings);
         }
-        let (idle_before, is_repost, mut traits) =
-            (time.saturating_sub(self.expiry.usual), post.users.original.is_some(), None);
-        let first_post = self.span().map_or(time, |(first, _)| first);
-        for &name in hashtags {
-            let slot = self.slot_of(name);
+        let mut noted = None;
+        for &hashtag in hashtags {
+            let (slot, author) = (self.slot_of(hashtag), post.author());
             if !self.index.pairs.insert((slot, author)) {
                 continue;
             }
-            let traits = traits.get_or_insert_with(|| PostTraits {
-                repost: is_repost.into(),
-                mention: (!post.users.mentions.is_empty()).into(),
-                hashtags: (hashtags.len() as f32).ln(),
-                ..self.authors.note_post(author, [first_post, idle_before, time], &self.settings)
+            let (author_index, traits) =
+                noted.get_or_insert_with(|| self.note_author(post, time, hashtags.len()));
+            let (recent, previous) = self.count_for(slot, time, traits);
+            let (is_repost, author_index) = (post.is_repost(), *author_index);
+            self.recent.push_back(CountedPost {
+                time,
+                author,
+                slot,
+                recent,
+                is_repost,
+                previous,
+                author_index,
             });
-            let hashtag = &mut self.hashtags[slot as usize];
-            if self.expiry.has_expired(&hashtag.activity, time, self.settings.predict_at) {
-                *hashtag = Hashtag { name: name.into(), ..Hashtag::default() };
-            }
-            hashtag.activity.add(time, traits, &self.settings);
-            let recent = hashtag.activity.recent();
-            let previous =
-                std::mem::replace(&mut hashtag.last_counted, self.aged_out + self.recent.len() as u64 + 1);
-            self.recent.push_back(CountedPost { time, author, slot, recent, is_repost, previous });
+        }
+    }
 
-            if recent == self.settings.predict_at {
-                self.index.active.insert(slot);
-                // A post that comes just as another ages out leaves no break.
-                if hashtag.inactive_since != Some(time) {
-                    hashtag.active_since = time;
-                }
-            }
-            hashtag.posts_since_grown += 1;
-            if recent >= self.settings.predict_at && hashtag.posts_since_grown >= recent / GROWTH_SHARE {
-                hashtag.posts_since_grown = 0;
-                self.grown.push(slot);
+    /// Adds a post to its author's record. Returns the author's index and the post's traits.
+    #[inline]
+    fn note_author(&mut self, post: PostRef, time: Micros, hashtags: usize) -> (u32, PostTraits) {
+        let cache = post.author_cache();
+        let index = self.authors.find_or_add(post.author(), cache.map_or(NOT_CACHED, Cell::get));
+        cache.inspect(|cache| cache.set(index));
+        let first_post = self.span().map_or(time, |(first, _)| first);
+        let idle_before = time.saturating_sub(self.expiry.usual);
+        let traits = PostTraits {
+            repost: post.is_repost().into(),
+            mention: post.has_mentions().into(),
+            hashtags: (hashtags as f32).ln(),
+            ..self.authors.note_post(index, time, first_post, idle_before, &self.settings)
+        };
+        (index, traits)
+    }
+
+    /// Adds the next counted post to its hashtag. Returns the hashtag's recent posts, and the number of its last one
+    /// before this.
+    #[inline]
+    fn count_for(&mut self, slot: Slot, time: Micros, traits: &PostTraits) -> (u32, u64) {
+        let (hashtag, predict_at) = (&mut self.hashtags[slot as usize], self.settings.predict_at);
+        if self.expiry.has_expired(&hashtag.activity, time, predict_at) {
+            *hashtag = Hashtag { name: std::mem::take(&mut hashtag.name), ..Hashtag::default() };
+        }
+        hashtag.activity.add(time, traits, &self.settings);
+        let recent = hashtag.activity.recent();
+        if recent == predict_at {
+            self.index.active.insert(slot);
+            // A post that comes just as another ages out leaves no break.
+            if hashtag.inactive_since != Some(time) {
+                hashtag.active_since = time;
             }
         }
+        hashtag.posts_since_grown += 1;
+        if recent >= predict_at && hashtag.posts_since_grown >= recent / GROWTH_SHARE {
+            hashtag.posts_since_grown = 0;
+            self.grown.push(slot);
+        }
+        let number = self.aged_out + self.recent.len() as u64 + 1;
+        (recent, std::mem::replace(&mut hashtag.last_counted, number))
     }
 
     /// The active hashtags, in no order.
@@ -284,7 +318,17 @@ impl Tracker {
     }
 
     #[inline]
-    fn slot_of(&mut self, name: &[u8]) -> Slot {
+    fn slot_of(&mut self, hashtag: HashtagRef) -> Slot {
+        let Some((number, cache)) = hashtag.slot_cache() else { return self.slot_by_name(hashtag.name()) };
+        if self.hashtags.get(cache.get() as usize).is_none_or(|it| it.number_in_log != Some(number)) {
+            cache.set(self.slot_by_name(hashtag.name()));
+            self.hashtags[cache.get() as usize].number_in_log = Some(number);
+        }
+        cache.get()
+    }
+
+    #[inline]
+    fn slot_by_name(&mut self, name: &[u8]) -> Slot {
         if let Some(&slot) = self.index.slots.get(name) {
             return slot;
         }
@@ -305,7 +349,8 @@ impl Tracker {
             self.index.active.remove(&post.slot);
         }
         hashtag.activity.age_out(post.time, &self.settings);
-        self.authors.note_outcome(post.author, post.recent, hashtag.activity.recent());
+        let author = self.authors.find(post.author, post.author_index);
+        self.authors.note_outcome(author, post.recent, hashtag.activity.recent());
         self.index.pairs.remove(&(post.slot, post.author));
         self.aged_out += 1;
     }

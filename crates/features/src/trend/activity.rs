@@ -1,6 +1,6 @@
 //! A hashtag's counted posts, or all of the platform's, summed up as they come.
 
-use groundswell_core::{Micros, prefetch};
+use groundswell_core::Micros;
 use serde::{Deserialize, Serialize};
 
 use super::settings::TrendSettings;
@@ -89,14 +89,10 @@ impl Activity {
         self.recent -= 1;
     }
 
-    /// Starts fetching all of it.
+    /// Starts fetching the memory outside itself that its next post will change.
     #[inline]
-    pub fn prefetch(&self) {
-        prefetch(&self.timeline);
-        prefetch(&self.decayed);
-        self.traits.iter().for_each(prefetch);
-        prefetch(&self.older);
-        prefetch(&self.recent);
+    pub fn prefetch_timeline(&self) {
+        self.timeline.prefetch_last();
     }
 
     /// The posts that have been added and have not aged out.
@@ -145,6 +141,9 @@ impl Activity {
     pub(super) fn decays(&self, now: Micros, settings: &TrendSettings) -> [f64; SCALES.len()] {
         /// Smaller weights count for nothing, and would end as slow subnormal numbers.
         const NEGLIGIBLE: f64 = 1e-15;
+        if now == self.last_post {
+            return [1.0; SCALES.len()];
+        }
         let mut decay = ((self.last_post - now) as f64 / (SCALES[0] * settings.horizon as f64)).exp();
         SCALES.map(|_| {
             let at_this_scale = if decay < NEGLIGIBLE { 0.0 } else { decay };

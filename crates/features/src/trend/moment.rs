@@ -2,10 +2,10 @@
 
 use std::f64::consts::TAU;
 
-use groundswell_core::Micros;
+use groundswell_core::{DAY, Micros};
 
 use super::activity::{Activity, PostTraits, SCALES, TRAIT_SCALES};
-use super::settings::{DAY, TrendSettings};
+use super::settings::TrendSettings;
 
 /// What all hashtags have in common at one time.
 pub struct Platform {

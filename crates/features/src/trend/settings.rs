@@ -1,9 +1,8 @@
 //! The three numbers that define a trend forecast, and the lengths of time that follow from them.
 
-use groundswell_core::{Micros, SECOND, count, length_in_words};
+use groundswell_core::{DAY, Micros, count, length_in_words};
 use serde::{Deserialize, Serialize};
 
-pub(super) const DAY: Micros = 86_400 * SECOND;
 /// A horizon has this many ticks.
 const TICKS: i64 = 8;
 
@@ -31,6 +30,7 @@ impl TrendSettings {
     }
 
     /// τ, over which the usual level forgets.
+    #[inline]
     pub fn memory(&self) -> Micros {
         7 * self.horizon.max(DAY)
     }

@@ -1,6 +1,6 @@
 //! A running total of posts, noted at each tick that had any, for as far back as features look.
 
-use groundswell_core::Micros;
+use groundswell_core::{Micros, prefetch};
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
@@ -25,6 +25,11 @@ impl Timeline {
             let old = self.0.partition_point(|&(tick, _)| tick < time - settings.longest_look_back());
             self.0.drain(..old.saturating_sub(1));
         }
+    }
+
+    #[inline]
+    pub fn prefetch_last(&self) {
+        self.0.last().into_iter().for_each(prefetch);
     }
 
     pub fn heap_bytes(&self) -> usize {

@@ -1,14 +1,15 @@
 //! What a live forecast needs from each kind of model.
 
+use groundswell_cascade::{LogWindow, NamedLog};
 use groundswell_core::envelope::{Format, Unfinished};
-use groundswell_core::{Micros, Result};
+use groundswell_core::{Error, Micros, Result};
 use groundswell_features::TrendSettings;
 use serde::{Deserialize, Serialize};
 
 use super::feed::Feed;
 use super::prediction::Prediction;
 use super::trend_step::{Counting, Step};
-use crate::trend::{History, Replayable, WantedSettings};
+use crate::trend::{History, WantedSettings};
 
 pub(super) const CHECKPOINT: Format = Format { name: "checkpoint", magic: *b"GSWSTATE", version: 2 };
 const IN_MEMORY: &str = "plain data can always be written to a vector";
@@ -51,9 +52,17 @@ pub(super) enum Counts<Virality, Trend> {
 
 pub(super) trait Engine {
     /// Chooses any settings that are still open, and tells whether the choice is final.
-    fn choose_settings(&mut self, _feed: &Feed, _following: Replayable) -> bool {
+    fn choose_settings(&mut self, _feed: &Feed, _following: Option<&NamedLog>) -> Result<bool> {
+        Ok(true)
+    }
+
+    /// Whether it has its settings, and so counts posts as they come.
+    fn has_started(&self) -> bool {
         true
     }
+
+    /// Counts the next posts of a log, once it has started and while no others wait. They raise no alerts.
+    fn count_logged(&mut self, feed: &mut Feed, window: LogWindow) -> Result<()>;
 
     /// Counts the posts that are ready, and adds to `alerts`. After a failure, a checkpoint has lost nothing.
     fn advance(&mut self, feed: &mut Feed, alerts: Option<&mut Vec<Prediction>>) -> Result<()>;
@@ -135,4 +144,11 @@ impl Saving {
         }
         Some(part)
     }
+}
+
+/// The refusal of a state whose counts were made for other settings than a model's. Both are given in words.
+pub(super) fn counted_for_other_settings(of_state: &str, of_model: &str) -> Error {
+    Error::BadInput(format!(
+        "the state was counted for {of_state}, and this model has {of_model}; give it a --state folder of its own"
+    ))
 }

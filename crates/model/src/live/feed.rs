@@ -3,7 +3,9 @@
 use std::sync::Arc;
 
 use foldhash::HashSet;
-use groundswell_cascade::{Clues, CompleteCascade, Counter, Intake, Novelty, Post, StreamPost, StreamUsers};
+use groundswell_cascade::{
+    Clues, CompleteCascade, Counter, HashtagRef, Intake, Novelty, Post, PostRef, StreamUsers,
+};
 use groundswell_core::{Micros, Result, UserSet};
 use groundswell_features::AdopterGraph;
 use groundswell_graph::Graph;
@@ -114,12 +116,12 @@ impl<'a> Feed<'a> {
     #[inline]
     pub(crate) fn count<'p>(
         &mut self,
-        post: &'p StreamPost,
+        post: PostRef<'p>,
         now: Option<Micros>,
-        mut count_hashtag: impl FnMut(&'p [u8], u64),
+        mut count_hashtag: impl FnMut(HashtagRef<'p>, u64),
     ) -> Novelty {
         let novelty = self.counter.count(post, |hashtag, platform_posts| {
-            if self.excluded_hashtags.is_empty() || !self.excluded_hashtags.contains(hashtag) {
+            if !is_among(&self.excluded_hashtags, hashtag) {
                 count_hashtag(hashtag, platform_posts);
             }
         });
@@ -129,23 +131,32 @@ impl<'a> Feed<'a> {
         }
         self.counts.counted += 1;
         self.counts.late += u64::from(Some(post.time()) < now);
-        self.counts.has_reposts |= post.users.original.is_some();
-        self.counts.has_mentions |= !post.users.mentions.is_empty();
+        self.counts.has_reposts |= post.is_repost();
+        self.counts.has_mentions |= post.has_mentions();
         if let Some(graph) = &mut self.graph {
-            let is_known = || {
-                graph
-                    .users
-                    .graph()
-                    .users
-                    .find(post.users.author)
-                    .is_some_and(|it| graph.in_follows.contains(it))
-            };
-            graph.has_known_author = graph.has_known_author || is_known();
-            for (kind, text) in post.clues.iter().filter(|_| self.keeps_clues) {
-                graph.has_geography = true;
-                graph.users.learn(post.users.author, *kind, text.clone());
+            if !graph.has_known_author {
+                let author = graph.users.graph().users.find(post.author());
+                graph.has_known_author = author.is_some_and(|author| graph.in_follows.contains(author));
+            }
+            if self.keeps_clues {
+                for (kind, text) in post.clues() {
+                    graph.has_geography = true;
+                    graph.users.learn(post.author(), kind, text);
+                }
             }
         }
         novelty
     }
+
+    /// Whether a hashtag is neither counted nor listed.
+    #[inline]
+    pub(crate) fn excludes(&self, hashtag: HashtagRef) -> bool {
+        is_among(&self.excluded_hashtags, hashtag)
+    }
+}
+
+/// Looking up the name of a log's hashtag takes time, and the set is usually empty.
+#[inline]
+fn is_among(names: &HashSet<Box<[u8]>>, hashtag: HashtagRef) -> bool {
+    !names.is_empty() && names.contains(hashtag.name())
 }

@@ -25,7 +25,7 @@ impl Live<'_> {
     pub fn shrink_to(&mut self, limit: usize, alerts: &mut Vec<Prediction>) -> Result<usize> {
         if self.waiting_bytes() > limit / 2 {
             self.feed.intake.flush();
-            match self.choose_settings(&|_| {}) {
+            match self.choose_settings(None)? {
                 true => self.advance(Some(alerts))?,
                 false => self.finish(Some(alerts))?,
             }

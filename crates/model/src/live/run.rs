@@ -1,5 +1,6 @@
 //! One run of a live forecast: a feed, and the engine for its model.
 
+use groundswell_cascade::{LogWindow, NamedLog};
 use groundswell_core::{Error, Micros, Progress, Result};
 use rayon::prelude::*;
 
@@ -10,7 +11,7 @@ use super::model_file::AnyModel;
 use super::prediction::Prediction;
 use super::trend::TrendEngine;
 use super::virality::ViralityEngine;
-use crate::trend::{Replayable, TrendModel, TrendTraining};
+use crate::trend::{TrendModel, TrendTraining};
 
 /// The hashtags under way, and their forecasts.
 pub struct Live<'a> {
@@ -64,8 +65,17 @@ impl<'a> Live<'a> {
 
     /// Chooses any settings that are still open, from the posts that are ready and those that will follow them.
     /// Tells whether the choice is final. If not, more posts would give a better one, as long as none is counted.
-    pub fn choose_settings(&mut self, following: Replayable) -> bool {
+    pub fn choose_settings(&mut self, following: Option<&NamedLog>) -> Result<bool> {
         self.engine.choose_settings(&self.feed, following)
+    }
+
+    /// Counts the next posts of a log, which raise no alerts. [`Self::advance`] must follow the last of them.
+    pub fn count_logged(&mut self, window: LogWindow) -> Result<()> {
+        if self.engine.has_started() && self.feed.intake.waiting() == 0 {
+            return self.engine.count_logged(&mut self.feed, window);
+        }
+        self.feed.intake.add_logged(window);
+        self.advance(None)
     }
 
     /// Counts the posts that are ready, and adds to `alerts`. After a failure, a checkpoint has lost nothing.

@@ -1,15 +1,15 @@
 //! The engine for trend forecasts: it settles on its settings, from a model, a state or the posts, and says in words
 //! what it is doing.
 
-use groundswell_cascade::Tracker;
-use groundswell_core::{Error, Micros, Progress, Result, count, length_in_words, time_in_words};
+use groundswell_cascade::{LogWindow, NamedLog, Tracker};
+use groundswell_core::{Micros, Progress, Result, count, length_in_words, time_in_words};
 use groundswell_features::TrendSettings;
 
-use super::engine::{Counts, Engine, LiveOptions, Purpose, Saving};
+use super::engine::{Counts, Engine, LiveOptions, Purpose, Saving, counted_for_other_settings};
 use super::feed::Feed;
 use super::prediction::Prediction;
 use super::trend_step::{Counting, Step};
-use crate::trend::{DEFAULT_ALERT_AT, History, Replayable, TrendModel};
+use crate::trend::{DEFAULT_ALERT_AT, History, TrendModel, UncountedPosts};
 
 /// Nothing, while the posts wait for their settings. Its serialised form is part of the format of a checkpoint.
 pub(super) type TrendState = Option<Box<Counting>>;
@@ -44,11 +44,7 @@ impl<'a> TrendEngine<'a> {
         let settings = model.map_or(counted_for, |model| model.settings);
         options.settings.check("state", settings)?;
         if (settings.horizon, settings.predict_at) != (counted_for.horizon, counted_for.predict_at) {
-            return Err(Error::BadInput(format!(
-                "the state was counted for {}, and this model has {}; give it a --state folder of its own",
-                counted_for.in_words(),
-                settings.in_words()
-            )));
+            return Err(counted_for_other_settings(&counted_for.in_words(), &settings.in_words()));
         }
         state.tracker.configure(settings.viral_at, options.expire_after);
         Ok(engine)
@@ -88,7 +84,7 @@ impl<'a> TrendEngine<'a> {
     }
 
     /// Chooses the settings from the posts that wait, now and then, and starts counting once they are good enough.
-    fn start_if_possible(&mut self, feed: &Feed, must_start: bool) {
+    fn start_if_possible(&mut self, feed: &Feed, must_start: bool) -> Result<()> {
         let waiting = feed.intake.ready.len();
         let is_due = if must_start {
             self.chosen.is_none() || self.options.purpose == Purpose::Alerts
@@ -97,35 +93,41 @@ impl<'a> TrendEngine<'a> {
         };
         if self.state.is_none() && is_due {
             self.waiting_at_choice = waiting;
-            self.choose_settings(feed, &|_| {});
+            self.choose_settings(feed, None)?;
         }
         if self.state.is_none() && must_start {
             self.start(self.chosen);
         }
+        Ok(())
     }
 }
 
 impl Engine for TrendEngine<'_> {
-    fn choose_settings(&mut self, feed: &Feed, following: Replayable) -> bool {
+    fn choose_settings(&mut self, feed: &Feed, following: Option<&NamedLog>) -> Result<bool> {
         if self.state.is_none() {
-            let posts: Replayable = &|visit| {
-                feed.intake.ready.iter().for_each(&mut *visit);
-                following(visit);
-            };
-            let (settings, is_final) = self.options.settings.choose(posts, &feed.excluded_hashtags);
+            let posts = UncountedPosts { feed, following, progress: &self.progress };
+            let (settings, is_final) = self.options.settings.choose(&posts)?;
             self.chosen = Some(settings);
             self.start(self.chosen.filter(|_| is_final));
         }
+        Ok(self.has_started())
+    }
+
+    fn has_started(&self) -> bool {
         self.state.is_some()
     }
 
+    fn count_logged(&mut self, feed: &mut Feed, window: LogWindow) -> Result<()> {
+        self.step(feed, None).map_or(Ok(()), |mut step| step.count_logged(window))
+    }
+
     fn advance(&mut self, feed: &mut Feed, alerts: Option<&mut Vec<Prediction>>) -> Result<()> {
-        self.start_if_possible(feed, self.options.purpose != Purpose::Alerts);
+        self.start_if_possible(feed, self.options.purpose != Purpose::Alerts)?;
         self.step(feed, alerts).map_or(Ok(()), |mut step| step.count_ready())
     }
 
     fn finish(&mut self, feed: &mut Feed, alerts: Option<&mut Vec<Prediction>>) -> Result<()> {
-        self.start_if_possible(feed, true);
+        self.start_if_possible(feed, true)?;
         let Some(mut step) = self.step(feed, alerts) else { return Ok(()) };
         step.count_ready()?;
         step.state.tracker.now().into_iter().try_for_each(|now| step.pass_time_up_to(now))?;

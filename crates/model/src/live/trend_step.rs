@@ -1,8 +1,8 @@
 //! Moves a trend forecast on. Before each post it does what falls due as time passes up to that post: at the ticks
 //! it takes moments to learn from, and in a stream it judges the hashtags that have grown.
 
-use groundswell_cascade::{Novelty, Slot, Tracker};
-use groundswell_core::{Micros, Progress, Result, SECOND};
+use groundswell_cascade::{HashtagRef, LogWindow, Novelty, Post, PostRef, Slot, Tracker};
+use groundswell_core::{HOUR, Micros, Progress, Result};
 use groundswell_features::TrendSettings;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -15,7 +15,7 @@ use crate::trend::{
 };
 
 /// A late post counts as made now, unless it is later than both this and the horizon.
-const LATEST: Micros = 3600 * SECOND;
+const LONGEST_DELAY: Micros = HOUR;
 /// How many posts are prefetched for together.
 const PREFETCHED: usize = 64;
 /// This many snapshots are judged together at most.
@@ -38,8 +38,14 @@ pub(super) struct Counting {
 
 impl Counting {
     pub fn new(tracker: Tracker) -> Self {
-        let (next_tick, pending, learner, candidates, surges) = Default::default();
-        Self { tracker, next_tick, pending, learner, candidates, surges }
+        Self {
+            tracker,
+            next_tick: None,
+            pending: Pending::default(),
+            learner: Learner::default(),
+            candidates: Vec::new(),
+            surges: Surges::default(),
+        }
     }
 
     /// Makes counts that were read from a file usable, unless their parts do not fit together.
@@ -103,24 +109,48 @@ impl Step<'_, '_> {
         while let Some(time) = self.feed.intake.ready.front().map(|post| post.time) {
             let ready = &self.feed.intake.ready;
             if ready.len().is_multiple_of(PREFETCHED) {
-                self.state.tracker.prefetch(ready.range(..PREFETCHED));
+                self.state.tracker.prefetch(ready.range(..PREFETCHED).map(PostRef::Streamed));
             }
-            let now = self.state.tracker.now();
-            if now.is_some_and(|now| time > now) {
-                self.pass_time_up_to(time - 1)?;
-            }
+            // The post stays in the queue until nothing can fail any more.
+            self.pass_time_before(time)?;
             let Some(post) = self.feed.intake.ready.pop_front() else { break };
-            if now.is_some_and(|now| now - time > LATEST.max(self.settings.horizon)) {
-                self.feed.counts.too_late += 1;
-                continue;
-            }
-            let mut hashtags = SmallVec::<[&[u8]; 8]>::new();
-            let novelty = self.feed.count(&post, now, |hashtag, _| hashtags.push(hashtag));
-            if novelty != Novelty::Repeat {
-                self.state.tracker.add(&post, novelty == Novelty::NewPost, &hashtags);
-            }
+            self.count(PostRef::Streamed(&post));
         }
         self.judge_candidates()
+    }
+
+    pub fn count_logged(&mut self, window: LogWindow) -> Result<()> {
+        for run in window.runs() {
+            self.state.tracker.prefetch(run.clone());
+            for post in run {
+                self.pass_time_before(post.time())?;
+                if self.feed.intake.admit(post) {
+                    self.count(post);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn count(&mut self, post: PostRef) {
+        let now = self.state.tracker.now();
+        if now.is_some_and(|now| now - post.time() > LONGEST_DELAY.max(self.settings.horizon)) {
+            self.feed.counts.too_late += 1;
+            return;
+        }
+        let mut hashtags = SmallVec::<[HashtagRef; 8]>::new();
+        let novelty = self.feed.count(post, now, |hashtag, _| hashtags.push(hashtag));
+        if novelty != Novelty::Repeat {
+            self.state.tracker.add(post, novelty == Novelty::NewPost, &hashtags);
+        }
+    }
+
+    /// Does all that is due before a post at this time.
+    #[inline]
+    fn pass_time_before(&mut self, time: Micros) -> Result<()> {
+        let moves_on = self.state.tracker.now().is_some_and(|now| time > now);
+        if moves_on { self.pass_time_up_to(time - 1) } else { Ok(()) }
     }
 
     /// Does all that is due at the present and at the ticks up to a time, which no other post is before.
@@ -161,7 +191,7 @@ impl Step<'_, '_> {
         }
         if state.learner.is_due(time, horizon) {
             self.judge_candidates()?;
-            self.state.learner.move_on(time);
+            self.state.learner.discard_model(time);
         }
         let mut snapshots = self.state.snapshots(self.state.tracker.active().collect(), self.with_graph);
         if let Some(Served { model: Some(model), record, .. }) = &mut self.state.learner.served {
@@ -186,12 +216,9 @@ impl Step<'_, '_> {
     pub fn judge_candidates(&mut self) -> Result<()> {
         let Counting { candidates, surges, learner, .. } = &mut *self.state;
         let Some(alerts) = &mut self.alerts else { return Ok(()) };
-        let model = if self.model.is_some() {
-            self.model
-        } else {
-            learner.model(self.settings, self.with_graph, self.progress)?
-        };
-        if let Some(model) = model {
+        if let Some(model) =
+            learner.model_unless(self.model, self.settings, self.with_graph, self.progress)?
+        {
             ask_graph(self.feed, candidates.iter_mut(), self.settings.horizon)?;
             let probabilities: Vec<_> =
                 candidates.par_iter().with_min_len(256).map(|it| model.forecast(it).0).collect();
@@ -215,12 +242,8 @@ impl Step<'_, '_> {
     pub fn present_forecasts(&mut self) -> Result<Vec<Prediction>> {
         let mut snapshots = self.state.snapshots(self.state.tracker.active().collect(), self.with_graph);
         ask_graph(self.feed, snapshots.iter_mut(), self.settings.horizon)?;
-        let learner = &mut self.state.learner;
-        let model = if self.model.is_some() {
-            self.model
-        } else {
-            learner.model(self.settings, self.with_graph, self.progress)?
-        };
+        let model =
+            self.state.learner.model_unless(self.model, self.settings, self.with_graph, self.progress)?;
         Ok(snapshots.into_par_iter().with_min_len(256).map(|snapshot| prediction(&snapshot, model)).collect())
     }
 }

@@ -3,13 +3,16 @@
 //! Any hashtag may reach n, so each keeps its first posts until it does, or has been idle for too long.
 
 use foldhash::HashSet;
-use groundswell_cascade::{CompleteCascade, Count, FirstPosts, HashtagTable, Rules};
-use groundswell_core::{Error, Micros, Result, SECOND, count, length_in_words, time_in_words};
+use groundswell_cascade::{
+    CompleteCascade, Count, FirstPosts, HashtagTable, LogWindow, Post, PostRef, Rules,
+};
+use groundswell_core::{DAY, Error, Micros, Result, count, length_in_words, time_in_words};
 use groundswell_dataset::Settings;
 use groundswell_features::{FEATURES, Group, Replay, TrendSettings, all_features};
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::engine::{Counts, Engine, LiveOptions, Purpose, Saving};
+use super::engine::{Counts, Engine, LiveOptions, Purpose, Saving, counted_for_other_settings};
 use super::feed::{Feed, LinkedGraph, MIN_SAMPLE_POSTS};
 use super::prediction::Prediction;
 use crate::virality::{Forecast, Model};
@@ -17,11 +20,13 @@ use crate::virality::{Forecast, Model};
 /// By default a hashtag expires after this many idle horizons, which is the length of the training data
 /// when the horizon is the default too, and never in less than a month.
 const IDLE_HORIZONS: Micros = 10;
-const SHORTEST_IDLE: Micros = 30 * 86_400 * SECOND;
+const SHORTEST_IDLE: Micros = 30 * DAY;
 /// Idle hashtags are removed this many times in the time that they take to expire.
 const SWEEPS: Micros = 8;
 /// Removing goes by a watermark: the earliest time among this many posts in a row.
 const WATERMARK_POSTS: u64 = 1_000;
+/// The cascades of a log wait until they have this many posts, which keeps every worker and thread busy.
+const POSTS_ASKED_TOGETHER: usize = 1 << 18;
 
 /// The counts. Their serialised form is part of the format of a checkpoint.
 #[derive(Serialize, Deserialize)]
@@ -69,6 +74,8 @@ pub(super) struct ViralityEngine<'a> {
     state: ViralityState,
     model_changed: bool,
     watermark: Micros,
+    /// How many hashtags of a log have no count, since they cannot reach n.
+    too_rare: Option<usize>,
     /// The cascades that await the shards' answers, and their hashtags.
     complete: Vec<CompleteCascade>,
     complete_hashtags: Vec<Box<[u8]>>,
@@ -115,11 +122,7 @@ impl<'a> ViralityEngine<'a> {
         let counted_for =
             CountedFor { predict_at: settings.predict_at, geographies: settings.geographies.clone() };
         if let Some(state) = state.as_ref().filter(|state| state.counted_for != counted_for) {
-            return Err(Error::BadInput(format!(
-                "the state was counted for {}, and this model has {}; give it a --state folder of its own",
-                state.counted_for.in_words(),
-                counted_for.in_words()
-            )));
+            return Err(counted_for_other_settings(&state.counted_for.in_words(), &counted_for.in_words()));
         }
         let model_changed = state.as_ref().is_some_and(|state| state.model != model.checksum());
         let (now, swept_at, hashtags) =
@@ -152,31 +155,66 @@ impl<'a> ViralityEngine<'a> {
             state,
             model_changed,
             watermark: Micros::MAX,
+            too_rare: None,
         })
     }
 
-    fn count_ready(&mut self, feed: &mut Feed) -> Result<()> {
+    #[inline(always)]
+    fn count(&mut self, feed: &mut Feed, post: PostRef) -> Result<()> {
         let mut reached = Vec::new();
-        while let Some(post) = feed.intake.ready.pop_front() {
-            feed.count(&post, self.state.now, |hashtag, platform_posts| {
-                self.state.hashtags.change(hashtag, |Entry { count, reached: last_reached }| {
-                    last_reached.iter_mut().for_each(|reached| reached.posts += 1);
-                    let Some(first_posts) = count.add(&post, platform_posts, &self.rules) else { return };
-                    let unasked = (!self.persistent.contains(hashtag)).then_some(first_posts);
-                    reached.extend(unasked.clone().map(|first_posts| (Box::from(hashtag), first_posts)));
-                    let (at, posts) = (count.outcome().reached_at, count.posts());
-                    *last_reached = Some(Box::new(Reached { at, posts, forecast: None, unasked }));
-                });
+        feed.count(post, self.state.now, |hashtag, platform_posts| {
+            if !hashtag.may_reach(self.rules.predict_at) {
+                return;
+            }
+            let name = hashtag.name();
+            self.state.hashtags.change(name, |Entry { count, reached: last_reached }| {
+                last_reached.iter_mut().for_each(|reached| reached.posts += 1);
+                let Some(first_posts) = count.add(post, platform_posts, &self.rules) else { return };
+                let unasked = (!self.persistent.contains(name)).then_some(first_posts);
+                reached.extend(unasked.clone().map(|first_posts| (name, first_posts)));
+                let (at, posts) = (count.outcome().reached_at, count.posts());
+                *last_reached = Some(Box::new(Reached { at, posts, forecast: None, unasked }));
             });
-            for (hashtag, first_posts) in reached.drain(..) {
-                self.complete.push(graph_of(feed)?.users.first_cascade(&first_posts));
-                self.complete_hashtags.push(hashtag);
+        });
+        for (name, first_posts) in reached {
+            self.complete.push(graph_of(feed)?.users.first_cascade(&first_posts));
+            self.complete_hashtags.push(name.into());
+        }
+        self.state.now = self.state.now.max(Some(post.time()));
+        self.watermark = self.watermark.min(post.time());
+        if feed.counter.posts.is_multiple_of(WATERMARK_POSTS) {
+            self.remove_idle();
+        }
+        Ok(())
+    }
+
+    /// Asks the shards about the cascades that are complete, and forecasts them.
+    fn forecast_complete(&mut self, feed: &mut Feed, mut alerts: Option<&mut Vec<Prediction>>) -> Result<()> {
+        if !self.complete.is_empty() || feed.counts.counted >= MIN_SAMPLE_POSTS {
+            self.check_geography(feed)?;
+        }
+        let (graphs, columns) = ((graph_of(feed)?.ask)(&self.complete)?, columns(true));
+        let (model, parameters) = (self.model, self.settings.feature_parameters());
+        let forecast = |(CompleteCascade { cascade, .. }, graph): (&CompleteCascade, _)| {
+            model.forecast(
+                &columns,
+                &all_features(&Replay::new(cascade, &cascade.thresholds[0], graph, parameters)),
+            )
+        };
+        let forecasts: Vec<_> = self.complete.par_iter().zip(&graphs).map(forecast).collect::<Result<_>>()?;
+        let complete = self.complete.drain(..).zip(self.complete_hashtags.drain(..));
+        for ((CompleteCascade { cascade, .. }, hashtag), forecast) in complete.zip(forecasts) {
+            if let Some(alerts) = &mut alerts
+                && forecast.probability >= self.options.alert_at.unwrap_or(0.0)
+            {
+                let (posts, reached_at) = (cascade.posts.len(), cascade.posts[cascade.posts.len() - 1].time);
+                alerts.push(prediction(&hashtag, reached_at, posts as u64, &forecast));
             }
-            self.state.now = self.state.now.max(Some(post.time));
-            self.watermark = self.watermark.min(post.time);
-            if feed.counter.posts.is_multiple_of(WATERMARK_POSTS) {
-                self.remove_idle();
-            }
+            self.state.hashtags.change(&hashtag, |entry| {
+                if let Some(reached) = &mut entry.reached {
+                    (reached.forecast, reached.unasked) = (Some(forecast), None);
+                }
+            });
         }
         Ok(())
     }
@@ -207,30 +245,32 @@ impl<'a> ViralityEngine<'a> {
 }
 
 impl Engine for ViralityEngine<'_> {
-    fn advance(&mut self, feed: &mut Feed, mut alerts: Option<&mut Vec<Prediction>>) -> Result<()> {
-        self.count_ready(feed)?;
-        if !self.complete.is_empty() || feed.counts.counted >= MIN_SAMPLE_POSTS {
-            self.check_geography(feed)?;
-        }
-        let (graphs, columns) = ((graph_of(feed)?.ask)(&self.complete)?, columns(true));
-        let complete = self.complete.drain(..).zip(self.complete_hashtags.drain(..));
-        for ((CompleteCascade { cascade, .. }, hashtag), graph) in complete.zip(&graphs) {
-            let replay =
-                Replay::new(&cascade, &cascade.thresholds[0], graph, self.settings.feature_parameters());
-            let forecast = self.model.forecast(&columns, &all_features(&replay))?;
-            if let Some(alerts) = &mut alerts
-                && forecast.probability >= self.options.alert_at.unwrap_or(0.0)
-            {
-                let (posts, reached_at) = (cascade.posts.len(), cascade.posts[cascade.posts.len() - 1].time);
-                alerts.push(prediction(&hashtag, reached_at, posts as u64, &forecast));
-            }
-            self.state.hashtags.change(&hashtag, |entry| {
-                if let Some(reached) = &mut entry.reached {
-                    (reached.forecast, reached.unasked) = (Some(forecast), None);
+    fn count_logged(&mut self, feed: &mut Feed, window: LogWindow) -> Result<()> {
+        let predict_at = self.rules.predict_at;
+        self.too_rare.get_or_insert_with(|| {
+            window.log().hashtags().filter(|&it| !it.may_reach(predict_at) && !feed.excludes(it)).count()
+        });
+        for run in window.runs() {
+            // Looking the counts up together beforehand lets the waits for memory overlap.
+            let counted = run.clone().flat_map(Post::hashtags).filter(|it| it.may_reach(predict_at));
+            counted
+                .filter_map(|it| self.state.hashtags.get(it.name()))
+                .for_each(|entry| entry.count.prefetch());
+            for post in run {
+                if feed.intake.admit(post) {
+                    self.count(feed, post)?;
                 }
-            });
+            }
         }
-        Ok(())
+        let has_a_batch = self.complete.len() * predict_at as usize >= POSTS_ASKED_TOGETHER;
+        if has_a_batch { self.forecast_complete(feed, None) } else { Ok(()) }
+    }
+
+    fn advance(&mut self, feed: &mut Feed, alerts: Option<&mut Vec<Prediction>>) -> Result<()> {
+        while let Some(post) = feed.intake.ready.pop_front() {
+            self.count(feed, PostRef::Streamed(&post))?;
+        }
+        self.forecast_complete(feed, alerts)
     }
 
     fn finish(&mut self, feed: &mut Feed, alerts: Option<&mut Vec<Prediction>>) -> Result<()> {
@@ -254,7 +294,7 @@ impl Engine for ViralityEngine<'_> {
     }
 
     fn hashtags(&self) -> usize {
-        self.state.hashtags.size()
+        self.state.hashtags.size() + self.too_rare.unwrap_or(0)
     }
 
     fn bytes(&self) -> usize {

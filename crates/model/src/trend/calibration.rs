@@ -8,7 +8,7 @@ use crate::statistics::logistic;
 /// The share of outcomes that an interval should hold.
 const COVERAGE: f32 = 0.8;
 /// The share of early take-offs that are taken to come without any sign.
-const UNFORETOLD: f64 = 0.17;
+const UNPREDICTABLE_SHARE: f64 = 0.17;
 /// Errors differ with size, so they are kept for up to this many groups, each of at least so many moments.
 const MOST_GROUPS: usize = 12;
 const SMALLEST_GROUP: usize = 200;
@@ -17,7 +17,7 @@ const SMALLEST_GROUP: usize = 200;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(super) struct Probabilities {
     curves: [[f64; 2]; 2],
-    /// The chance of a take-off that nothing foretold. A logistic curve would put it too near 0.
+    /// The chance of a take-off that came without any sign. A logistic curve would put it too near 0.
     floor: f64,
 }
 
@@ -34,7 +34,7 @@ impl Probabilities {
             |early| platt(&Vec::from_iter(scored().filter(|it| it.0.moment.is_early() == early)), overall);
         let early_take_offs = rows.iter().filter(|row| row.moment.is_early() && row.moment.took_off());
         let rate = early_take_offs.map(|row| f64::from(row.weight)).sum::<f64>() / rows.len() as f64;
-        Self { curves: [false, true].map(curve), floor: UNFORETOLD * rate }
+        Self { curves: [false, true].map(curve), floor: UNPREDICTABLE_SHARE * rate }
     }
 
     pub fn of(&self, score: f32, is_early: bool) -> f64 {
@@ -45,13 +45,14 @@ impl Probabilities {
 
 /// The intercept and slope of a logistic regression that is drawn towards `prior`, by Newton's method.
 fn platt(rows: &[(&Weighted, &f32)], prior: [f64; 2]) -> [f64; 2] {
-    /// The precision of the prior. Moments of one surge are far from independent, so it is firm.
-    const FIRMNESS: [f64; 2] = [2.0, 20.0];
-    const FLATTEST: f64 = 0.3;
+    /// Moments of one surge are far from independent, so the prior is strong.
+    const PRIOR_PRECISION: [f64; 2] = [2.0, 20.0];
+    const LEAST_SLOPE: f64 = 0.3;
     let [mut intercept, mut slope] = prior;
     for _ in 0..30 {
-        let mut gradient = [FIRMNESS[0] * (intercept - prior[0]), FIRMNESS[1] * (slope - prior[1])];
-        let mut hessian = [FIRMNESS[0], 0.0, FIRMNESS[1]];
+        let mut gradient =
+            [PRIOR_PRECISION[0] * (intercept - prior[0]), PRIOR_PRECISION[1] * (slope - prior[1])];
+        let mut hessian = [PRIOR_PRECISION[0], 0.0, PRIOR_PRECISION[1]];
         for &(row, &score) in rows {
             let (weight, score) = (f64::from(row.weight), f64::from(score));
             let probability = logistic(intercept + slope * score);
@@ -69,7 +70,7 @@ fn platt(rows: &[(&Weighted, &f32)], prior: [f64; 2]) -> [f64; 2] {
         let length = (step[0].abs() + 4.0 * step[1].abs()) / determinant;
         // A full step from far away would overshoot.
         let scale = determinant * length.max(1.0);
-        (intercept, slope) = (intercept - step[0] / scale, (slope - step[1] / scale).max(FLATTEST));
+        (intercept, slope) = (intercept - step[0] / scale, (slope - step[1] / scale).max(LEAST_SLOPE));
         if length < 1e-3 {
             break;
         }

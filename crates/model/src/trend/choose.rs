@@ -4,14 +4,12 @@
 //! a round number that a few hundred surges reach, and n a fraction of it.
 
 use foldhash::{HashMap, HashSet};
-use groundswell_cascade::{Post, StreamPost};
-use groundswell_core::{Error, Micros, Result, SECOND, length_in_words};
+use groundswell_cascade::{NamedLog, Post, PostRef};
+use groundswell_core::{DAY, Error, HOUR, MINUTE, Micros, Progress, Result, length_in_words};
 use groundswell_features::TrendSettings;
-use xxhash_rust::xxh3::xxh3_64;
 
-const MINUTE: Micros = 60 * SECOND;
-const HOUR: Micros = 60 * MINUTE;
-const DAY: Micros = 24 * HOUR;
+use crate::live::Feed;
+
 const HORIZONS: [Micros; 11] =
     [5 * MINUTE, 15 * MINUTE, HOUR, 3 * HOUR, 6 * HOUR, 12 * HOUR, DAY, 3 * DAY, 7 * DAY, 30 * DAY, 90 * DAY];
 /// The posts should span this many horizons, and must span this many for one that is chosen for holding more.
@@ -23,8 +21,34 @@ const LOWEST_TARGET: u64 = 10;
 /// A choice from this many posts is final, since they wait in memory until it is.
 const MOST_WAITING: u64 = 2_000_000;
 
-/// Some posts in time order, which can be shown to a visitor more than once.
-pub type Replayable<'a> = &'a dyn Fn(&mut dyn FnMut(&StreamPost));
+/// The posts that settings are chosen from: those that wait in a feed, and any log that will follow them.
+pub(crate) struct UncountedPosts<'a, 'f> {
+    pub feed: &'a Feed<'f>,
+    pub following: Option<&'a NamedLog<'a>>,
+    pub progress: &'a Progress,
+}
+
+impl UncountedPosts<'_, '_> {
+    fn count(&self) -> u64 {
+        self.feed.intake.ready.len() as u64 + self.following.map_or(0, NamedLog::posts)
+    }
+
+    /// The time from the first to the last.
+    fn span(&self) -> Micros {
+        let of_log = self.following.and_then(NamedLog::span).into_iter().flat_map(<[Micros; 2]>::from);
+        let times = self.feed.intake.ready.iter().map(|post| post.time).chain(of_log);
+        times.clone().max().zip(times.min()).map_or(0, |(last, first)| last - first)
+    }
+
+    fn for_each(&self, mut visit: impl FnMut(PostRef)) -> Result<()> {
+        self.feed.intake.ready.iter().map(PostRef::Streamed).for_each(&mut visit);
+        let Some(log) = self.following else { return Ok(()) };
+        log.play("choosing settings", self.progress, |window| {
+            window.runs().flatten().for_each(&mut visit);
+            Ok(())
+        })
+    }
+}
 
 /// The settings that were given.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -63,11 +87,8 @@ impl WantedSettings {
     }
 
     /// The settings for some posts, and whether more posts would be unlikely to give better ones.
-    pub(crate) fn choose(self, posts: Replayable, excluded: &HashSet<Box<[u8]>>) -> (TrendSettings, bool) {
-        let (mut count, mut first, mut last) = (0, Micros::MAX, Micros::MIN);
-        posts(&mut |post| (count, first, last) = (count + 1, first.min(post.time), last.max(post.time)));
-        let span = if count > 0 { last - first } else { 0 };
-
+    pub(crate) fn choose(self, posts: &UncountedPosts) -> Result<(TrendSettings, bool)> {
+        let span = posts.span();
         let shortest =
             HORIZONS.into_iter().rfind(|&it| it <= DAY.min(span / HORIZONS_WANTED)).unwrap_or(HORIZONS[0]);
         let longer = HORIZONS
@@ -77,7 +98,7 @@ impl WantedSettings {
             self.viral_at.unwrap_or(LOWEST_TARGET.max(self.predict_at.map_or(0, |n| 3 * u64::from(n))));
         let mut best: Option<(Micros, Vec<u64>)> = None;
         for horizon in [self.horizon.unwrap_or(shortest)].into_iter().chain(longer) {
-            let surges = surges(posts, excluded, TrendSettings { horizon, predict_at: 1, viral_at: lowest });
+            let surges = surges(posts, TrendSettings { horizon, predict_at: 1, viral_at: lowest })?;
             if best.as_ref().is_none_or(|(_, most)| surges.len() > most.len()) {
                 best = Some((horizon, surges));
             }
@@ -95,21 +116,24 @@ impl WantedSettings {
 
         let has_surges = surges.len() >= FEWEST_SURGES && (self.horizon.is_some() || horizon >= HOUR);
         let is_long = span / HORIZONS_WANTED >= self.horizon.unwrap_or(DAY);
-        (TrendSettings { horizon, predict_at, viral_at }, has_surges || is_long || count >= MOST_WAITING)
+        let is_final = has_surges || is_long || posts.count() >= MOST_WAITING;
+        Ok((TrendSettings { horizon, predict_at, viral_at }, is_final))
     }
 }
 
 /// The size of each surge, roughly: time is cut into whole horizons, and a hashtag's authors are counted in each.
-fn surges(posts: Replayable, excluded: &HashSet<Box<[u8]>>, settings: TrendSettings) -> Vec<u64> {
+fn surges(posts: &UncountedPosts, settings: TrendSettings) -> Result<Vec<u64>> {
     let kept = (-(settings.horizon as f64) / settings.memory() as f64).exp();
     // Each hashtag's decayed mean, and the horizon that it is as of.
     let mut usual: HashMap<u64, (f64, i64)> = HashMap::default();
     let (mut pairs, mut counts): (HashSet<u64>, HashMap<u64, u64>) = Default::default();
+    // The numbers of the first horizon and of the present one.
     let (mut windows, mut surges) = (None, Vec::new());
-    posts(&mut |post| {
-        let window = post.time.div_euclid(settings.horizon);
-        let (first, open) = windows.get_or_insert((window, window));
-        if window > *open {
+    let fewest_posts = settings.viral_at.try_into().unwrap_or(u32::MAX);
+    posts.for_each(|post| {
+        let window = || post.time().div_euclid(settings.horizon);
+        let (first, open) = windows.get_or_insert_with(|| (window(), window()));
+        if post.time() >= (*open + 1).saturating_mul(settings.horizon) {
             pairs.clear();
             for (hashtag, count) in counts.drain() {
                 let (mean, as_of) = usual.entry(hashtag).or_insert((0.0, *open - 1));
@@ -121,15 +145,15 @@ fn surges(posts: Replayable, excluded: &HashSet<Box<[u8]>>, settings: TrendSetti
                 );
                 (*mean, *as_of) = (*mean * kept + count as f64 * (1.0 - kept), *open);
             }
-            *open = window;
+            *open = window();
         }
-        for hashtag in post.hashtags().filter(|&hashtag| !excluded.contains(hashtag)).map(xxh3_64) {
-            if pairs.insert(hashtag ^ post.users.author.stable_hash()) {
-                *counts.entry(hashtag).or_default() += 1;
+        for hashtag in post.hashtags().filter(|&it| it.may_reach(fewest_posts) && !posts.feed.excludes(it)) {
+            if pairs.insert(hashtag.hash() ^ post.author_hash()) {
+                *counts.entry(hashtag.hash()).or_default() += 1;
             }
         }
-    });
-    surges
+    })?;
+    Ok(surges)
 }
 
 /// The largest of 1, 2, 3, 5, 10, 20 and so on that is at most a number.

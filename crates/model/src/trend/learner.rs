@@ -48,22 +48,23 @@ impl Learner {
     }
 
     /// Makes the next model that is asked for rest on all moments so far.
-    pub fn move_on(&mut self, now: Micros) {
+    pub fn discard_model(&mut self, now: Micros) {
         self.sample.thin();
         (self.learned_from, self.learned_at, self.model) = (self.moments, Some(now), None);
     }
 
-    /// The model, which is trained now if it has not been.
-    pub fn model(
-        &mut self,
+    /// The `given` model or else its own, which is trained now if it has not been.
+    pub fn model_unless<'a>(
+        &'a mut self,
+        given: Option<&'a TrendModel>,
         settings: TrendSettings,
         uses_graph: bool,
         progress: &Progress,
-    ) -> Result<Option<&TrendModel>> {
-        if self.model.is_none() && self.served.is_none() {
+    ) -> Result<Option<&'a TrendModel>> {
+        if given.is_none() && self.model.is_none() && self.served.is_none() {
             self.model = Some(TrendModel::fit(settings, &self.sample, uses_graph, 0, progress)?);
         }
-        Ok(self.trained())
+        Ok(given.or(self.trained()))
     }
 
     /// The model, if it has been trained.

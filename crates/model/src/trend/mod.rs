@@ -23,7 +23,7 @@ mod track_record;
 
 pub use alerts::DEFAULT_ALERT_AT;
 pub use backtest::{TrendBacktest, TrendStep, TrendTraining};
-pub use choose::{Replayable, WantedSettings};
+pub use choose::WantedSettings;
 pub use model::TrendModel;
 pub use retraining::{ModelUpdate, Retrainer};
 pub use sample::{FEWEST_HASHTAGS, FEWEST_MOMENTS};
@@ -32,6 +32,7 @@ pub use served::Served;
 pub use track_record::{BandTotals, PastForecast, Retraining, TrackRecord};
 
 pub(crate) use alerts::Surges;
+pub(crate) use choose::UncountedPosts;
 pub(crate) use drivers::pace_drivers;
 pub(crate) use graph_inputs::add_graph_inputs;
 pub(crate) use learner::Learner;

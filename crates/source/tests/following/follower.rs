@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::sync::mpsc::{Receiver, sync_channel};
 use std::time::Duration;
 
-use groundswell_cascade::{Post, StreamPost};
+use groundswell_cascade::StreamPost;
 use groundswell_core::{Error, Micros, Progress, SECOND};
 use groundswell_input::Options;
 use groundswell_source::{Event, Source};
@@ -90,7 +90,10 @@ impl Follower {
     pub fn hashtags(&self) -> Vec<String> {
         let mut ids = HashSet::new();
         let distinct = self.posts.iter().filter(|post| ids.insert(post.id.unwrap()));
-        distinct.flat_map(Post::hashtags).map(|hashtag| String::from_utf8_lossy(hashtag).into()).collect()
+        distinct
+            .flat_map(StreamPost::hashtags)
+            .map(|hashtag| String::from_utf8_lossy(hashtag).into())
+            .collect()
     }
 }
 

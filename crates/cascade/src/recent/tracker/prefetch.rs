@@ -3,33 +3,47 @@
 
 use std::hint::black_box;
 
-use groundswell_core::prefetch;
+use groundswell_core::{Key, prefetch_whole};
+use smallvec::SmallVec;
 
-use super::{Hashtag, Slot, Tracker};
+use super::{Slot, Tracker};
+use crate::named_log::{CachedIndex, NOT_CACHED};
 use crate::post::Post;
-use crate::stream_post::StreamPost;
+use crate::post_ref::PostRef;
 
 /// More than this would push the first out of the cache again.
 const MOST_LEAVING: usize = 256;
 
 impl Tracker {
     /// Brings into the cache what some posts will change, and what will age out before the last of them.
-    pub fn prefetch<'a>(&self, posts: impl DoubleEndedIterator<Item = &'a StreamPost> + Clone) {
-        let Some(last) = posts.clone().next_back() else { return };
-        let named = posts.flat_map(|post| post.hashtags().map(|name| (name, post.users.author)));
-        let coming = named.filter_map(|(name, author)| Some((*self.index.slots.get(name)?, author)));
-        let leaving = self.recent.iter().take_while(|post| post.time <= last.time - self.settings.horizon);
-        let pairs =
-            Vec::from_iter(coming.chain(leaving.take(MOST_LEAVING).map(|post| (post.slot, post.author))));
-        pairs.iter().for_each(|&(slot, _)| self.prefetch_hashtag(slot));
+    #[inline]
+    pub fn prefetch<'a>(&self, posts: impl Iterator<Item = PostRef<'a>>) {
+        let cached = |cache: &CachedIndex| Some(cache.get()).filter(|&index| index != NOT_CACHED);
+        let (mut pairs, mut last_time) = (SmallVec::<[(Slot, Key); MOST_LEAVING]>::new(), None);
+        for post in posts {
+            last_time = Some(post.time());
+            for hashtag in post.hashtags() {
+                let author = post.author_cache().and_then(cached);
+                let author = author.or_else(|| self.authors.find(post.author(), NOT_CACHED));
+                author.inspect(|&index| self.authors.prefetch(index));
+                let slot = hashtag.slot_cache().and_then(|(_, cache)| cached(cache));
+                if let Some(slot) = slot.or_else(|| self.find(hashtag.name())) {
+                    prefetch_whole(&self.hashtags[slot as usize]);
+                    pairs.push((slot, post.author()));
+                }
+            }
+        }
+        let coming = pairs.len();
+        let leaving =
+            self.recent.iter().take_while(|post| Some(post.time + self.settings.horizon) <= last_time);
+        for post in leaving.take(MOST_LEAVING) {
+            self.authors.prefetch(post.author_index);
+            prefetch_whole(&self.hashtags[post.slot as usize]);
+            pairs.push((post.slot, post.author));
+        }
         black_box(pairs.iter().filter(|pair| self.index.pairs.contains(pair)).count());
-        black_box(pairs.iter().filter(|&&(_, author)| self.authors.knows(author)).count());
-    }
-
-    fn prefetch_hashtag(&self, slot: Slot) {
-        let Hashtag { name, activity, last_counted, .. } = &self.hashtags[slot as usize];
-        prefetch(name);
-        prefetch(last_counted);
-        activity.prefetch();
+        pairs[..coming]
+            .iter()
+            .for_each(|&(slot, _)| self.hashtags[slot as usize].activity.prefetch_timeline());
     }
 }

@@ -73,7 +73,7 @@ fn restore_checkpoint<'a>(
     if is_new && !settings.forecast.posts.is_empty() {
         let history = forecasting.read(&settings.forecast.posts)?;
         forecasting.choose_settings(&history)?;
-        forecasting.play(&history, |live| live.advance(None))?;
+        forecasting.play(&history, |_| Ok(()))?;
     }
     Ok((Counts::new(forecasting, state, settings.lateness), log_number))
 }

@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use std::fs;
 use std::io::Write;
 use std::path::PathBuf;
+use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
 use groundswell_core::{Error, IoContext, Result};
@@ -12,10 +13,14 @@ use groundswell_proto::v1::Input;
 use groundswell_proto::v1::input::Location;
 use tempfile::NamedTempFile;
 
+use crate::blocking::outcome_of;
 use crate::{Config, disk};
 
 /// How long an upload waits for a job to name it.
 const UNCLAIMED_LASTS: Duration = Duration::from_secs(6 * 3600);
+
+/// The disk starts on each so many bytes while more arrive, which leaves little for the last sync to wait for.
+const SYNC_EVERY: u64 = 64 << 20;
 
 const ARRIVING: &str = "arriving-";
 
@@ -30,6 +35,9 @@ pub(crate) struct Arriving {
     uploads: Uploads,
     file: NamedTempFile,
     hasher: blake3::Hasher,
+    /// The latest early sync, and how many bytes had been written when it began.
+    syncing: Option<JoinHandle<Result<()>>>,
+    synced_bytes: u64,
 }
 
 impl Uploads {
@@ -44,7 +52,13 @@ impl Uploads {
 
     pub(crate) fn begin(&self) -> Result<Arriving> {
         let file = NamedTempFile::with_prefix_in(ARRIVING, &self.folder).at(&self.folder)?;
-        Ok(Arriving { uploads: self.clone(), file, hasher: blake3::Hasher::new() })
+        Ok(Arriving {
+            uploads: self.clone(),
+            file,
+            hasher: blake3::Hasher::new(),
+            syncing: None,
+            synced_bytes: 0,
+        })
     }
 
     /// The part of an id that depends on the contents alone.
@@ -97,11 +111,25 @@ impl Arriving {
             )));
         }
         self.hasher.update(data);
-        self.file.as_file().write_all(data).at(folder)
+        self.file.as_file().write_all(data).at(folder)?;
+        let is_syncing = self.syncing.as_ref().is_some_and(|sync| !sync.is_finished());
+        if !is_syncing && self.hasher.count() - self.synced_bytes >= SYNC_EVERY {
+            let (file, folder) = (self.file.as_file().try_clone().at(folder)?, folder.clone());
+            self.finish_early_sync()?;
+            self.synced_bytes = self.hasher.count();
+            self.syncing = Some(thread::spawn(move || file.sync_data().at(folder)));
+        }
+        Ok(())
+    }
+
+    /// Linux reports a failed write to one sync only, so every one must be looked at.
+    fn finish_early_sync(&mut self) -> Result<()> {
+        self.syncing.take().map_or(Ok(()), outcome_of)
     }
 
     /// Syncs the file, and returns its id.
-    pub(crate) fn finish(self) -> Result<String> {
+    pub(crate) fn finish(mut self) -> Result<String> {
+        self.finish_early_sync()?;
         let folder = &self.uploads.folder;
         let id = format!("{}-{:016x}", &self.hasher.finalize().to_hex()[..32], rand::random::<u64>());
         self.file.as_file().sync_all().at(folder)?;

@@ -137,16 +137,20 @@ pub(crate) fn check(core: &Core, kind: &Kind) -> Result<()> {
         Kind::Extract(spec) => extract::check(spec),
         Kind::Evaluate(spec) => learn::check_features(core, &spec.features)
             .and(learn::study_options(&spec.learn, &spec.study).map(drop)),
-        Kind::Train(TrainSpec { trend: Some(trend), features: None, model, .. }) if ["", TREND].contains(&model.as_str()) => live::train::check(trend),
-        Kind::Train(TrainSpec { trend, model, .. }) if trend.is_some() || model == TREND => Err(Error::BadInput(
-            "a trend model learns from --posts, and the other kinds from the features that `extract` wrote".into(),
-        )),
+        Kind::Train(TrainSpec { trend: Some(trend), features: None, model, .. }) if allows_trend(model) => {
+            live::train::check(trend)
+        }
+        Kind::Train(TrainSpec { trend, model, .. }) if trend.is_some() || model == TREND => {
+            let cause = "a trend model learns from --posts, and the other kinds from the features that \
+                         `extract` wrote";
+            Err(Error::BadInput(cause.into()))
+        }
         Kind::Train(spec) => learn::check_features(core, &spec.features)
             .and(learn::train_options(&spec.learn, &spec.model).map(drop)),
         Kind::Run(spec) => {
             extract::check(&spec.extract.clone().unwrap_or_default())?;
             learn::study_options(&spec.learn, &spec.study)?;
-learn::train_options(&spec.learn, if spec.model == TREND { "" } else { &spec.model }).map(drop)
+            learn::train_options(&spec.learn, if spec.model == TREND { "" } else { &spec.model }).map(drop)
         }
         Kind::Predict(spec) => live::predict::check(spec),
         Kind::Explain(spec) => explain::check(spec),
@@ -155,6 +159,11 @@ learn::train_options(&spec.learn, if spec.model == TREND { "" } else { &spec.mod
             require(&spec.files, "files to inspect").and(read_options::parse(&spec.read).map(drop))
         }
     }
+}
+
+/// Whether a spec asks for a trend model, or leaves the kind open.
+fn allows_trend(model: &str) -> bool {
+    model.is_empty() || model == TREND
 }
 
 const LOAD_GRAPH: &str = "graph load";
@@ -171,7 +180,7 @@ pub(crate) fn plan(kind: &Kind, publish_to: &str) -> (&'static str, Vec<Stage>) 
         Kind::Evaluate(_) => ("evaluate", &[Stage::Study]),
         Kind::Train(TrainSpec { trend: Some(_), .. }) => ("train", &[Stage::Trend]),
         Kind::Train(_) => ("train", &[Stage::Model]),
-        Kind::Run(spec) if ["", TREND].contains(&spec.model.as_str()) => {
+        Kind::Run(spec) if allows_trend(&spec.model) => {
             ("run", &[Stage::FeaturesAndTrend, Stage::Study, Stage::Model])
         }
         Kind::Run(_) => ("run", &[Stage::Features, Stage::Study, Stage::Model]),

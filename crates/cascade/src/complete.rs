@@ -9,6 +9,9 @@ use crate::post::PostUsers;
 
 const USUAL_GEOGRAPHIES: usize = 50;
 
+/// A post's time, its users, and the platform's count of posts before it.
+pub type CascadePost<User> = (Micros, PostUsers<User>, u64);
+
 /// All of a hashtag's posts that its features see.
 #[derive(Debug)]
 pub struct CompleteCascade {
@@ -19,9 +22,10 @@ pub struct CompleteCascade {
 }
 
 impl CompleteCascade {
-    /// Takes posts in time order, each with the platform's count of posts before it. It notes where their users
-    /// are now, since later posts may tell more than a forecast could have known.
-    pub(crate) fn new(posts: &[(Micros, PostUsers<UserId>, u64)], resolver: &mut GeographyResolver) -> Self {
+    /// Takes posts in time order. It notes where their users are now, since later posts may tell more than a
+    /// forecast could have known.
+    pub(crate) fn new(posts: &[CascadePost<UserId>], resolver: &mut GeographyResolver) -> Self {
+        posts.iter().flat_map(|(_, users, _)| users.iter()).for_each(|user| resolver.prefetch(user));
         let mut ranks = HashMap::with_capacity_and_hasher(posts.len(), Default::default());
         let mut appeared = HashMap::with_capacity_and_hasher(USUAL_GEOGRAPHIES, Default::default());
         let mut geographies = Geographies { posts: posts.len() as u32, ..Geographies::default() };

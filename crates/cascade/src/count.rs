@@ -5,7 +5,8 @@ use groundswell_core::{Micros, prefetch};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::post::{Post, PostUsers};
+use crate::complete::CascadePost;
+use crate::post::Post;
 
 /// A hashtag is persistent if it has more posts than this in the data's opening hours.
 const PERSISTENT_ABOVE: u8 = 5;
@@ -166,7 +167,7 @@ impl FirstPosts {
     }
 
     /// The posts in time order. A late one takes its own place, while the platform's counts keep theirs.
-    pub(crate) fn unpack<User: DeserializeOwned>(&self) -> Vec<(Micros, PostUsers<User>, u64)> {
+    pub(crate) fn unpack<User: DeserializeOwned>(&self) -> Vec<CascadePost<User>> {
         let (mut posts, mut packed): (Vec<(Micros, _, u64)>, _) = (Vec::new(), &self.0[..]);
         while let Ok((post, rest)) = postcard::take_from_bytes(packed) {
             posts.push(post);

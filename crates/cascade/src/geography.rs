@@ -7,7 +7,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use foldhash::HashMap;
-use groundswell_core::{NO_GEOGRAPHY, Names, UserId};
+use groundswell_core::{NO_GEOGRAPHY, Names, UserId, prefetch};
 use groundswell_graph::{Users, geography_identity};
 use groundswell_input::ClueKind;
 
@@ -74,10 +74,17 @@ impl GeographyResolver {
         }
     }
 
+    /// Starts fetching what locating a user will read first.
+    #[inline]
+    pub(crate) fn prefetch(&self, user: UserId) {
+        self.from_file.get(user as usize).into_iter().for_each(prefetch);
+    }
+
     /// The user's geography.
     #[inline]
     pub(crate) fn locate(&mut self, user: UserId) -> Option<u32> {
-        self.locate_with_source(user).map(|(geography, _)| geography)
+        // Nearly always the first answers, and this way it is inlined.
+        lookup(&self.from_file, user).or_else(|| Some(self.locate_with_source(user)?.0))
     }
 
     /// The name of the user's geography.

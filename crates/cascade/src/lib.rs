@@ -30,7 +30,7 @@ mod stream_users;
 mod summary;
 mod table;
 
-pub use complete::CompleteCascade;
+pub use complete::{CascadePost, CompleteCascade};
 pub use count::{Count, FirstPosts, Outcome, Rules};
 pub use counter::{Counter, Novelty};
 pub use dates::Dates;

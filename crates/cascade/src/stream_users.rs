@@ -3,15 +3,15 @@
 use std::sync::Arc;
 
 use foldhash::HashMap;
-use groundswell_core::{Key, Micros, Names, UserId};
+use groundswell_core::{Key, Names, UserId};
 use groundswell_graph::Graph;
 use groundswell_input::ClueKind;
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use crate::complete::CompleteCascade;
+use crate::complete::{CascadePost, CompleteCascade};
 use crate::count::FirstPosts;
 use crate::geography::GeographyResolver;
-use crate::post::PostUsers;
 use crate::record::CLUE_KINDS;
 
 /// What a user and a text take in all the tables that hold them.
@@ -121,8 +121,22 @@ impl StreamUsers {
         }
     }
 
-    /// The cascade of some posts in time order, each with the platform's count of posts before it.
-    pub fn cascade(&mut self, posts: &[(Micros, PostUsers<Key>, u64)]) -> CompleteCascade {
+    /// The cascades of some lists of posts in time order.
+    pub fn cascades(
+        &mut self,
+        lists: impl IndexedParallelIterator<Item = Vec<CascadePost<Key>>>,
+    ) -> Vec<CompleteCascade> {
+        let numbered: Vec<_> = lists.map(|posts| self.numbered(&posts)).collect();
+        numbered.iter().map(|posts| CompleteCascade::new(posts, &mut self.geographies)).collect()
+    }
+
+    /// The cascade of a hashtag's first posts.
+    pub fn first_cascade(&mut self, first_posts: &FirstPosts) -> CompleteCascade {
+        CompleteCascade::new(&self.numbered(&first_posts.unpack()), &mut self.geographies)
+    }
+
+    /// Users whom neither the graph nor a clue has named get numbers that hold for these posts alone.
+    fn numbered(&self, posts: &[CascadePost<Key>]) -> Vec<CascadePost<UserId>> {
         let keys = Vec::from_iter(posts.iter().flat_map(|(_, users, _)| users.iter()));
         let (mut in_graph, mut unknown) = (self.graph.users.find_all(&keys).into_iter(), HashMap::default());
         let mut number = |user: Key| {
@@ -130,13 +144,7 @@ impl StreamUsers {
             let known = in_graph.next().flatten().or_else(|| self.outside_graph.get(&user).copied());
             known.unwrap_or_else(|| *unknown.entry(user).or_insert(next))
         };
-        let numbered = posts.iter().map(|(time, users, before)| (*time, users.map(&mut number), *before));
-        CompleteCascade::new(&Vec::from_iter(numbered), &mut self.geographies)
-    }
-
-    /// The cascade of a hashtag's first posts.
-    pub fn first_cascade(&mut self, first_posts: &FirstPosts) -> CompleteCascade {
-        self.cascade(&first_posts.unpack())
+        posts.iter().map(|(time, users, before)| (*time, users.map(&mut number), *before)).collect()
     }
 
     fn resolve_clue(&mut self, user: Key, kind: ClueKind, text: u32) {

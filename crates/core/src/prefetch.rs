@@ -14,7 +14,9 @@ pub fn prefetch<T>(value: &T) {
 #[inline(always)]
 pub fn prefetch_whole<T>(value: &T) {
     let start = std::ptr::from_ref(value).cast::<u8>();
-    (0..size_of::<T>()).step_by(CACHE_LINE).for_each(|offset| prefetch_address(start.wrapping_add(offset)));
+    for line in 0..size_of::<T>().div_ceil(CACHE_LINE) {
+        prefetch_address(start.wrapping_add(line * CACHE_LINE));
+    }
     prefetch_address(start.wrapping_add(size_of::<T>().saturating_sub(1)));
 }
 

@@ -170,7 +170,7 @@ impl Shard {
             let [start, end] = [blocks.start, blocks.end]
                 .map(|block| shard.words(&shard.block_starts)[block] as usize * UNIT_BYTES);
             let packed = &shard.map[shard.block_starts.end..][start..end];
-            packed.iter().step_by(CACHE_LINE).take(LINES_WARMED).for_each(prefetch);
+            packed.chunks(CACHE_LINE).take(LINES_WARMED).for_each(|line| prefetch(&line[0]));
         }
     }
 

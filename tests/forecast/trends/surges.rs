@@ -66,3 +66,15 @@ fn each_surge_raises_one_alert() {
         }
     }
 }
+
+#[test]
+fn a_stream_that_has_just_begun_alerts_for_a_new_hashtag_and_not_for_one_that_is_always_large() {
+    let sandbox = trained();
+    let posts = Posts::of(&sandbox);
+    let start = time(&posts.rows[0]);
+    let always_large = planted("large", start, 5 * DAY, 2_000, 2_000);
+    plant(&sandbox, &posts, always_large.chain(planted("new", start + 9 * HOUR, 8 * HOUR, 400, 400)));
+    let all = alerts(&sandbox.ok(&format!("watch --posts planted.csv {TREND_MODEL}")));
+    let alerts_of = |hashtag: &str| all.iter().filter(|alert| alert["hashtag"] == hashtag).count();
+    assert_eq!([alerts_of("#new"), alerts_of("#large")], [1, 0]);
+}

@@ -133,10 +133,7 @@ impl Watch<'_> {
         forecasting.live.advance(Some(alerts))?;
         let history = forecasting.read(files)?;
         *history_end = (!forecasting.choose_settings(&history)?).then_some(history.span.1);
-        forecasting.play(&history, |live| {
-            live.advance(None)?;
-            memory.make_room(live, &mut Vec::new())
-        })?;
+        forecasting.play(&history, |live| memory.make_room(live, &mut Vec::new()))?;
         forecasting.live.feed.intake.begin_input();
         Ok(())
     }
@@ -242,7 +239,7 @@ impl Watch<'_> {
     fn finish(&mut self) -> Result<()> {
         let live = &mut self.forecasting.live;
         live.feed.intake.flush();
-        if self.checkpoints.is_some() && !live.choose_settings(&|_| {}) {
+        if self.checkpoints.is_some() && !live.choose_settings(None)? {
             return Ok(());
         }
         // The next run may bring a newer graph.

@@ -11,6 +11,7 @@ use foldhash::{HashMap, HashSet};
 use groundswell_core::{DAY, Key, Micros};
 use groundswell_features::{Activity, Moment, Platform, PostTraits, TrendSettings};
 use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
 
 use super::authors::Authors;
 use crate::named_log::NOT_CACHED;
@@ -202,16 +203,20 @@ impl Tracker {
         if is_new {
             self.platform.add(time, &PostTraits::default(), &self.settings);
         }
-        let mut noted = None;
+        let mut counted = SmallVec::<[Slot; 8]>::new();
         for &hashtag in hashtags {
-            let (slot, author) = (self.slot_of(hashtag), post.author());
-            if !self.index.pairs.insert((slot, author)) {
-                continue;
+            let slot = self.slot_of(hashtag);
+            if self.index.pairs.insert((slot, post.author())) {
+                counted.push(slot);
             }
-            let (author_index, traits) =
-                noted.get_or_insert_with(|| self.note_author(post, time, hashtags.len()));
-            let (recent, previous) = self.count_for(slot, time, traits);
-            let (is_repost, author_index) = (post.is_repost(), *author_index);
+        }
+        if counted.is_empty() {
+            return;
+        }
+        let (author_index, traits) = self.note_author(post, time, hashtags.len());
+        let (author, is_repost) = (post.author(), post.is_repost());
+        for &slot in &counted {
+            let (recent, previous) = self.count_for(slot, time, &traits);
             self.recent.push_back(CountedPost {
                 time,
                 author,
@@ -281,6 +286,15 @@ impl Tracker {
         grown
     }
 
+    /// Whether a hashtag was in use already as the posts began, and that is too recent to know its usual level.
+    pub fn lacks_usual_level(&self, slot: Slot) -> bool {
+        let first_posts = self.span().zip(self.hashtags[slot as usize].activity.span());
+        first_posts.is_some_and(|((start, _), (first_post, _))| {
+            first_post - start < self.settings.time_of(1)
+                && self.now < Some(start + 2 * self.settings.horizon)
+        })
+    }
+
     /// The platform at the present.
     pub fn platform(&self) -> Platform {
         Platform::at(self.now.unwrap_or(0), &self.platform, &self.settings)
@@ -307,13 +321,22 @@ impl Tracker {
         self.hashtags[slot as usize].activity.recent()
     }
 
-    /// The latest of those, up to so many, oldest first.
-    pub fn latest_posts(&self, slot: Slot, most: usize) -> Vec<LatestPost> {
+    /// The latest of those for each of some hashtags, up to so many, oldest first.
+    pub fn latest_posts(&self, slots: &[Slot], most: usize) -> Vec<Vec<LatestPost>> {
         let numbered = |number: u64| self.recent.get(number.checked_sub(self.aged_out + 1)? as usize);
-        let last = numbered(self.hashtags[slot as usize].last_counted);
-        let posts = std::iter::successors(last, |post| numbered(post.previous)).take(most);
-        let mut latest = Vec::from_iter(posts.map(|post| (post.time, post.author, post.is_repost)));
-        latest.reverse();
+        let lengths = slots.iter().map(|&slot| most.min(self.recent(slot) as usize));
+        let mut latest = Vec::from_iter(lengths.clone().map(Vec::with_capacity));
+        let mut numbers = Vec::from_iter(slots.iter().map(|&slot| self.hashtags[slot as usize].last_counted));
+        // Each post names the one before it, so the hashtags take turns, and their waits for memory overlap.
+        for _turn in 0..lengths.max().unwrap_or(0) {
+            for (latest, number) in latest.iter_mut().zip(&mut numbers) {
+                if let Some(post) = numbered(*number) {
+                    latest.push((post.time, post.author, post.is_repost));
+                    *number = post.previous;
+                }
+            }
+        }
+        latest.iter_mut().for_each(|posts| posts.reverse());
         latest
     }
 

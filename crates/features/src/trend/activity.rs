@@ -63,7 +63,7 @@ impl PostTraits {
 
 impl Activity {
     /// Adds a post, which is no earlier than the last.
-    #[inline]
+    #[inline(always)]
     pub fn add(&mut self, time: Micros, traits: &PostTraits, settings: &TrendSettings) {
         if self.is_empty() {
             (self.first_post, self.last_post, self.older) = (time, time, (0.0, time));

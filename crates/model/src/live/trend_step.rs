@@ -18,6 +18,8 @@ use crate::trend::{
 const LONGEST_DELAY: Micros = HOUR;
 /// How many posts are prefetched for together.
 const PREFETCHED: usize = 64;
+/// One thread takes this many snapshots at a time.
+const TAKEN_TOGETHER: usize = 32;
 /// This many snapshots are judged together at most.
 const JUDGED_TOGETHER: usize = 4_096;
 /// A snapshot with its name and inputs.
@@ -81,13 +83,9 @@ impl Counting {
     /// Some active hashtags at the present, in an order that owes nothing to their slots.
     fn snapshots(&self, mut slots: Vec<Slot>, with_graph: bool) -> Vec<Snapshot> {
         let (tracker, platform) = (&self.tracker, self.tracker.platform());
-        let snapshot = |&slot: &Slot| Snapshot::of(tracker, slot, &platform, with_graph);
-        if slots.len() > JUDGED_TOGETHER {
-            slots.par_sort_unstable_by_key(|&slot| tracker.name(slot));
-            return slots.par_iter().map(snapshot).collect();
-        }
-        slots.sort_unstable_by_key(|&slot| tracker.name(slot));
-        slots.iter().map(snapshot).collect()
+        slots.par_sort_unstable_by_key(|&slot| tracker.name(slot));
+        let snapshots = |slots| Snapshot::of_all(tracker, slots, &platform, with_graph);
+        slots.par_chunks(TAKEN_TOGETHER).flat_map_iter(snapshots).collect()
     }
 }
 
@@ -158,8 +156,10 @@ impl Step<'_, '_> {
     pub fn pass_time_up_to(&mut self, time: Micros) -> Result<()> {
         let (state, settings) = (&mut *self.state, self.settings);
         let Some((first_post, _)) = state.tracker.span() else { return Ok(()) };
-        let grown = state.tracker.take_grown();
+        let mut grown = state.tracker.take_grown();
         if self.alerts.is_some() && !grown.is_empty() {
+            // Without this, every hashtag that is always large would raise an alert as a stream begins.
+            grown.retain(|&slot| !state.tracker.lacks_usual_level(slot));
             state.candidates.extend(state.snapshots(grown, self.with_graph));
         }
         let mut tick =

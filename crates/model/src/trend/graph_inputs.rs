@@ -1,6 +1,6 @@
 //! The inputs that a follower graph adds: the paper's features, of a hashtag's latest adopters.
 
-use groundswell_cascade::{CompleteCascade, LatestPost, PostUsers, StreamUsers};
+use groundswell_cascade::{CascadePost, CompleteCascade, LatestPost, PostUsers, StreamUsers};
 use groundswell_core::{Key, Micros, Result};
 use groundswell_features::Theme::{Audience, Geography, Ties};
 use groundswell_features::{AdopterGraph, FEATURES, Parameters, Replay, Theme, column, trend_column};
@@ -58,11 +58,8 @@ pub(crate) fn add_graph_inputs<'a>(
 ) -> Result<()> {
     let mut unasked = Vec::from_iter(snapshots.filter(|snapshot| !snapshot.unasked.is_empty()));
     for snapshots in unasked.chunks_mut(ASKED_TOGETHER) {
-        let cascades = Vec::from_iter(
-            snapshots
-                .iter()
-                .map(|snapshot| users.cascade(&Vec::from_iter(snapshot.unasked.iter().map(as_post)))),
-        );
+        let cascades =
+            users.cascades(snapshots.par_iter().map(|it| it.unasked.iter().map(as_post).collect()));
         let graphs = ask(&cascades)?;
         (snapshots, &cascades, &graphs).into_par_iter().for_each(|(snapshot, complete, graph)| {
             let (cascade, parameters) = (&complete.cascade, Parameters { heavy_at: HEAVY_AT, horizon });
@@ -86,6 +83,6 @@ pub(crate) fn add_graph_inputs<'a>(
 }
 
 /// A post as a cascade takes it. No input reads its mentions or the platform's count of posts.
-fn as_post(&(time, author, is_repost): &LatestPost) -> (Micros, PostUsers<Key>, u64) {
+fn as_post(&(time, author, is_repost): &LatestPost) -> CascadePost<Key> {
     (time, PostUsers { author, original: is_repost.then_some(None), mentions: Default::default() }, 0)
 }

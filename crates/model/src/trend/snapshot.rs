@@ -35,8 +35,17 @@ pub(crate) struct Snapshot {
 }
 
 impl Snapshot {
-    /// An active hashtag at the tracker's present.
-    pub fn of(tracker: &Tracker, slot: Slot, platform: &Platform, with_graph: bool) -> Self {
+    /// Some active hashtags at the tracker's present.
+    pub fn of_all(tracker: &Tracker, slots: &[Slot], platform: &Platform, with_graph: bool) -> Vec<Self> {
+        let latest_posts = tracker.latest_posts(slots, if with_graph { LATEST_POSTS } else { 0 });
+        slots
+            .iter()
+            .zip(latest_posts)
+            .map(|(&slot, latest)| Self::of(tracker, slot, platform, latest))
+            .collect()
+    }
+
+    fn of(tracker: &Tracker, slot: Slot, platform: &Platform, unasked: Vec<LatestPost>) -> Self {
         let (moment, reached_at) = tracker.moment(slot, platform);
         Self {
             time: tracker.now().unwrap_or(0),
@@ -48,7 +57,7 @@ impl Snapshot {
             usual: moment.usual,
             target: moment.target,
             inputs: TREND_FEATURES.iter().map(|feature| (feature.value)(&moment) as f32).collect(),
-            unasked: if with_graph { tracker.latest_posts(slot, LATEST_POSTS) } else { Vec::new() },
+            unasked,
             outcome: 0,
         }
     }

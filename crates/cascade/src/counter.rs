@@ -29,7 +29,7 @@ pub enum Novelty {
 
 impl Counter {
     /// Counts a post. `count_hashtag` gets each hashtag that is new to it, and the platform's posts before it.
-    #[inline]
+    #[inline(always)]
     pub fn count<P: Post>(&mut self, post: P, mut count_hashtag: impl FnMut(P::Hashtag, u64)) -> Novelty {
         // Spreadsheets round ids, so a post is a repeat only if its author is the same too.
         let id = post.id().map(|id| match self.has_bare_ids && self.repeats.contains(id) {

@@ -69,6 +69,11 @@ impl Authors {
         })
     }
 
+    /// Makes room for this many in all.
+    pub fn reserve(&mut self, authors: usize) {
+        self.authors.reserve(authors.saturating_sub(self.authors.len()));
+    }
+
     #[inline]
     pub fn prefetch(&self, index: u32) {
         self.authors.get(index as usize).into_iter().for_each(prefetch_whole);

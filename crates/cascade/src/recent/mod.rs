@@ -5,6 +5,7 @@
 //! level takes them in, and their author's record learns what became of the hashtag.
 
 mod authors;
+mod pairs;
 mod tracker;
 
 pub use tracker::{LatestPost, Slot, Tracker};

@@ -14,7 +14,8 @@ use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 use super::authors::Authors;
-use crate::named_log::NOT_CACHED;
+use super::pairs::Pairs;
+use crate::named_log::{NOT_CACHED, NamedLog};
 use crate::post::Post;
 use crate::post_ref::{HashtagRef, PostRef};
 use crate::record::HashtagId;
@@ -71,8 +72,7 @@ impl Expiry {
 struct Index {
     slots: HashMap<Box<[u8]>, Slot>,
     free: Vec<Slot>,
-    /// The hashtag and author of each recent post.
-    pairs: HashSet<(Slot, Key)>,
+    pairs: Pairs,
     active: HashSet<Slot>,
 }
 
@@ -178,6 +178,12 @@ impl Tracker {
         self.index.slots.len()
     }
 
+    /// Makes room for a log's hashtags and authors, so that growing does not hold them twice for a moment.
+    pub fn reserve_for(&mut self, log: &NamedLog) {
+        self.hashtags.reserve(log.hashtags.len().saturating_sub(self.hashtags.len()));
+        self.authors.reserve(log.users.len());
+    }
+
     /// Moves the present on to a time, unless it is past that.
     #[inline]
     pub fn advance_to(&mut self, time: Micros) {
@@ -196,7 +202,7 @@ impl Tracker {
 
     /// Counts a row for those of its hashtags that are new to it, and for the platform if it is a new post. One
     /// that is late counts as made now.
-    #[inline]
+    #[inline(always)]
     pub fn add(&mut self, post: PostRef, is_new: bool, hashtags: &[HashtagRef]) {
         self.advance_to(post.time());
         let time = self.now.unwrap_or(post.time());
@@ -374,7 +380,7 @@ impl Tracker {
         hashtag.activity.age_out(post.time, &self.settings);
         let author = self.authors.find(post.author, post.author_index);
         self.authors.note_outcome(author, post.recent, hashtag.activity.recent());
-        self.index.pairs.remove(&(post.slot, post.author));
+        self.index.pairs.remove((post.slot, post.author));
         self.aged_out += 1;
     }
 

@@ -113,7 +113,7 @@ impl<'a> Feed<'a> {
 
     /// Counts a post that comes when the present is `now`. `count_hashtag` gets each hashtag that counts, and the
     /// platform's posts before it.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn count<'p>(
         &mut self,
         post: PostRef<'p>,

@@ -118,6 +118,7 @@ impl Step<'_, '_> {
     }
 
     pub fn count_logged(&mut self, window: LogWindow) -> Result<()> {
+        self.state.tracker.reserve_for(window.log());
         for run in window.runs() {
             self.state.tracker.prefetch(run.clone());
             for post in run {

@@ -1,13 +1,13 @@
 //! Keeps a tracker within a limit of memory. Sizes come from lengths and never from capacities, so a tracker that
 //! was read from a file forgets just what the one that was saved would have.
 
-use groundswell_core::Key;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::{CountedPost, Hashtag, Slot, Tracker};
+use crate::recent::pairs::Pair;
 
 /// A recent post in the queue and in the table of pairs, both of which may be half full.
-const POST_BYTES: usize = 2 * (size_of::<CountedPost>() + size_of::<(Slot, Key)>());
+const POST_BYTES: usize = 2 * (size_of::<CountedPost>() + size_of::<Pair>());
 /// A hashtag in its slot and in the table of names.
 const HASHTAG_BYTES: usize = size_of::<Hashtag>() + 2 * size_of::<(Box<[u8]>, Slot)>();
 
@@ -68,7 +68,7 @@ impl Tracker {
         recent.retain_mut(|post| {
             let hashtag = &mut hashtags[post.slot as usize];
             if hashtag.activity.span().is_none() {
-                index.pairs.remove(&(post.slot, post.author));
+                index.pairs.remove((post.slot, post.author));
                 return false;
             }
             number += 1;

@@ -1,9 +1,7 @@
 //! The tables of a [`Tracker`] are larger than the caches, and counting a post waits on each in turn. Looking up
 //! many posts together beforehand lets those waits overlap.
 
-use std::hint::black_box;
-
-use groundswell_core::{Key, prefetch_whole};
+use groundswell_core::prefetch_whole;
 use smallvec::SmallVec;
 
 use super::{Slot, Tracker};
@@ -19,7 +17,7 @@ impl Tracker {
     #[inline]
     pub fn prefetch<'a>(&self, posts: impl Iterator<Item = PostRef<'a>>) {
         let cached = |cache: &CachedIndex| Some(cache.get()).filter(|&index| index != NOT_CACHED);
-        let (mut pairs, mut last_time) = (SmallVec::<[(Slot, Key); MOST_LEAVING]>::new(), None);
+        let (mut slots, mut last_time) = (SmallVec::<[Slot; 128]>::new(), None);
         for post in posts {
             last_time = Some(post.time());
             for hashtag in post.hashtags() {
@@ -29,21 +27,18 @@ impl Tracker {
                 let slot = hashtag.slot_cache().and_then(|(_, cache)| cached(cache));
                 if let Some(slot) = slot.or_else(|| self.find(hashtag.name())) {
                     prefetch_whole(&self.hashtags[slot as usize]);
-                    pairs.push((slot, post.author()));
+                    self.index.pairs.prefetch((slot, post.author()));
+                    slots.push(slot);
                 }
             }
         }
-        let coming = pairs.len();
         let leaving =
             self.recent.iter().take_while(|post| Some(post.time + self.settings.horizon) <= last_time);
         for post in leaving.take(MOST_LEAVING) {
             self.authors.prefetch(post.author_index);
             prefetch_whole(&self.hashtags[post.slot as usize]);
-            pairs.push((post.slot, post.author));
+            self.index.pairs.prefetch((post.slot, post.author));
         }
-        black_box(pairs.iter().filter(|pair| self.index.pairs.contains(pair)).count());
-        pairs[..coming]
-            .iter()
-            .for_each(|&(slot, _)| self.hashtags[slot as usize].activity.prefetch_timeline());
+        slots.iter().for_each(|&slot| self.hashtags[slot as usize].activity.prefetch_timeline());
     }
 }

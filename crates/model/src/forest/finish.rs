@@ -30,7 +30,7 @@ pub(crate) struct Finisher<'a, Random> {
 impl<'a, Random: Rng> Finisher<'a, Random> {
     pub fn new(training: &'a RankedRows, parameters: &'a ForestParameters, random: Random) -> Self {
         let finder = SplitFinder::new(training.labels.len(), parameters.min_leaf);
-        Self { training, parameters, random, finder, columns: (0..training.ranks.len()).collect() }
+        Self { training, parameters, random, finder, columns: (0..training.columns()).collect() }
     }
 
     /// Grows a tree to its end. `rows` are the distinct rows of its bootstrap sample, and `counts` tells how often
@@ -49,15 +49,15 @@ impl<'a, Random: Rng> Finisher<'a, Random> {
                 return;
             }
             let Some((column, split)) = self.best_split(rows, counts, total) else { return };
-            let threshold = threshold(split, rows, &self.training.ranks[column]);
+            let threshold = threshold(split, rows, self.training.column(column));
             tree.0[at] =
                 Node { children: tree.0.len() as u32, column: column as u32, threshold, ..tree.0[at] };
             // The children get their means when they are visited.
             tree.0.extend([Node::leaf(0.0); 2]);
         }
         let Node { children, column, threshold, .. } = tree.0[at];
-        let (ranks, threshold) = (&self.training.ranks[column as usize][..], threshold as u32);
-        let rows_below = partition(rows, |row| ranks[row as usize] <= threshold);
+        let (rank_of, threshold) = (self.training.column(column as usize), threshold as u32);
+        let rows_below = partition(rows, |row| rank_of(row) <= threshold);
         let (below, above) = rows.split_at_mut(rows_below);
         self.descend(tree, children as usize, depth + 1, below, counts);
         self.descend(tree, children as usize + 1, depth + 1, above, counts);
@@ -75,7 +75,7 @@ impl<'a, Random: Rng> Finisher<'a, Random> {
             let pick = self.random.random_range(drawn as u32..self.columns.len() as u32);
             self.columns.swap(drawn, pick as usize);
             let column = self.columns[drawn];
-            if let Some(split) = self.finder.best_split(rows, &self.training.ranks[column], counts, total)
+            if let Some(split) = self.finder.best_split(rows, self.training.column(column), counts, total)
                 && best.is_none_or(|(_, best)| split.gain() > best.gain())
             {
                 best = Some((column, split));
@@ -86,9 +86,9 @@ impl<'a, Random: Rng> Finisher<'a, Random> {
 }
 
 /// The rank halfway between the nearest rows on the two sides of a split.
-fn threshold(split: Split, rows: &[u32], ranks: &[u32]) -> f64 {
+fn threshold(split: Split, rows: &[u32], rank_of: impl Fn(u32) -> u32) -> f64 {
     let next_rank = split.last_rank_below() + 1;
     // The distance of a row below the split wraps around to a large number.
-    let gap = rows.iter().map(|&row| ranks[row as usize].wrapping_sub(next_rank)).min().unwrap_or(0);
+    let gap = rows.iter().map(|&row| rank_of(row).wrapping_sub(next_rank)).min().unwrap_or(0);
     f64::from(split.last_rank_below()).midpoint(f64::from(next_rank + gap))
 }

@@ -10,6 +10,7 @@ use rayon::prelude::*;
 use smartcore::ensemble::extra_trees_regressor::{ExtraTreesRegressor, ExtraTreesRegressorParameters};
 use smartcore::ensemble::random_forest_regressor::{RandomForestRegressor, RandomForestRegressorParameters};
 use smartcore::linalg::basic::matrix::DenseMatrix;
+use smartcore::numbers::basenum::Number;
 
 use super::convert::convert_trees;
 use super::finish::Finisher;
@@ -51,8 +52,11 @@ pub fn random_forest(
     progress: &Progress,
 ) -> Result<RandomForest> {
     let ranked = RankedRows::new(features, labels);
-    let matrix = column_major(features, ranked.ranks.iter().flatten().map(|&rank| rank.into()).collect())?;
-    let targets: Vec<f64> = labels.iter().map(|&label| label.into()).collect();
+    // With narrow types, more of a column fits in the cache. An f32 holds every rank up to 16 million.
+    let ranks =
+        (0..features.columns()).flat_map(|column| (0..features.rows() as u32).map(ranked.column(column)));
+    let matrix = column_major(features, ranks.map(|rank| rank as f32).collect())?;
+    let targets: Vec<u8> = labels.iter().map(|&label| label.into()).collect();
     let batches = in_batches(parameters, RANDOM_FOREST_BATCH, progress, |n_trees, seed| {
         let of_batch = RandomForestRegressorParameters {
             max_depth: Some(depth_with_root(parameters.max_depth.min(SMARTCORE_DEPTH))),
@@ -88,10 +92,11 @@ fn finish_batch(
     let mut finisher = Finisher::new(ranked, parameters, seeded(derive_seed(parameters.seed, 0)));
     // smartcore does not tell how often it drew each row, so its generator is run again from the same seed.
     let mut smartcore_random = SmallRng::seed_from_u64(parameters.seed);
-    let mut rows: Vec<u32> = (0..features.rows() as u32).collect();
-    let mut out_of_bag = vec![(0.0, 0); rows.len()];
+
+    let mut out_of_bag = vec![(0.0, 0); features.rows()];
     for tree in &mut trees {
         let counts = bootstrap_sample(ranked.labels, &mut smartcore_random);
+        let mut rows: Vec<u32> = (0..features.rows() as u32).collect();
         let rows_in_bag = partition(&mut rows, |row| counts[row as usize].rows() > 0);
         let (in_bag, unseen) = rows.split_at_mut(rows_in_bag);
         finisher.finish(tree, in_bag, &counts);
@@ -141,7 +146,7 @@ pub fn extra_trees(
 }
 
 /// smartcore's matrix of the same shape as `features`, from cells that are listed column after column.
-fn column_major(features: &Matrix, cells: Vec<f64>) -> Result<DenseMatrix<f64>> {
+fn column_major<Cell: Number>(features: &Matrix, cells: Vec<Cell>) -> Result<DenseMatrix<Cell>> {
     DenseMatrix::new(features.rows(), features.columns(), cells, true).map_err(cannot_grow)
 }
 

@@ -6,6 +6,7 @@ mod grow;
 mod matrix;
 mod paper;
 mod parameters;
+mod rank_sorter;
 mod ranked;
 mod split;
 mod trees;

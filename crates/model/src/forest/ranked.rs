@@ -6,8 +6,8 @@ use super::trees::Tree;
 use crate::Matrix;
 
 pub(crate) struct RankedRows<'a> {
-    /// For each column, each row's rank, from 0.
-    pub ranks: Vec<Vec<u32>>,
+    /// Ranks from 0, row after row, so that all columns of a small node's rows fit in the cache.
+    ranks: Vec<u32>,
     pub labels: &'a [bool],
     /// For each column, its distinct values in ascending order.
     values: Vec<Vec<f64>>,
@@ -15,18 +15,30 @@ pub(crate) struct RankedRows<'a> {
 
 impl<'a> RankedRows<'a> {
     pub fn new(features: &Matrix, labels: &'a [bool]) -> Self {
+        let mut ranks = vec![0; features.rows() * features.columns()];
         let rank_column = |column: usize| {
             let mut sorted: Vec<(f64, usize)> = features.column(column).into_iter().zip(0..).collect();
             sorted.sort_unstable_by(|left, right| left.0.total_cmp(&right.0));
-            let (mut ranks, mut values) = (vec![0; features.rows()], Vec::new());
+            let mut values = Vec::new();
             for tied in sorted.chunk_by(|left, right| left.0 == right.0) {
-                tied.iter().for_each(|&(_, row)| ranks[row] = values.len() as u32);
+                tied.iter()
+                    .for_each(|&(_, row)| ranks[row * features.columns() + column] = values.len() as u32);
                 values.push(tied[0].0);
             }
-            (ranks, values)
+            values
         };
-        let (ranks, values) = (0..features.columns()).map(rank_column).unzip();
+        let values = (0..features.columns()).map(rank_column).collect();
         Self { ranks, labels, values }
+    }
+
+    pub fn columns(&self) -> usize {
+        self.values.len()
+    }
+
+    /// A function from a row to its rank in one column.
+    pub fn column(&self, column: usize) -> impl Fn(u32) -> u32 + Copy + '_ {
+        let (ranks, columns) = (&self.ranks[..], self.columns());
+        move |row| ranks[row as usize * columns + column]
     }
 
     /// Turns the thresholds of a tree that was grown on ranks into values.

@@ -8,7 +8,7 @@ use crate::common::{GRAPH, POSTS, Process, Sandbox, until};
 /// Asserts that `extract` is refused in these words, leaving earlier results and no temporary file.
 #[track_caller]
 fn assert_refused(sandbox: &Sandbox, arguments: &str, words: &[&str]) {
-    let earlier = "hashtag,posts,viral,adopters,earlier";
+    let earlier = "hashtag,posts,viral,adopters,edges";
     sandbox.write("out/features.csv", earlier);
     sandbox.refused(&format!("extract {arguments} --out out"), words);
     assert_eq!(

@@ -111,3 +111,13 @@ fn a_state_folder_keeps_the_files_that_it_had() {
     sandbox.ok(&predict);
     assert_eq!(sandbox.read("state/lock"), "mine");
 }
+
+#[test]
+fn features_with_a_column_of_the_users_are_kept() {
+    let sandbox = Sandbox::with_world();
+    let extract = format!("extract {GRAPH} {POSTS} --out out");
+    sandbox.ok(&format!("{extract} --communities"));
+    sandbox.ok(&extract);
+    sandbox.write("out/features.csv", sandbox.read("out/features.csv").replace('\n', ",likes\n"));
+    assert_kept(&sandbox, &extract, "out/features.csv", FOREIGN);
+}

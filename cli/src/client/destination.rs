@@ -9,6 +9,7 @@ use std::path::{Path, PathBuf};
 use groundswell_bucket::Address;
 use groundswell_core::result_files::{HEAD_BYTES, Occupant, is_result, listed, relative_path};
 use groundswell_core::{IoContext, Result, first_few};
+use groundswell_dataset::{FEATURES_FILE, has_added_columns};
 use tempfile::TempDir;
 
 use crate::{Failure, Outcome};
@@ -51,7 +52,7 @@ impl Destination {
             if identity(&path).is_some_and(|file| inputs.contains(&file)) {
                 return Err(Occupant::Input.refusal(path.display()).into());
             }
-            check_replaceable(&path, || Ok(is_result(name, &first_bytes(&path)?)))?;
+            check_replaceable(&path, || is_earlier_result(name, &path))?;
         }
         Ok(())
     }
@@ -92,7 +93,7 @@ impl Destination {
         };
         let exports = EXPORT_FOLDERS.into_iter().flat_map(in_folder).chain(["out-of-fold.csv".into()]);
         let (made_from_features, relation): (&[&str], _) =
-            match ["features.csv", "report.html"].map(is_written) {
+            match [FEATURES_FILE, "report.html"].map(is_written) {
                 [true, _] => (&MADE_FROM_FEATURES, "made from these features"),
                 [false, true] => (&[], "part of this report"),
                 [false, false] => return String::new(),
@@ -109,6 +110,11 @@ impl Destination {
         }
         format!("Left from an earlier job, and not {relation}: {}\n", first_few(&stale))
     }
+}
+
+/// A features.csv to which the user has added columns is their work, although it begins like a result.
+fn is_earlier_result(name: &str, path: &Path) -> Result<bool> {
+    Ok(is_result(name, &first_bytes(path)?) && !(name == FEATURES_FILE && has_added_columns(path)?))
 }
 
 /// Fails unless nothing is at `path`, or an ordinary file that `is_ours`. Groundswell writes no links.

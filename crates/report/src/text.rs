@@ -67,6 +67,11 @@ fn backtest(backtest: &Backtest) -> String {
         let warning = skill.lead.as_ref().map_or("none".into(), |lead| duration(lead.median_seconds));
         text += &format!("  {name:<14}{auc:>7}{interval:>14}{right:>13}{warning:>16}\n");
     }
-    text + &format!("  {:<14}{:>7}{:>14}\n", "Random", score(backtest.chance), range(backtest.luck))
-        + "AUC is the area under the precision-recall curve.\n"
+    text += &format!("  {:<14}{:>7}{:>14}\n", "Random", score(backtest.chance), range(backtest.luck));
+    text += "AUC is the area under the precision-recall curve.\n";
+    if backtest.chance < backtest.luck.low {
+        text +=
+            "Random's AUC is the share that took off. With so few take-offs, random rankings score more.\n";
+    }
+    text
 }

@@ -54,21 +54,25 @@ fn every_part_points_at_the_planted_feature() {
 #[test]
 fn added_groups_get_sets_of_their_own_and_change_no_other() {
     let (mut dataset, mut random) = (world(300), seeded(2));
-    let parts = [Part::FeatureSets, Part::InformationGain];
-    let before = study(&dataset, &parts);
+    // With repeats, an interval includes the variation of the folds and forests, which is large for so few rows.
+    let options =
+        Options { only: vec![Part::FeatureSets, Part::InformationGain], repeats: Some(3), ..quick() };
+    let study = |dataset: &Dataset| evaluate(dataset, &options, &Progress::default()).unwrap();
+    let before = study(&dataset);
     for name in community_columns() {
         add_column(&mut dataset, &name, |row| row.features[CONDUCTANCE]);
     }
     add_column(&mut dataset, "noise", |_| random.random());
     add_column(&mut dataset, "blank", |_| f64::NAN);
-    let after = study(&dataset, &parts);
+    let after = study(&dataset);
 
     assert!(after.feature_sets.iter().take(10).eq(&before.feature_sets));
     assert_eq!(after.paper_set().unwrap().0, "E+N+G+C");
     let compared = |name: &str| after.feature_sets[name].compared_with.clone().unwrap();
     let added = after.feature_sets.keys().skip(10).map(|name| format!("{name} {}", compared(name).set));
     assert!(added.eq(["E+K E+G", "E+N+K+C E+N+G+C", "E+U E", "E+N+G+C+U E+N+G+C"]));
-    assert!(compared("E+K").gain.interval.low > 0.4 && compared("E+U").gain.interval.low < 0.0);
+    let (planted, noise) = (compared("E+K").gain, compared("E+U").gain);
+    assert!(planted.interval.low > 0.4 && noise.interval.low < 0.0, "{planted:?} {noise:?}");
     let gain = after.information_gain.unwrap();
     assert_eq!([gain.features["community_geographies"].group, gain.features["noise"].group], ['K', 'U']);
     assert!(after.user_columns == ["noise"] && after.leaks.is_empty());

@@ -105,7 +105,7 @@ fn rows_dropped(Summary { graph, posts, graph_origin, .. }: &Summary) -> String 
         (posts.repeats, "repeated post"),
         (graph.bad_rows + posts.bad_rows, "malformed row"),
     ];
-    nonzero_counts("Dropped on reading", &kinds, |number, noun| counted(number, noun))
+    nonzero_counts("Dropped on reading", &kinds, counted)
 }
 
 /// A sentence that lists the counts above zero, or nothing if there are none.

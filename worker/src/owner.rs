@@ -67,7 +67,7 @@ impl Ownership {
     pub(crate) fn admit(
         &mut self,
         caller: Option<Coordinator>,
-        host: &str,
+        location: &str,
         now: Instant,
     ) -> Result<(), String> {
         let Coordinator { id, folder, started, takes_over_from } = caller.unwrap_or_default();
@@ -91,7 +91,7 @@ impl Ownership {
             return Err(format!("it serves another copy of this coordinator, {}; stop one", owner.place));
         }
         self.heard_at = now;
-        self.record(Owner { id, place: format!("at {host} with its data in {folder}") });
+        self.record(Owner { id, place: format!("{location} with its data in {folder}") });
         Ok(())
     }
 

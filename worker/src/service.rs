@@ -33,10 +33,10 @@ impl WorkerService for Service {
     type CountVotesStream = Pieces<CountVotesResponse>;
 
     async fn get_inventory(&self, request: Request<GetInventoryRequest>) -> Reply<GetInventoryResponse> {
-        let host = request.remote_addr().map_or("this process".into(), |address| address.ip().to_string());
+        let location = request.remote_addr().map_or("in this process".into(), |it| format!("at {}", it.ip()));
         // A coordinator sends and removes shards only by an inventory that it has just taken.
         let inventory = move |store: &mut Store| {
-            let admitted = store.ownership.admit(request.into_inner().coordinator, &host, Instant::now());
+            let admitted = store.ownership.admit(request.into_inner().coordinator, &location, Instant::now());
             admitted.map(|()| store.inventory()).map_err(Status::failed_precondition)
         };
         self.store.call(inventory).await.map(Response::new)

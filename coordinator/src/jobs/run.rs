@@ -124,9 +124,9 @@ fn run_stage(context: &Context, stage: Stage, kind: &Kind) -> Result<(Finished, 
     outcome
 }
 
+/// It ends with the drain, since a command may then remove its coordinator's folder and go on running.
 async fn clean_up(core: Arc<Core>) {
-    loop {
-        tokio::time::sleep(CLEAN_UP_EVERY).await;
+    while core.draining.run_until_cancelled(tokio::time::sleep(CLEAN_UP_EVERY)).await.is_some() {
         if let Err(error) = core.jobs.queue.call(Queue::expire).await {
             tracing::warn!(%error, "cannot expire jobs");
         }

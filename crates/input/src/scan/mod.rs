@@ -97,18 +97,11 @@ impl Marks {
         Self(text.as_chunks().0.iter().map(of_window).collect())
     }
 
-    /// The bits of at least 56 bytes from `start` on, the lowest first. `None` near the text's end.
+    /// The bits of the 56 bytes from `start` on, the lowest first. `None` near the text's end.
     #[inline(always)]
     pub fn bits_from(&self, start: usize) -> Option<u64> {
         let bytes = self.0.as_flattened().get(start / 8..start / 8 + 8)?.first_chunk()?;
-        Some(u64::from_le_bytes(*bytes) >> (start % 8))
-    }
-
-    /// The same for at least 120 bytes.
-    #[inline(always)]
-    pub fn wide_bits_from(&self, start: usize) -> Option<u128> {
-        let bytes = self.0.as_flattened().get(start / 8..start / 8 + 16)?.first_chunk()?;
-        Some(u128::from_le_bytes(*bytes) >> (start % 8))
+        Some(u64::from_le_bytes(*bytes) >> (start % 8) & u64::MAX >> 8)
     }
 }
 

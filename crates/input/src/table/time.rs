@@ -46,15 +46,15 @@ pub(super) fn time(row: &impl Row, column: Column, rules: &TimeRules) -> Parsed<
     }
 }
 
-/// Whether a file's times are times of day, given its first time and its first date. Fails if they may be, in a spelling
-/// that is not read.
+/// Whether a file's times are times of day, given its first time and its first date. Fails if they may be, in a
+/// spelling that is not read.
 pub(super) fn needs_date(time: &[u8], date: impl FnOnce() -> Option<Vec<u8>>) -> Parsed<bool> {
     let whole = time.split(|byte| b".,".contains(byte)).next().unwrap_or(time);
     let is_short_number = whole.len() <= 6 && scan::number(whole).is_some();
     if is_short_number && date().is_some_and(|date| is_day(&date)) {
         return Err(format!(
-            "the time {} stands beside a date; if it is a time of day, write it as 21:44 or 21:44:12, and otherwise pass \
-             --column date=",
+            "the time {} stands beside a date; if it is a time of day, write it as 21:44 or 21:44:12, and \
+             otherwise pass --column date=",
             shown(time)
         ));
     }

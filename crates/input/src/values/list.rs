@@ -20,8 +20,8 @@ pub(crate) fn for_each_item(cell: &[u8], each: &mut dyn FnMut(&[u8]) -> Parsed<(
         || arguments.is_some_and(|arguments| arguments.contains(&b'='))
     {
         return Err(format!(
-            "{} holds objects, where a list of names should be; --column hashtags= or --column mentions= takes them from \
-             the text instead",
+            "{} holds objects, where a list of names should be; --column hashtags= or --column mentions= takes \
+             them from the text instead",
             shown(cell)
         ));
     }

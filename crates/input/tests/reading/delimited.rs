@@ -69,6 +69,20 @@ fn posts_are_the_same_with_quotes_as_in_the_fast_path() {
 }
 
 #[test]
+fn rows_of_every_length_are_split_into_the_same_cells() {
+    let row = |length: usize| format!("1,{0},{length},a,\"x,{0}\",7\n", "x".repeat(length));
+    let read = posts(format!("time,note,user,tags,other,mentions\n{}", String::from_iter((1..300).map(row))))
+        .unwrap();
+    assert_eq!(read.len(), 299);
+    for (length, post) in (1..).zip(read) {
+        assert_eq!(
+            (post.user, post.hashtags.concat(), post.mentions),
+            (key(&format!("{length}")), "a".to_owned(), vec![key("7")])
+        );
+    }
+}
+
+#[test]
 fn an_edge_list_must_be_told_who_follows_whom() {
     let files = [
         "1 2\n3 4\n",

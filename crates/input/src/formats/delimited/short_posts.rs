@@ -79,20 +79,21 @@ impl<'a> ShortPosts<'a> {
     fn split(&self, row_start: usize, row: &mut Row<'a>) -> Option<usize> {
         row.window = self.text.get(row_start.wrapping_sub(BEHIND)..)?.first_chunk()?;
         let byte = |at: u8| row.window[BEHIND + usize::from(at)];
-        let (mut marks, mut start, mut mark) = (self.ends.wide_bits_from(row_start)?, 0, self.separator);
+        let mut marks = RowMarks::new(&self.ends, row_start)?;
+        let (mut start, mut mark) = (0, self.separator);
         for cell in &mut row.cells[..self.table.mapping.fields.len()] {
-            if mark != self.separator || marks == 0 {
+            if mark != self.separator {
                 return None;
             }
-            let mut end = take_first(&mut marks);
+            let mut end = marks.next_offset()?;
             (*cell, mark) = ([start, end], byte(end));
             if mark == b'"' && end == start {
-                let mut closing = take_first(&mut marks);
-                while marks != 0 && byte(closing) == self.separator {
-                    closing = take_first(&mut marks);
+                let mut closing = marks.next_offset()?;
+                while byte(closing) == self.separator {
+                    closing = marks.next_offset()?;
                 }
-                end = take_first(&mut marks);
-                if byte(closing) != b'"' || end != closing + 1 || end == u128::BITS as u8 {
+                end = marks.next_offset()?;
+                if byte(closing) != b'"' || end != closing + 1 {
                     return None;
                 }
                 (*cell, mark) = ([start + 1, closing], byte(end));
@@ -129,16 +130,16 @@ impl<'a> ShortPosts<'a> {
         } else {
             output.push_hashtag_list(hashtags.text()).ok()?;
         }
-        let repost = match numbers(original, mentions) {
-            Some([author, mentioned]) => {
-                let has_mention = (mentioned != 0) & (self.table.posts.has_our_names | (author == 0));
-                let count = output.posts.mentions.len() + usize::from(has_mention);
-                output.posts.mentions.push(Key::number(mentioned));
-                output.posts.mentions.truncate(count);
-                std::hint::select_unpredictable(author == 0, Repost::No, Repost::Of(Key::number(author)))
-            }
-            None => self.push_references(original.text(), mentions.text(), output)?,
+        let Some([author, mentioned]) = numbers(original, mentions) else {
+            let repost = self.push_references(original.text(), mentions.text(), output)?;
+            output.finish_post(time, user, id, repost);
+            return Some(());
         };
+        let has_mention = (mentioned != 0) & (self.table.posts.has_our_names | (author == 0));
+        let count = output.posts.mentions.len() + usize::from(has_mention);
+        output.posts.mentions.push(Key::number(mentioned));
+        output.posts.mentions.truncate(count);
+        let repost = if author == 0 { Repost::No } else { Repost::Of(Key::number(author)) };
         output.finish_post(time, user, id, repost);
         Some(())
     }
@@ -180,11 +181,9 @@ impl<'a> Cell<'a> {
     /// Whether it is empty, or one short hashtag that needs no normalising and cannot stand for a missing value.
     #[inline(always)]
     fn is_one_word_or_empty(self) -> bool {
-        self.onwards().first_chunk().is_some_and(|bytes| {
-            (plain_word_length(bytes) == self.length())
-                & !bytes.starts_with(b"nan")
-                & !bytes.starts_with(b"null")
-        })
+        let Some(bytes) = self.onwards().first_chunk::<16>() else { return false };
+        let start = [bytes[0], bytes[1], bytes[2]];
+        (plain_word_length(bytes) == self.length()) & (start != *b"nan") & (start != *b"nul")
     }
 
     #[inline(always)]
@@ -201,12 +200,33 @@ fn numbers<'a>(first: Cell<'a>, second: Cell<'a>) -> Option<[u64; 2]> {
     if fits(first) & fits(second) { numbers_ending(digits(first)?, digits(second)?) } else { None }
 }
 
-/// Clears the lowest bit, and returns its index: 128 if there is none.
-#[inline(always)]
-fn take_first(marks: &mut u128) -> u8 {
-    let place = marks.trailing_zeros() as u8;
-    *marks &= marks.wrapping_sub(1);
-    place
+/// Steps through the marks in the first 224 bytes of a row, loading those of 56 bytes at a time.
+struct RowMarks<'a> {
+    marks: &'a Marks,
+    row_start: usize,
+    /// The offset in the row of the lowest bit of `bits`.
+    base: u8,
+    bits: u64,
+}
+
+impl<'a> RowMarks<'a> {
+    const STEP: u8 = 56;
+
+    #[inline(always)]
+    fn new(marks: &'a Marks, row_start: usize) -> Option<Self> {
+        Some(Self { marks, row_start, base: 0, bits: marks.bits_from(row_start)? })
+    }
+
+    #[inline(always)]
+    fn next_offset(&mut self) -> Option<u8> {
+        while self.bits == 0 {
+            self.base = Some(self.base + Self::STEP).filter(|&base| base < 4 * Self::STEP)?;
+            self.bits = self.marks.bits_from(self.row_start + usize::from(self.base))?;
+        }
+        let offset = self.base + self.bits.trailing_zeros() as u8;
+        self.bits &= self.bits - 1;
+        Some(offset)
+    }
 }
 
 /// This is not inlined, to keep the loop small.

@@ -79,6 +79,7 @@ impl Dialect {
     }
 
     /// Splits the row at `start`, and tells where the next one starts.
+    #[inline(always)]
     pub fn split(self, text: &[u8], start: usize, cells: &mut Cells) -> usize {
         cells.clear();
         if self.is_unquoted {

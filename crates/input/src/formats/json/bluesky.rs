@@ -7,7 +7,6 @@ use std::sync::LazyLock;
 
 use groundswell_core::{Micros, SECOND};
 use memchr::memmem::Finder;
-use smallvec::SmallVec;
 
 use crate::fields::Column::*;
 use crate::fields::{Record, RecordRow, Row};
@@ -84,10 +83,7 @@ fn push_post(event: &RecordRow<'_>, table: &Table, output: &mut Output) -> Parse
         output.tally.resent += 1;
         return Ok(());
     }
-    let mut address = SmallVec::<[u8; 128]>::new();
-    for part in [b"at://", event.text(User), b"/", event.text(Collection), b"/", rkey(event)?] {
-        address.extend_from_slice(part);
-    }
+    let address = [b"at://", event.text(User), b"/", event.text(Collection), b"/", rkey(event)?].concat();
     let id = output.post_id(&address)?;
     let repost = if event.text(Collection) == REPOST {
         let original = event.text(OriginalId);

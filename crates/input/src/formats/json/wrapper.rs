@@ -91,8 +91,8 @@ pub(super) fn check_wrapper(mapping: &Mapping, fields: &[Field], options: &Optio
         let (kind, read, other) = (mapping.kind, shown(wrapper[depth].as_bytes()), shown(other.as_bytes()));
         if others.len() > allowed {
             return Err(format!(
-                "it holds {kind} under many keys, such as {read} and {other}; write them as one array or one to a line, as \
-                 pandas' to_json(orient=\"records\") does"
+                "it holds {kind} under many keys, such as {read} and {other}; write them as one array or one to a \
+                 line, as pandas' to_json(orient=\"records\") does"
             )
             .into());
         }

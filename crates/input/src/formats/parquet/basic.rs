@@ -1,6 +1,7 @@
 //! The fast path for tables with only the basic columns. A block is read a column at a time, so that few branches
 //! depend on a row.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use groundswell_core::{Key, Texts};
@@ -136,9 +137,16 @@ fn for_each_id(
 #[derive(Default)]
 pub(super) struct HashtagLists {
     texts: Arc<Texts>,
-    /// Where each text's hashtags start, and where the last one's end. It stops short at a text that is bad.
-    starts: Vec<u32>,
+    /// The list in each text. It is empty if any text is bad.
+    lists: Vec<List>,
     hashtags: Texts,
+}
+
+enum List {
+    /// One short hashtag and its length. Most lists are such, and this copies fastest.
+    Short([u8; 32], u8),
+    /// A range of [`HashtagLists::hashtags`].
+    Other(Range<u32>),
 }
 
 impl HashtagLists {
@@ -147,28 +155,36 @@ impl HashtagLists {
         if !Arc::ptr_eq(&self.texts, &block.texts) {
             self.parse(&block.texts)?;
         }
-        let indices = block.indices.get(..rows).filter(|_| self.starts.len() > self.texts.len())?;
-        // Looking up all the ranges first lets their cache misses overlap.
-        let range = |&index: &i32| self.starts[index as usize]..self.starts[index as usize + 1];
-        let ranges = Vec::from_iter(indices.iter().map(range));
-        let ends = ranges.iter().map(|range| {
-            hashtags.extend_from(&self.hashtags, range.start as usize..range.end as usize);
-            hashtags.len() as u32
-        });
-        Some(ends.collect())
+        let mut ends = vec![0; rows];
+        for (end, &index) in ends.iter_mut().zip(block.indices.get(..rows)?) {
+            match self.lists.get(index as usize)? {
+                List::Short(bytes, length) => hashtags.push_prefix(bytes, usize::from(*length)),
+                List::Other(range) => {
+                    range.clone().for_each(|at| hashtags.push_bytes(self.hashtags.get(at as usize)))
+                }
+            }
+            *end = hashtags.len() as u32;
+        }
+        Some(ends)
     }
 
     fn parse(&mut self, texts: &Arc<Texts>) -> Option<()> {
-        *self = Self { texts: texts.clone(), starts: vec![1], hashtags: Texts::default() };
-        let mut parsed = Output::default();
-        // Copying the text at index 0 takes another branch, so that text must not be a common one.
-        parsed.posts.hashtags.push("");
-        parsed.finish_hashtags();
+        *self = Self { texts: texts.clone(), ..Self::default() };
+        let (mut parsed, mut lists) = (Output::default(), Vec::with_capacity(texts.len()));
         for text in texts.iter() {
             parsed.push_hashtag_list(text).ok()?;
-            self.starts.push(parsed.finish_hashtags().end);
+            let range = parsed.finish_hashtags();
+            let only = (range.len() == 1).then(|| parsed.posts.hashtags.get(range.start as usize));
+            lists.push(match only {
+                Some(hashtag) if hashtag.len() <= 32 => {
+                    let mut bytes = [0; 32];
+                    bytes[..hashtag.len()].copy_from_slice(hashtag);
+                    List::Short(bytes, hashtag.len() as u8)
+                }
+                _ => List::Other(range),
+            });
         }
-        self.hashtags = parsed.posts.hashtags;
+        (self.lists, self.hashtags) = (lists, parsed.posts.hashtags);
         Some(())
     }
 }

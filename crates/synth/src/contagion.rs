@@ -13,7 +13,7 @@ use crate::rng::{Rng, Stream};
 /// How likely an exposed user is to use a hashtag that they have used before.
 const REPEAT_CHANCE: f64 = 0.15;
 
-/// One hashtag is born for each this many times n posts in the world. About one in three reaches n.
+/// The posts in the world for each hashtag that is born, in multiples of n. About one in three reaches n.
 const NOTABLE_SIZES_PER_BIRTH: f64 = 4.2;
 
 /// One birth in this many is no new hashtag, but a surge of a recurring one.

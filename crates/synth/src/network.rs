@@ -1,4 +1,4 @@
-//! Who cascades where, and who follows whom.
+//! Who lives where, and who follows whom.
 //!
 //! Picture the users in a grid, filled row by row from the most followed down. A column is a community,
 //! so each has its share of celebrities, and a geography is a band of columns. A user's followers are

@@ -1,4 +1,4 @@
-//! Who exposed whom, and the adopters who leaders_table.
+//! Who exposed whom, and the adopters who mattered.
 
 use groundswell_explain::{Adopter, Explanation, Spread};
 use maud::{Markup, html};
@@ -64,7 +64,7 @@ fn leaders_table(spread: &Spread, leaders: &[usize]) -> Markup {
     let has_geography = listed().any(|adopter| adopter.geography.is_some());
     html! {
         figure {
-            h3 { "The adopters who leaders_table" }
+            h3 { "The adopters who mattered" }
             table.bars.leaders {
                 thead { tr {
                     th { "Adopter" }

@@ -44,7 +44,7 @@ fn article(number: usize, spread: &Spread, explanation: &Explanation) -> Markup 
             header {
                 (answer::answer(spread, explanation))
                 div.findings {
-                    (card("adopters", "Who leaders_table", exposure::finding(spread)))
+                    (card("adopters", "Who mattered", exposure::finding(spread)))
                     (card("conductance", "Conductance", html! { (conductance::finding(spread, explanation)) }))
                     (card("geography", "Geography", html! { (geography::finding(spread)) }))
                 }

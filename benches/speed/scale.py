@@ -1,4 +1,4 @@
-"""Loads and extracts made-up worlds of named sizes, with the follows piped in from `synth`.
+"""Loads, extracts and trains a trend model on made-up worlds of named sizes, with the follows piped in from `synth`.
 
 Times are those of Groundswell's own process. With PEER.py, some rows are counted again by the peer, from
 the posts of those hashtags and the follows of their authors.
@@ -67,13 +67,14 @@ def main(size: str, scratch: Path, peer: str | None) -> None:
     load = timed(*command, stdin=follows(size).stdout)
     command = [GROUNDSWELL, "extract", "--graph", "world", "--posts", str(scratch / "posts.csv"), *data]
     first, second = (timed(*command, "--out", scratch) for _ in range(2))
+    trend = timed(GROUNDSWELL, "train", *command[2:], "--out", scratch / "trend")
 
     summary = json.loads((scratch / "summary.json").read_text())
     [graph] = json.loads(groundswell("graph", "list", "--json", *data))["graphs"]
     print(f"{size}: {graph['edges']:,} edges at {8 * graph['bytes'] / graph['edges']:.1f} bits each,", end=" ")
     print(f"{summary['hashtags']['seen']:,} hashtags, {summary['hashtags']['rows']:,} rows")
     print(f"  load           {load}; {1e9 * load.cpu_seconds / summary['graph']['rows']:.1f} ns of CPU a follow")
-    for label, cost in (("first extract ", first), ("second extract", second)):
+    for label, cost in (("first extract ", first), ("second extract", second), ("trend model   ", trend)):
         print(f"  {label} {cost}; {1e9 * cost.cpu_seconds / summary['posts']['rows']:.0f} ns of CPU a post", flush=True)
     if peer:
         shutil.rmtree(scratch / "data")

@@ -47,18 +47,22 @@ impl Conductance {
         (last - self.b(last, k)) as f64 / self.gap(last, self.b(last, k))
     }
 
+    /// The length of the window that is k posts long in a large cascade.
     fn w(&self, k: usize) -> usize {
         (k * self.c.len().min(FULL_WINDOWS_FROM)).div_ceil(FULL_WINDOWS_FROM)
     }
 
+    /// The post with which that window begins, when it ends at post i.
     fn b(&self, i: usize, k: usize) -> usize {
         i.saturating_sub(self.w(k))
     }
 
+    /// The first derivative at post i.
     pub(crate) fn d1(&self, i: usize, k: usize) -> f64 {
         (self.c[i] - self.c[self.b(i, k)]) / self.gap(i, self.b(i, k))
     }
 
+    /// The second derivative at post i.
     pub(crate) fn d2(&self, i: usize) -> f64 {
         (self.d1(i, 50) - self.d1(i, 100)) / self.gap(self.b(i, 50), self.b(i, 100))
     }

@@ -31,7 +31,7 @@ pub(crate) struct Base<'a> {
 }
 
 impl<'a> Base<'a> {
-    /// Opens the files in `folder`, and enters the users in `numbering`, but for those with neither an edge nor
+    /// Opens the files in `folder`, and enters the users in `numbering`, except those with neither an edge nor
     /// a geography.
     pub(crate) fn open(graph: &'a Graph, folder: &Path, numbering: &Numbering<Provisional>) -> Result<Self> {
         let (users, in_follows) = (&graph.users, graph.users.in_follows());
@@ -95,8 +95,7 @@ impl<'a> Base<'a> {
         for &old in &self.old_numbers[users.start as usize..users.end as usize] {
             list.clear();
             if old != ABSENT {
-                let shard = &self.shards[self.shards.partition_point(|shard| shard.users().end <= old)];
-                shard.scan(old, 0, |followers| {
+                Shard::holding(&self.shards, old).scan(old, 0, |followers| {
                     list.extend(followers.iter().map(|&follower| self.new_numbers[follower as usize]));
                     true
                 });

@@ -7,7 +7,7 @@ use groundswell_core::{Key, Progress, Result, Unit, UserId, UserSet};
 use groundswell_shard::Shard;
 
 const UNSEEN: u32 = 0;
-/// The order of a user who is in a finished component, or who does not count. It lowers nobody's reach.
+/// The order of a user who is in a finished component, or who does not count. It lowers nobody's low link.
 const CLOSED: u32 = u32::MAX;
 
 /// A user whose followers are being searched.
@@ -16,7 +16,7 @@ struct Visit {
     /// The first follower not looked at yet.
     resume_at: UserId,
     /// The earliest open user that the search has reached from here.
-    reach: u32,
+    low_link: u32,
 }
 
 /// The members of the largest component among the `counted` users. Of equals, the one with the lowest key.
@@ -45,20 +45,20 @@ pub fn largest_component(
                 seen += 1;
                 order[user as usize] = seen;
                 open.push(user);
-                path.push(Visit { user, resume_at: 0, reach: seen });
+                path.push(Visit { user, resume_at: 0, low_link: seen });
             }
             let Some(visit) = path.last_mut() else { break };
             next = visit.next_unseen(shards, &order);
             if next.is_some() {
                 continue;
             }
-            let Visit { user, reach, .. } = *visit;
+            let Visit { user, low_link, .. } = *visit;
             path.pop();
             if let Some(parent) = path.last_mut() {
-                parent.reach = parent.reach.min(reach);
+                parent.low_link = parent.low_link.min(low_link);
             }
-            if reach == order[user as usize] {
-                let members = open.split_off(open.partition_point(|&it| order[it as usize] < reach));
+            if low_link == order[user as usize] {
+                let members = open.split_off(open.partition_point(|&it| order[it as usize] < low_link));
                 members.iter().for_each(|&member| order[member as usize] = CLOSED);
                 if rank(&members) > largest_rank {
                     (largest_rank, largest) = (rank(&members), members);
@@ -73,15 +73,14 @@ pub fn largest_component(
 impl Visit {
     /// Goes on through the user's followers as far as one who is unseen.
     fn next_unseen(&mut self, shards: &[Shard], order: &[u32]) -> Option<UserId> {
-        let shard = &shards[shards.partition_point(|shard| shard.users().end <= self.user)];
         let (from, mut unseen) = (self.resume_at, None);
-        shard.scan(self.user, from, |followers| {
+        Shard::holding(shards, self.user).scan(self.user, from, |followers| {
             for &follower in followers.iter().skip_while(|&&follower| follower < from) {
                 if order[follower as usize] == UNSEEN {
                     (unseen, self.resume_at) = (Some(follower), follower + 1);
                     return false;
                 }
-                self.reach = self.reach.min(order[follower as usize]);
+                self.low_link = self.low_link.min(order[follower as usize]);
             }
             true
         });

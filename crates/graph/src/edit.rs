@@ -94,8 +94,15 @@ pub(crate) struct Editor<'a> {
 
 impl<'a> Editor<'a> {
     pub(crate) fn new(users: &'a EditedUsers, first_user: UserId, edits: Vec<Lists>) -> Self {
-        let (list, spare, counts) = Default::default();
-        Self { users, first_user, edits, place: 0, list, spare, counts }
+        Self {
+            users,
+            first_user,
+            edits,
+            place: 0,
+            list: Vec::new(),
+            spare: Vec::new(),
+            counts: ChangeCounts::default(),
+        }
     }
 
     /// The next user's followers after the changes, given those before.

@@ -87,7 +87,7 @@ impl<'a> FollowIntake<'a> {
 }
 
 /// The rows of the users files.
-pub(crate) struct Located {
+pub(crate) struct UserRows {
     /// In input order: provisional user numbers, and indices in `spellings`.
     batches: Vec<(Position, Vec<u32>, Vec<u32>)>,
     /// The `known` geographies, and then those of the files.
@@ -95,7 +95,7 @@ pub(crate) struct Located {
     pub(crate) tally: Tally,
 }
 
-impl Located {
+impl UserRows {
     pub(crate) fn read(
         sources: Vec<Source>,
         options: &Options,

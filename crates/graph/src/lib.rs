@@ -5,7 +5,7 @@
 //! budget. Users then get their final numbers, by partition and key, so that the stored graph is the
 //! same whatever the threads did. Last, each partition is sorted on its own and packed into a shard.
 //!
-//! Unfollows, record keys and deleted accounts have an order, so they take a detour. They wait by the partition
+//! Unfollows, record keys and deleted accounts have an order, so they are kept apart. They wait by the partition
 //! of their follower, are played in order, and come out as edits to the sorted lists. An update is the same,
 //! with the lists of a stored graph in place of sorted partitions: it parses and sorts only the changes.
 

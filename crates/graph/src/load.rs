@@ -8,7 +8,7 @@ use groundswell_input::{FollowBatch, Options, Sink, Source, Tally, read_follows}
 use crate::base::Base;
 use crate::edit::EditedUsers;
 use crate::history::ChangeCounts;
-use crate::intake::{FollowIntake, Follows, Located};
+use crate::intake::{FollowIntake, Follows, UserRows};
 use crate::records::RecordWriter;
 use crate::resolve::Resolve;
 use crate::seal::{Seal, follower_bins};
@@ -96,17 +96,17 @@ fn build(
 
     let sizes_after_follows = numbering.register().partition_sizes();
     let known_geographies = base.as_ref().map_or(&[][..], |base| &base.graph.users.geography_names);
-    let located = Located::read(users()?, options, progress, &numbering, known_geographies)?;
+    let user_rows = UserRows::read(users()?, options, progress, &numbering, known_geographies)?;
     if snapshot_rows > 0 || !changes.is_empty() {
-        located.check_against(&sizes_after_follows)?;
+        user_rows.check_against(&sizes_after_follows)?;
     }
 
     let (mut users, renumbering) = Users::number(numbering.into_register(), &sizes_after_follows);
     base.iter_mut().for_each(|base| base.renumber(&renumbering, users.count()));
     let (base, renumbering) = (base.as_ref(), &renumbering[..]);
-    let rows = base.into_iter().flat_map(Base::geographies).chain(located.rows());
-    let moved =
-        users.locate(rows.map(|(user, spelling)| (renumbering[user as usize], spelling)), &located.spellings);
+    let rows = base.into_iter().flat_map(Base::geographies).chain(user_rows.rows());
+    let moved = users
+        .locate(rows.map(|(user, spelling)| (renumbering[user as usize], spelling)), &user_rows.spellings);
     // An update is meant to move users.
     if moved > 0 && base.is_none() {
         options.notes.warn_of_repeated_users(moved as u64);
@@ -117,8 +117,8 @@ fn build(
         (Vec::new(), ChangeCounts::default(), None, 0);
     if base.is_some() || !changes.is_empty() {
         let changes = &changes.finish();
-        (edits, counts) =
-            Resolve { folder, changes, base, renumbering, memory: memory / 4, progress }.all(&mut records)?;
+        (edits, counts) = Resolve { folder, changes, base, renumbering, memory: memory / 4, progress }
+            .edits(&mut records)?;
         let deleted = changes.deleted.keys().map(|&user| renumbering[user as usize]);
         (edited, deleted_accounts) =
             (Some(EditedUsers::new(users.count(), deleted)), changes.deleted.len() as u64);
@@ -127,7 +127,7 @@ fn build(
     let edited = edited.as_ref();
     let seal =
         Seal { folder, users: &users, renumbering, base, edited, workers, memory: memory / 2, progress };
-    let sealed = seal.all(snapshot, edits)?;
+    let sealed = seal.write_shards(snapshot, edits)?;
     counts += sealed.counts;
     let user_count = edited.map_or(users.count(), |edited| users.set_in_follows(edited.with_edges()));
 
@@ -135,7 +135,7 @@ fn build(
     let summary = GraphSummary {
         fingerprint: String::new(),
         rows: before.rows + follow_tally.rows,
-        bad_rows: before.bad_rows + follow_tally.bad_rows + located.tally.bad_rows,
+        bad_rows: before.bad_rows + follow_tally.bad_rows + user_rows.tally.bad_rows,
         repeats: before.repeats + counts.repeats,
         self_follows: before.self_follows + self_follows + counts.self_follows,
         unfollows: before.unfollows + counts.unfollows,

@@ -28,7 +28,7 @@ pub(crate) struct Resolve<'a> {
 
 impl Resolve<'_> {
     /// Returns, for each partition of followees, its edges under each kind of [`Edit`].
-    pub(crate) fn all(&self, records: &mut RecordWriter) -> Result<(Vec<Vec<Partition>>, ChangeCounts)> {
+    pub(crate) fn edits(&self, records: &mut RecordWriter) -> Result<(Vec<Vec<Partition>>, ChangeCounts)> {
         self.progress.begin("applying changes", Unit::Items, Some(PARTITIONS as u64));
         let edits =
             EDIT_KINDS.map(|kind| Partitions::new(self.folder, kind.name(), self.memory / EDIT_KINDS.len()));
@@ -40,7 +40,7 @@ impl Resolve<'_> {
         let mut counts = ChangeCounts::default();
         // A few partitions at a time, since their records are held until those before them are written.
         for group in Vec::from_iter(0..PARTITIONS).chunks(2 * rayon::current_num_threads()) {
-            let resolved = group.par_iter().map(|&partition| self.one(partition, add));
+            let resolved = group.par_iter().map(|&partition| self.play_partition(partition, add));
             for (kept, counted) in resolved.collect::<Result<Vec<_>>>()? {
                 records.append(&kept)?;
                 counts += counted;
@@ -56,7 +56,7 @@ impl Resolve<'_> {
     }
 
     /// Plays one partition of followers, and returns their records under the final numbers.
-    fn one(
+    fn play_partition(
         &self,
         partition: usize,
         add: impl Fn(Edit, Edge) -> Result<()>,

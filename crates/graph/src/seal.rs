@@ -60,7 +60,11 @@ impl Edges {
 
 impl Seal<'_> {
     /// Writes every shard. `edits` has an entry for each partition, or none at all.
-    pub(crate) fn all(&self, snapshot: Vec<Partition>, edits: Vec<Vec<Partition>>) -> Result<Sealed> {
+    pub(crate) fn write_shards(
+        &self,
+        snapshot: Vec<Partition>,
+        edits: Vec<Vec<Partition>>,
+    ) -> Result<Sealed> {
         let mut edits = edits.into_iter();
         let edges = |(index, snapshot)| Edges { index, snapshot, edits: edits.next().unwrap_or_default() };
         let partitions: Vec<Edges> = snapshot.into_iter().enumerate().map(edges).collect();
@@ -74,7 +78,7 @@ impl Seal<'_> {
         let groups = partitions.into_par_iter().chunks(PARTITIONS / shards).with_max_len(1);
         let sealed = groups
             .enumerate()
-            .map(|(shard, group)| self.one(shard, group, &mut sorters.get_or_default().lock()));
+            .map(|(shard, group)| self.write_shard(shard, group, &mut sorters.get_or_default().lock()));
         let mut all = Sealed::default();
         for one in sealed.collect::<Result<Vec<_>>>()? {
             all.shards.extend(one.shards);
@@ -88,7 +92,7 @@ impl Seal<'_> {
         edges.rows() + self.base.map_or(0, |base| base.edges_in(edges.index))
     }
 
-    fn one(&self, shard: usize, group: Vec<Edges>, sorter: &mut Sorter) -> Result<Sealed> {
+    fn write_shard(&self, shard: usize, group: Vec<Edges>, sorter: &mut Sorter) -> Result<Sealed> {
         if group.iter().map(|edges| self.most_edges(edges)).sum::<u64>() > ShardBuilder::MAX_EDGES {
             return Err(Error::BadInput(
                 "over four billion follows fall in one shard, which is the limit".into(),

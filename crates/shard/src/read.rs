@@ -23,7 +23,7 @@ pub enum OpenError {
     /// It cannot be read.
     #[error(transparent)]
     Io(#[from] io::Error),
-    /// It is not a sound shard.
+    /// It is not a valid shard.
     #[error(transparent)]
     Refused(#[from] Refusal),
 }
@@ -87,6 +87,12 @@ impl Shard {
             block_before,
             block_starts,
         })
+    }
+
+    /// The one of a graph's shards, in their order, that holds a user's followers.
+    #[inline]
+    pub fn holding(shards: &[Self], user: UserId) -> &Self {
+        &shards[shards.partition_point(|shard| shard.users.end <= user)]
     }
 
     /// Whether the file is still there and has not been written to since it was checked.

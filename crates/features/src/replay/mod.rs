@@ -39,13 +39,13 @@ struct Shared {
     self_initiated: OnceCell<Vec<bool>>,
     components: OnceCell<Vec<usize>>,
     adopters_by_geography: OnceCell<Vec<usize>>,
-    weights: OnceCell<Fading>,
+    weights: OnceCell<DecayWeights>,
     is_first: OnceCell<Vec<bool>>,
     log_followers: OnceCell<Vec<f64>>,
 }
 
 /// Each post's weight: exp(−age / time scale).
-pub(crate) struct Fading(Vec<f64>);
+pub(crate) struct DecayWeights(Vec<f64>);
 
 impl<'a> Replay<'a> {
     /// Replays `cascade` up to the post at which `geographies` were noted.

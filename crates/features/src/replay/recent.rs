@@ -1,17 +1,17 @@
 //! The features that follow the paper's 29, which docs/nth-post.md defines.
 //!
-//! Most are sums or means in which a post's weight fades with its age at the nth post, on a time scale
+//! Most are sums or means in which a post's weight decays with its age at the nth post, on a time scale
 //! tied to the horizon. They use ages and counts within the cascade only, so none can tell the date.
 
 use std::ops::Range;
 
 use groundswell_core::seconds;
 
-use super::{Fading, Replay};
+use super::{DecayWeights, Replay};
 use crate::cascade::EarlyPost;
 use crate::statistics::standard_deviation;
 
-impl Fading {
+impl DecayWeights {
     pub(crate) fn pace(&self) -> f64 {
         self.0.iter().sum()
     }
@@ -26,14 +26,14 @@ impl Fading {
 }
 
 impl Replay<'_> {
-    /// Weights that fade over one horizon.
-    pub(crate) fn fading(&self) -> &Fading {
-        self.shared.weights.get_or_init(|| self.fading_at(1.0))
+    /// Weights that decay over one horizon.
+    pub(crate) fn weights(&self) -> &DecayWeights {
+        self.shared.weights.get_or_init(|| self.weights_over(1.0))
     }
 
-    pub(crate) fn fading_at(&self, horizons: f64) -> Fading {
+    pub(crate) fn weights_over(&self, horizons: f64) -> DecayWeights {
         let time_scale = horizons * self.horizon_seconds();
-        Fading((0..self.posts.len()).map(|post| (-self.age_of(post) / time_scale).exp()).collect())
+        DecayWeights((0..self.posts.len()).map(|post| (-self.age_of(post) / time_scale).exp()).collect())
     }
 
     /// The post with which the last half begins.
@@ -101,7 +101,7 @@ impl Replay<'_> {
             isolated[edge.follower as usize] = false;
             isolated[edge.followee as usize] = false;
         }
-        self.fading().mean(|post| isolated[self.author(post)].into())
+        self.weights().mean(|post| isolated[self.author(post)].into())
     }
 
     pub(crate) fn recent_log_exposures(&self) -> f64 {
@@ -109,7 +109,7 @@ impl Replay<'_> {
         for edge in self.edges {
             exposures[edge.follower as usize] += u32::from(edge.followee < edge.follower);
         }
-        self.fading().mean(|post| f64::from(exposures[self.author(post)]).ln_1p())
+        self.weights().mean(|post| f64::from(exposures[self.author(post)]).ln_1p())
     }
 
     fn horizon_seconds(&self) -> f64 {

@@ -7,7 +7,7 @@
 mod moves;
 mod network;
 mod sample;
-mod tally;
+mod weights;
 
 use groundswell_core::{NO_GEOGRAPHY, Progress, Result, Unit, UserSet};
 use groundswell_shard::Shard;

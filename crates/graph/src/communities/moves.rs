@@ -10,7 +10,7 @@ use groundswell_core::{Progress, Result};
 use rayon::prelude::*;
 
 use super::network::Network;
-use super::tally::Tally;
+use super::weights::CommunityWeights;
 
 const BATCHES: usize = 256;
 /// Fewer nodes than this are not worth another thread.
@@ -30,11 +30,12 @@ pub(super) fn improve(network: &Network, labels: &mut [u32], progress: &Progress
         for first in (0..nodes).step_by(batch_size) {
             let due =
                 Vec::from_iter((first..nodes.min(first + batch_size)).filter(|&it| is_due[it].load(Relaxed)));
-            let choose = |tally: &mut Tally, &node: &usize| {
+            let choose = |sums: &mut CommunityWeights, &node: &usize| {
                 is_due[node].store(false, Relaxed);
-                Some((node, better_community(network, node, labels, &volumes, volume, tally)?))
+                Some((node, better_community(network, node, labels, &volumes, volume, sums)?))
             };
-            let chosen = due.par_iter().with_min_len(NODES_FOR_A_THREAD).map_init(Tally::default, choose);
+            let chosen =
+                due.par_iter().with_min_len(NODES_FOR_A_THREAD).map_init(CommunityWeights::default, choose);
             let moves: Vec<(usize, u32)> = chosen.flatten_iter().collect();
             for &(node, community) in &moves {
                 volumes[labels[node] as usize] -= network.volumes[node];
@@ -65,16 +66,16 @@ fn better_community(
     labels: &[u32],
     volumes: &[u64],
     volume: f64,
-    tally: &mut Tally,
+    sums: &mut CommunityWeights,
 ) -> Option<u32> {
-    tally.clear(network.edges(node).0.len());
-    network.tally(node, labels, tally);
+    sums.clear(network.edges(node).0.len());
+    network.add_weights(node, labels, sums);
     let (own, share) = (labels[node], network.volumes[node] as f64 / volume);
     // The weight of the node's edges to a community, less what chance would give.
     let gain = |weight: u32, others_volume: u64| f64::from(weight) - share * others_volume as f64;
     let (mut best, mut best_gain) =
-        (None, gain(tally.weight(own), volumes[own as usize] - network.volumes[node]));
-    for &(community, weight) in &tally.sums {
+        (None, gain(sums.weight(own), volumes[own as usize] - network.volumes[node]));
+    for &(community, weight) in &sums.by_community {
         if f64::from(weight) > best_gain && gain(weight, volumes[community as usize]) > best_gain {
             (best, best_gain) = (Some(community), gain(weight, volumes[community as usize]));
         }

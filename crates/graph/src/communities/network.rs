@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-use super::tally::Tally;
+use super::weights::CommunityWeights;
 
 /// How many nodes' lists are built together, and share an allocation.
 pub(super) const NODES_IN_A_BLOCK: usize = 4096;
@@ -40,16 +40,16 @@ impl Network {
         (&block.neighbours[list.clone()], block.weights.get(list).unwrap_or_default())
     }
 
-    /// Adds a node's edges to a tally, by the label of their other end.
+    /// Adds a node's edges to `sums`, by the label of their other end.
     #[inline(always)]
-    pub(super) fn tally(&self, node: usize, labels: &[u32], tally: &mut Tally) {
+    pub(super) fn add_weights(&self, node: usize, labels: &[u32], sums: &mut CommunityWeights) {
         let (neighbours, weights) = self.edges(node);
         // The labels are all asked for at once, or each miss of the cache would wait for the one before.
         for &neighbour in neighbours {
             groundswell_core::prefetch(&labels[neighbour as usize]);
         }
         for (index, &neighbour) in neighbours.iter().enumerate() {
-            tally.add(labels[neighbour as usize], weights.get(index).copied().unwrap_or(1));
+            sums.add(labels[neighbour as usize], weights.get(index).copied().unwrap_or(1));
         }
     }
 
@@ -65,14 +65,14 @@ impl Network {
         let mut nodes = Vec::from_iter(labels.iter().copied().zip(0..));
         nodes.par_sort_unstable();
         let communities: Vec<&[(u32, u32)]> = nodes.chunk_by(|a, b| a.0 == b.0).collect();
-        let list = |tally: &mut Tally, members: &&[(u32, u32)]| {
+        let list = |sums: &mut CommunityWeights, members: &&[(u32, u32)]| {
             let nodes = || members.iter().map(|&(_, node)| node as usize);
-            tally.clear(nodes().map(|node| self.edges(node).0.len()).sum::<usize>().min(count));
-            nodes().for_each(|node| self.tally(node, labels, tally));
-            Vec::from_iter(tally.sums.iter().copied().filter(|sum| sum.0 != members[0].0))
+            sums.clear(nodes().map(|node| self.edges(node).0.len()).sum::<usize>().min(count));
+            nodes().for_each(|node| self.add_weights(node, labels, sums));
+            Vec::from_iter(sums.by_community.iter().copied().filter(|sum| sum.0 != members[0].0))
         };
         let block = |communities: &[&[(u32, u32)]]| {
-            let lists: Vec<_> = communities.par_iter().map_init(Tally::default, list).collect();
+            let lists: Vec<_> = communities.par_iter().map_init(CommunityWeights::default, list).collect();
             let (neighbours, weights) = lists.concat().into_iter().unzip();
             Block { starts: starts(lists.iter().map(Vec::len)), neighbours, weights }
         };

@@ -102,7 +102,7 @@ impl Ends {
 #[inline(always)]
 fn sample_followers(shards: &[Shard], user: UserId, nodes: &[(u32, u32)], mut keep: impl FnMut(u32, u32)) {
     let (node, own_chance) = nodes[user as usize];
-    shards[shards.partition_point(|shard| shard.users().end <= user)].scan(user, 0, |followers| {
+    Shard::holding(shards, user).scan(user, 0, |followers| {
         for &follower in followers {
             groundswell_core::prefetch(&nodes[follower as usize]);
         }

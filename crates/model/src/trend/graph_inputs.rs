@@ -18,8 +18,8 @@ const ASKED_TOGETHER: usize = 2_048;
 enum Scaling {
     Plain,
     ForEachAdopter,
-    /// A sum that fades over this part of a horizon: faded on to the present, and against the target.
-    FadedToTarget(f32),
+    /// A sum that decays over this part of a horizon: decayed on to the present, and against the target.
+    DecayedToTarget(f32),
 }
 
 /// An input's theme, its place in [`FEATURES`] and its scaling.
@@ -31,8 +31,8 @@ pub(super) const GRAPH_INPUTS: [GraphInput; 20] = [
     GraphInput(Audience, column("most_followers"), Scaling::Plain),
     GraphInput(Audience, column("heavy_adopters"), Scaling::Plain),
     GraphInput(Audience, column("adopter_followers"), Scaling::ForEachAdopter),
-    GraphInput(Audience, column("reach"), Scaling::FadedToTarget(1.0)),
-    GraphInput(Audience, column("reach_16"), Scaling::FadedToTarget(16.0)),
+    GraphInput(Audience, column("reach"), Scaling::DecayedToTarget(1.0)),
+    GraphInput(Audience, column("reach_16"), Scaling::DecayedToTarget(16.0)),
     GraphInput(Audience, column("reach_growth"), Scaling::Plain),
     GraphInput(Ties, column("conductance"), Scaling::Plain),
     GraphInput(Ties, column("conductance_d1_50"), Scaling::Plain),
@@ -70,7 +70,7 @@ pub(crate) fn add_graph_inputs<'a>(
                 match scaling {
                     Scaling::Plain => value,
                     Scaling::ForEachAdopter => value / complete.adopters.len() as f32,
-                    Scaling::FadedToTarget(rate) => {
+                    Scaling::DecayedToTarget(rate) => {
                         value * (-rate * since_last_post).exp() / snapshot.target as f32
                     }
                 }

@@ -29,25 +29,35 @@ def library_of(value: object) -> Library | None:
 
 
 def write(frame: Any, stem: Path) -> Path:
-    """Writes a frame in a format that its library needs no other package for, and returns the file."""
-    if library_of(frame) == "pandas":
-        return write_csv(frame, stem.with_suffix(".csv"))
-    frame.lazy().sink_parquet(stem.with_suffix(".parquet"))
-    return stem.with_suffix(".parquet")
+    """Writes a frame as Parquet, and returns the file."""
+    path = stem.with_suffix(".parquet")
+    if library_of(frame) == "polars":
+        frame.lazy().sink_parquet(path)
+        return path
+    # A column of Python objects may mix types, which Parquet cannot, so it goes as the text that a CSV file would hold.
+    frame = _plain(frame).rename(columns=str)
+    as_text = dict.fromkeys(frame.columns[frame.dtypes == "object"], "string")
+    frame.astype(as_text).to_parquet(path, index=False, compression=None, use_dictionary=False)
+    return path
 
 
 def write_csv(frame: Any, path: Path) -> Path:
     if library_of(frame) == "polars":
         frame.lazy().sink_csv(path)
-        return path
+    else:
+        _plain(frame).to_csv(path, index=False)
+    return path
+
+
+def _plain(frame: Any) -> Any:
+    """A pandas frame with each named index as a column, and with lists in place of arrays."""
     import numpy
 
-    # An index with a name is a column. NumPy would print an array without its commas, and cut a long one short.
     frame = frame.reset_index([name for name in frame.index.names if name is not None and name not in frame])
+    # NumPy would print an array without its commas, and cut a long one short.
     for column in frame.columns[frame.dtypes == "object"]:
         frame[column] = [cell.tolist() if isinstance(cell, numpy.ndarray) else cell for cell in frame[column]]
-    frame.to_csv(path, index=False)
-    return path
+    return frame
 
 
 def read(path: Path, library: Library) -> Any:

@@ -108,7 +108,7 @@ def test_names_come_back_as_they_were(library: str) -> None:
 
 
 def test_errors_carry_the_commands_message(world: Path) -> None:
-    with pytest.raises(groundswell.InputError, match=r"posts-1\.csv, line 3"):
+    with pytest.raises(groundswell.InputError, match=r"posts-1\.parquet, row 2"):
         groundswell.extract(pandas.DataFrame({"time": ["1", "soon"], "user": "a", "hashtags": "b"}))
     with pytest.raises(groundswell.InputError, match="--predict-at"):
         groundswell.extract(world / "posts.csv", predict_a=5)
@@ -135,3 +135,15 @@ groundswell.evaluate({str(extraction.folder)!r}, **{options!r})"""
         finally:
             process.send_signal(signal.SIGINT)
     assert "is cancelled" in log.read_text() and log.read_text().endswith("KeyboardInterrupt\n")
+
+
+def test_ids_that_pandas_made_floats_or_mixed_with_text_stay_ids(world: Path) -> None:
+    posts = pandas.read_csv(world / "posts.csv")
+    assert posts["repost_of"].dtype == "float64"
+    posts["user"] = pandas.Series(
+        [str(user) if row % 2 else user for row, user in enumerate(posts["user"])], dtype=object
+    )
+    features = [
+        groundswell.extract(it, world / "follows.csv", predict_at=20).features for it in (posts, world / "posts.csv")
+    ]
+    pandas.testing.assert_frame_equal(*features)

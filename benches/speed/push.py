@@ -36,9 +36,9 @@ def main(folder: Path, scratch: Path) -> None:
     request = importlib.import_module("groundswell.v1.boards_pb2").PushPostsRequest
 
     with cluster(scratch, 1, "--http", "127.0.0.1:0", "--memory", "8GiB") as (coordinator, _):
-        while len(listening := coordinator.events("listening")) < 2:
+        while not (page := coordinator.events("serving the page")):
             time.sleep(0.02)
-        web = http.client.HTTPConnection(listening[1]["address"])
+        web = http.client.HTTPConnection(page[0]["url"].split("/")[2])
         call = grpc.insecure_channel(coordinator.address).unary_unary("/groundswell.v1.BoardService/PushPosts")
 
         def over_http(board: str, data: bytes) -> None:

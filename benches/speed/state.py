@@ -21,7 +21,9 @@ def main(folder: Path, runs: int) -> None:
             whole.seek(0)
             first.writelines(itertools.islice(whole, 1 + rows // SHARE))
         data: list[Argument] = ["--data", scratch / "data"]
-        groundswell("graph", "load", "world", "--follows", folder / "follows.csv", "--users", folder / "users.csv", *data)
+        groundswell(
+            "graph", "load", "world", "--follows", folder / "follows.csv", "--users", folder / "users.csv", *data
+        )
         graph: list[Argument] = ["--graph", "world", *data]
         groundswell("extract", "--posts", posts, *graph, "--out", scratch / "features")
         groundswell("train", scratch / "features", "--out", scratch / "forecaster")
@@ -31,10 +33,14 @@ def main(folder: Path, runs: int) -> None:
             warm(file.parent)
             with tempfile.TemporaryDirectory() as state:
                 model: list[Argument] = ["--model", scratch / kind / "model.gsm", *(graph if kind != "trend" else [])]
-                return timed(GROUNDSWELL, "predict", "--posts", file, *model, "--state", state, "--out", scratch / "out")
+                return timed(
+                    GROUNDSWELL, "predict", "--posts", file, *model, "--state", state, "--out", scratch / "out"
+                )
 
         for kind in ("forecaster", "trend"):
-            few, many = (median([from_nothing(kind, file) for _ in range(runs)]) for file in (scratch / "first.csv", posts))
+            few, many = (
+                median([from_nothing(kind, file) for _ in range(runs)]) for file in (scratch / "first.csv", posts)
+            )
             print(f"{kind}\n  a tenth {few}\n  all     {many}; {many.cpu_seconds / few.cpu_seconds:.1f}x the CPU")
 
 

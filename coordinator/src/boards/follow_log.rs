@@ -7,7 +7,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use groundswell_core::envelope::Format;
-use groundswell_core::{IoContext, Micros, Result, SECOND};
+use groundswell_core::{HOUR, IoContext, Micros, Result};
 
 use super::record_file::RecordFile;
 use crate::disk::names_in;
@@ -15,7 +15,6 @@ use crate::disk::names_in;
 /// The body of each record is Jetstream's events, one to a line.
 const FORMAT: Format = Format { name: "board's follow events", magic: *b"GSWFOLLS", version: 1 };
 const PREFIX: &str = "follows-";
-const HOUR: Micros = 3600 * SECOND;
 
 pub(super) struct FollowLog {
     folder: PathBuf,

@@ -66,6 +66,6 @@ fn read_v1(body: &[u8]) -> Option<Result<BoardCheckpoint>> {
     let ((log_number, state, served), rest): ((_, _, Option<Served>), _) =
         postcard::take_from_bytes(body).ok()?;
     let counts =
-        served.iter().all(Served::is_sound).then(|| Checkpoint::from_bytes(rest, "the board's folder"))?;
+        served.iter().all(Served::is_valid).then(|| Checkpoint::from_bytes(rest, "the board's folder"))?;
     Some(counts.map(|counts| BoardCheckpoint { log_number, state, served, counts }))
 }

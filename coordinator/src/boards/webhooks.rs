@@ -11,7 +11,7 @@ use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use futures::StreamExt;
 use groundswell_core::envelope::Format;
-use groundswell_core::{Error, Result, SECOND, count, time_in_words};
+use groundswell_core::{Error, Result, SECOND, count, root_cause, time_in_words};
 use groundswell_proto::VERSION;
 use groundswell_proto::v1::{Alert, BoardAlert, WebhookStatus};
 use groundswell_rpc::micros::{now, of_timestamp};
@@ -176,7 +176,5 @@ fn save_cursor(path: &Path, delivered: u64) -> Result<()> {
 
 /// The root cause, without the address, which may be a secret.
 fn cause_of(error: reqwest::Error) -> String {
-    let error = error.without_url();
-    let causes = std::iter::successors(Some(&error as &dyn std::error::Error), |error| error.source());
-    causes.last().map(ToString::to_string).unwrap_or_default()
+    root_cause(&error.without_url())
 }

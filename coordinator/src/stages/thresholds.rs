@@ -4,7 +4,7 @@
 //! of the backtest, so what is proposed here works.
 
 use groundswell_cascade::{GrownHashtag, Growth};
-use groundswell_core::{Micros, Result, SECOND, count};
+use groundswell_core::{DAY, Micros, Result, count};
 use groundswell_dataset::{Row, Settings};
 use groundswell_model::{WantedSettings, backtest_positives, round_horizons};
 use groundswell_study::PAPER_FOLDS;
@@ -19,7 +19,7 @@ const ROUND_THRESHOLDS: [u32; 12] = [2, 5, 10, 20, 30, 50, 100, 200, 300, 500, 1
 const VIRAL_SHARES: [f64; 4] = [0.1, 0.2, 0.3, 0.5];
 
 /// A forecast that looks further ahead than this is of little use, so it is the last resort.
-const LONGEST_USEFUL_HORIZON: Micros = 30 * 86_400 * SECOND;
+const LONGEST_USEFUL_HORIZON: Micros = 30 * DAY;
 
 /// With fewer rows than this, the paper's thresholds give way.
 const MIN_ROWS_FOR_DEFAULTS: usize = 100;

@@ -68,10 +68,7 @@ impl Transport {
                 (status.is_server_error() && status != StatusCode::NOT_IMPLEMENTED)
                     .then(|| status.to_string())
             }
-            Err(error) => {
-                let causes = std::iter::successors(Some(error as &dyn std::error::Error), |it| it.source());
-                causes.last().map(ToString::to_string)
-            }
+            Err(error) => Some(groundswell_core::root_cause(error)),
         };
         if !self.is_failing.swap(cause.is_some(), Relaxed)
             && let Some(cause) = cause

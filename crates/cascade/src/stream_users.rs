@@ -33,7 +33,7 @@ impl Clues {
     }
 
     /// Whether clues that were read from a file all have their texts.
-    pub fn is_sound(&self) -> bool {
+    pub fn is_valid(&self) -> bool {
         self.of_users.values().flatten().flatten().all(|&text| (text as usize) < self.texts.len())
     }
 }

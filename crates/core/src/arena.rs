@@ -121,6 +121,7 @@ impl Texts {
     }
 
     /// Keeps the first `count` texts.
+    #[inline]
     pub fn truncate(&mut self, count: usize) {
         self.ends.truncate(count);
         self.bytes.truncate(self.ends.last().map_or(0, |&end| end as usize));

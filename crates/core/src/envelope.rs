@@ -71,9 +71,9 @@ pub fn for_version<T: Copy>(name: &'static str, version: u64, known: &[(u64, T)]
 }
 
 /// A file that is being written, to the writer that each call is given.
-pub struct Unfinished(Xxh3);
+pub struct EnvelopeWriter(Xxh3);
 
-impl Unfinished {
+impl EnvelopeWriter {
     /// Writes more of the body.
     pub fn append(&mut self, mut out: impl Write, part: &[u8]) -> io::Result<()> {
         self.0.update(part);
@@ -89,7 +89,7 @@ impl Unfinished {
 
 /// The body of a file, as a writer.
 pub struct Body<Out> {
-    file: Unfinished,
+    file: EnvelopeWriter,
     out: Out,
     failure: Option<io::Error>,
 }
@@ -128,8 +128,8 @@ impl Format {
     }
 
     /// Starts a file whose body comes a part at a time.
-    pub fn begin(&self, mut out: impl Write) -> io::Result<Unfinished> {
-        let mut file = Unfinished(Xxh3::new());
+    pub fn begin(&self, mut out: impl Write) -> io::Result<EnvelopeWriter> {
+        let mut file = EnvelopeWriter(Xxh3::new());
         file.append(&mut out, &self.magic)?;
         file.append(out, &self.version.to_le_bytes()).map(|()| file)
     }

@@ -74,3 +74,11 @@ impl<T> IoContext<T> for io::Result<T> {
         })
     }
 }
+
+/// The innermost cause of an error, which for a network call is the one that tells what went wrong.
+pub fn root_cause(mut error: &(dyn std::error::Error + 'static)) -> String {
+    while let Some(cause) = error.source() {
+        error = cause;
+    }
+    error.to_string()
+}

@@ -12,7 +12,7 @@ mod users;
 mod words;
 
 pub use arena::{Names, Texts};
-pub use error::{Error, IoContext, Result};
+pub use error::{Error, IoContext, Result, root_cause};
 pub use key::Key;
 pub use prefetch::{CACHE_LINE, prefetch, prefetch_whole};
 pub use printable::{is_unprintable, printable};
@@ -35,6 +35,7 @@ pub const HOUR: Micros = 60 * MINUTE;
 pub const DAY: Micros = 24 * HOUR;
 
 /// A length of time in seconds.
+#[inline]
 pub fn seconds(length: Micros) -> f64 {
     length as f64 / SECOND as f64
 }

@@ -59,6 +59,7 @@ impl Share {
     }
 
     /// Counts a pair by its users' geographies.
+    #[inline]
     pub fn count(&mut self, one: Option<u32>, other: Option<u32>) {
         let located = one.is_some() && other.is_some();
         self.located += usize::from(located);
@@ -77,6 +78,7 @@ pub struct Edge {
 
 impl Edge {
     /// The adopter whose first post brings the edge inside.
+    #[inline]
     pub fn later(self) -> usize {
         self.followee.max(self.follower) as usize
     }

@@ -8,7 +8,7 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use bytemuck::{Pod, Zeroable, cast_slice, try_cast_slice};
-use groundswell_core::envelope::{Format, HEADER_BYTES, Unfinished};
+use groundswell_core::envelope::{EnvelopeWriter, Format, HEADER_BYTES};
 use groundswell_core::{IoContext, Result, UserId};
 use groundswell_shard::{Mmap, map_stored_file};
 
@@ -53,7 +53,7 @@ impl StoredRecords {
 /// Writes the records of a new graph, which come in order. The file is made when the first arrives.
 pub(crate) struct RecordWriter {
     path: PathBuf,
-    file: Option<(File, Unfinished)>,
+    file: Option<(File, EnvelopeWriter)>,
     pub(crate) count: u64,
 }
 

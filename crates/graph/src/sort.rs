@@ -75,54 +75,52 @@ impl Sorter {
 
     /// Sorts `edges` into `followers`, and returns where each followee's list ends.
     fn sort(&mut self, follower_bits: u32, followees: usize) -> Vec<u32> {
-        let followee = |edge: u64| (edge >> 32) as usize;
-        let mut counts = vec![0; followees];
         if self.edges.len() < RADIX_FROM {
             self.edges.sort_unstable();
-            self.edges.iter().for_each(|&edge| counts[followee(edge)] += 1);
         } else {
             let passes = follower_bits.div_ceil(WIDEST_DIGIT);
             let width = follower_bits.div_ceil(passes);
-            let digit = |edge: u64, pass: u32| (edge as u32 >> (pass * width)) as usize & ((1 << width) - 1);
-            let mut digits = vec![0; 1 << width];
-            for &edge in &self.edges {
-                counts[followee(edge)] += 1;
-                digits[digit(edge, 0)] += 1;
-            }
             self.spare.resize(self.edges.len(), 0);
             for pass in 0..passes {
-                // Each pass counts the digits of the next, which spares reading the edges once more.
-                let mut next_digits = vec![0; 1 << width];
-                scatter(&self.edges, &mut self.spare, &mut digits, |edge| {
-                    next_digits[digit(edge, (pass + 1) % passes)] += 1;
-                    (digit(edge, pass), edge)
-                });
-                digits = next_digits;
+                let digit = |edge: u64| (edge as u32 >> (pass * width)) as usize & ((1 << width) - 1);
+                scatter(&self.edges, &mut self.spare, 1 << width, digit, |edge| edge);
                 std::mem::swap(&mut self.edges, &mut self.spare);
             }
         }
         self.followers.resize(self.edges.len(), 0);
-        scatter(&self.edges, &mut self.followers, &mut counts, |edge| (followee(edge), edge as UserId));
-        counts
+        scatter(
+            &self.edges,
+            &mut self.followers,
+            followees,
+            |edge| (edge >> 32) as usize,
+            |edge| edge as UserId,
+        )
     }
 }
 
-/// One stable counting sort. `split` gives an edge's digit and what to keep of it. `counts` begins as how many edges
-/// have each digit, and ends as where each digit's run ends.
+/// One stable counting sort. Returns where each digit's run ends.
 #[inline]
-fn scatter<T>(edges: &[u64], out: &mut [T], counts: &mut [u32], mut split: impl FnMut(u64) -> (usize, T)) {
+fn scatter<T>(
+    edges: &[u64],
+    out: &mut [T],
+    digits: usize,
+    digit: impl Fn(u64) -> usize,
+    keep: impl Fn(u64) -> T,
+) -> Vec<u32> {
+    let mut next = vec![0_u32; digits];
+    edges.iter().for_each(|&edge| next[digit(edge)] += 1);
     let mut start = 0;
-    for count in &mut *counts {
+    for count in &mut next {
         start += std::mem::replace(count, start);
     }
     for &edge in edges {
-        let (digit, kept) = split(edge);
-        let next = &mut counts[digit];
+        let next = &mut next[digit(edge)];
         // There are too many runs for the processor to see that each is written in order.
         prefetch(&out[(*next as usize + CACHE_LINE / size_of::<T>()).min(out.len() - 1)]);
-        out[*next as usize] = kept;
+        out[*next as usize] = keep(edge);
         *next += 1;
     }
+    next
 }
 
 /// Drops the repeats of a sorted list, without a branch that they would make unpredictable.

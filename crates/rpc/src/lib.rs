@@ -34,6 +34,6 @@ pub fn pieces(
 
 /// A status in words, with the root cause if the connection failed.
 pub fn explain(status: &tonic::Status) -> String {
-    let causes = std::iter::successors(std::error::Error::source(status), |error| error.source());
-    causes.last().map_or_else(|| status.message().to_owned(), ToString::to_string)
+    std::error::Error::source(status)
+        .map_or_else(|| status.message().to_owned(), groundswell_core::root_cause)
 }

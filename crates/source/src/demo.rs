@@ -5,14 +5,13 @@ use std::io::Cursor;
 use std::time::Duration;
 
 use groundswell_cascade::StreamPost;
-use groundswell_core::{Micros, Progress, Result, SECOND};
+use groundswell_core::{DAY, Micros, Progress, Result, SECOND};
 use groundswell_input::{Options, Source, Tally, follow_posts};
 use groundswell_synth::{Size, World};
 
 use crate::event::{Batch, Event, Sink, decode_cursor, encode_cursor};
 use crate::network::Network;
 
-const DAY: Micros = 86_400 * SECOND;
 const WORLD_START: Micros = World::FIRST_SECOND as Micros * SECOND;
 const WORLD_LENGTH: Micros = World::DAYS as Micros * DAY;
 

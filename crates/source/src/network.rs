@@ -28,8 +28,7 @@ impl From<Error> for Failure {
 impl Failure {
     /// A failure of the network, named by its innermost cause. The outer ones may quote the address.
     pub fn lost(error: &(dyn std::error::Error + 'static)) -> Self {
-        let innermost = std::iter::successors(Some(error), |error| error.source()).last();
-        Self::Lost(innermost.unwrap_or(error).to_string())
+        Self::Lost(groundswell_core::root_cause(error))
     }
 }
 

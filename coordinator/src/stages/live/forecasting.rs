@@ -165,7 +165,7 @@ impl<'a> Forecasting<'a> {
 
     /// The settings, the model and any warnings, a line each.
     pub fn description(&self) -> Vec<String> {
-        let warnings = self.live.doubts().into_iter().map(|doubt| ("Warning", doubt));
+        let warnings = self.live.warnings().into_iter().map(|warning| ("Warning", warning));
         self.live
             .describe()
             .into_iter()

@@ -142,9 +142,9 @@ impl Tracker {
             }
             self.index.active.extend((hashtag.activity.recent() >= self.settings.predict_at).then_some(slot));
         }
-        let is_sound =
+        let is_valid =
             self.hashtags.iter().map(|it| it.activity.recent()).eq(recent) && self.settings.horizon > 0;
-        (is_sound && self.grown.iter().all(|&slot| self.has_slot(slot))).then_some(())
+        (is_valid && self.grown.iter().all(|&slot| self.has_slot(slot))).then_some(())
     }
 
     /// Changes M, which no count depends on, and the time after which an idle hashtag or author starts anew. By

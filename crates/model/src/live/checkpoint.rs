@@ -48,7 +48,7 @@ fn id_case(is_exact: bool) -> IdCase {
 
 fn read_v1(body: &[u8]) -> Option<Contents> {
     let (feed, state) = checkpoint_v1::read(body)?;
-    feed.clues.is_sound().then_some((feed, Counts::Virality(state)))
+    feed.clues.is_valid().then_some((feed, Counts::Virality(state)))
 }
 
 fn read_v2(body: &[u8]) -> Option<Contents> {
@@ -57,5 +57,5 @@ fn read_v2(body: &[u8]) -> Option<Contents> {
         Counts::Virality(state) => state.hashtags = HashtagTable::from_bytes::<Entry>(rest).ok()?,
         Counts::Trend(state) => state.iter_mut().try_for_each(|state| state.restore())?,
     }
-    feed.clues.is_sound().then_some((feed, counts))
+    feed.clues.is_valid().then_some((feed, counts))
 }

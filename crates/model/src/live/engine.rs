@@ -1,14 +1,14 @@
 //! What a live forecast needs from each kind of model.
 
 use groundswell_cascade::{LogWindow, NamedLog};
-use groundswell_core::envelope::{Format, Unfinished};
+use groundswell_core::envelope::{EnvelopeWriter, Format};
 use groundswell_core::{Error, Micros, Result};
 use groundswell_features::TrendSettings;
 use serde::{Deserialize, Serialize};
 
 use super::feed::Feed;
 use super::prediction::Prediction;
-use super::trend_step::{Counting, Step};
+use super::trend_step::{Step, TrendCounts};
 use crate::trend::{History, WantedSettings};
 
 pub(super) const CHECKPOINT: Format = Format { name: "checkpoint", magic: *b"GSWSTATE", version: 2 };
@@ -100,17 +100,17 @@ pub(super) trait Engine {
     }
 
     /// The counts of a trend forecast, once it has its settings.
-    fn counting(&self) -> Option<&Counting> {
+    fn trend_counts(&self) -> Option<&TrendCounts> {
         None
     }
 
     /// The same, at work.
-    fn counting_step<'s, 'f>(&'s mut self, _feed: &'s mut Feed<'f>) -> Option<Step<'s, 'f>> {
+    fn trend_step<'s, 'f>(&'s mut self, _feed: &'s mut Feed<'f>) -> Option<Step<'s, 'f>> {
         None
     }
 
     /// Reasons to doubt the forecasts, in words.
-    fn doubts(&self, feed: &Feed) -> Vec<String>;
+    fn warnings(&self, feed: &Feed) -> Vec<String>;
 
     /// Begins a checkpoint.
     fn begin_saving(&mut self, feed: &Feed) -> Saving;
@@ -125,7 +125,7 @@ pub(super) trait Engine {
 pub struct Saving {
     /// Its beginning, until that has been given.
     head: Vec<u8>,
-    file: Option<Unfinished>,
+    file: Option<EnvelopeWriter>,
 }
 
 impl Saving {

@@ -41,10 +41,10 @@ impl AnyModel {
     /// Reads the bytes of such a file, which messages call `name`.
     pub fn from_bytes(file: &[u8], name: &str) -> Result<Self> {
         let virality = |body: &[u8]| {
-            postcard::from_bytes(body).ok().filter(Model::is_sound).map(Box::new).map(Self::Virality)
+            postcard::from_bytes(body).ok().filter(Model::is_valid).map(Box::new).map(Self::Virality)
         };
         let trend = |body: &[u8]| {
-            postcard::from_bytes(body).ok().filter(TrendModel::is_sound).map(Box::new).map(Self::Trend)
+            postcard::from_bytes(body).ok().filter(TrendModel::is_valid).map(Box::new).map(Self::Trend)
         };
         let refuse = |cause| Error::BadInput(format!("{name}: {cause}; `groundswell train` makes a model"));
         let mut opened = FORMAT.open(file, &[(1, virality), (2, trend)]).map_err(refuse)?;

@@ -91,7 +91,7 @@ impl<'a> Live<'a> {
     /// Gives the moments so far their inputs from the present graph, before another takes its place. Any other kind of
     /// model has had its answers when [`Self::advance`] returns.
     pub fn ask_graph_now(&mut self) -> Result<()> {
-        self.engine.counting_step(&mut self.feed).map_or(Ok(()), |mut step| step.ask_graph_now())
+        self.engine.trend_step(&mut self.feed).map_or(Ok(()), |mut step| step.ask_graph_now())
     }
 
     /// The forecasts as of a time that no counted post is after, likeliest first.
@@ -142,11 +142,11 @@ impl<'a> Live<'a> {
     }
 
     /// Reasons to doubt the forecasts, in words.
-    pub fn doubts(&self) -> Vec<String> {
+    pub fn warnings(&self) -> Vec<String> {
         let other_users = "No author is in the graph. Posts and follows must name users the same way.";
-        let mut doubts = self.engine.doubts(&self.feed);
-        doubts.extend(self.feed.is_of_other_users().then(|| other_users.into()));
-        doubts
+        let mut warnings = self.engine.warnings(&self.feed);
+        warnings.extend(self.feed.is_of_other_users().then(|| other_users.into()));
+        warnings
     }
 
     /// Begins a [`Checkpoint`] of the state as it stands. No other may be unfinished.

@@ -8,11 +8,11 @@ use groundswell_features::TrendSettings;
 use super::engine::{Counts, Engine, LiveOptions, Purpose, Saving, counted_for_other_settings};
 use super::feed::Feed;
 use super::prediction::Prediction;
-use super::trend_step::{Counting, Step};
+use super::trend_step::{Step, TrendCounts};
 use crate::trend::{DEFAULT_ALERT_AT, History, TrendModel, UncountedPosts};
 
 /// Nothing, while the posts wait for their settings. Its serialised form is part of the format of a checkpoint.
-pub(super) type TrendState = Option<Box<Counting>>;
+pub(super) type TrendState = Option<Box<TrendCounts>>;
 
 pub(super) struct TrendEngine<'a> {
     model: Option<&'a TrendModel>,
@@ -51,8 +51,8 @@ impl<'a> TrendEngine<'a> {
     }
 
     fn start(&mut self, settings: Option<TrendSettings>) {
-        self.state =
-            settings.map(|settings| Counting::new(Tracker::new(settings, self.options.expire_after)).into());
+        self.state = settings
+            .map(|settings| TrendCounts::new(Tracker::new(settings, self.options.expire_after)).into());
     }
 
     fn settings(&self) -> Option<TrendSettings> {
@@ -142,11 +142,11 @@ impl Engine for TrendEngine<'_> {
         Some((self.settings()?, &self.history))
     }
 
-    fn counting(&self) -> Option<&Counting> {
+    fn trend_counts(&self) -> Option<&TrendCounts> {
         self.state.as_deref()
     }
 
-    fn counting_step<'s, 'f>(&'s mut self, feed: &'s mut Feed<'f>) -> Option<Step<'s, 'f>> {
+    fn trend_step<'s, 'f>(&'s mut self, feed: &'s mut Feed<'f>) -> Option<Step<'s, 'f>> {
         self.step(feed, None)
     }
 
@@ -213,15 +213,15 @@ impl Engine for TrendEngine<'_> {
         format!("{ranked} with {n} authors or more in the {horizon} up to {}", time_in_words(now))
     }
 
-    fn doubts(&self, feed: &Feed) -> Vec<String> {
-        let doubt = match self.model.map(|model| (model.reads_graph(), feed.graph.is_some())) {
+    fn warnings(&self, feed: &Feed) -> Vec<String> {
+        let warning = match self.model.map(|model| (model.reads_graph(), feed.graph.is_some())) {
             Some((true, false)) => {
                 "The model can read a graph, and was given none, so it reads the posts alone."
             }
             Some((false, true)) => "The model was trained without a graph, so it reads the posts alone.",
             _ => return Vec::new(),
         };
-        vec![doubt.into()]
+        vec![warning.into()]
     }
 
     fn begin_saving(&mut self, feed: &Feed) -> Saving {

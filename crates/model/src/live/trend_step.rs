@@ -27,7 +27,7 @@ const SNAPSHOT_BYTES: usize = size_of::<Snapshot>() + 32 + 6 * groundswell_featu
 
 /// All that a trend forecast remembers. Its serialised form is part of the format of a checkpoint.
 #[derive(Serialize, Deserialize)]
-pub(super) struct Counting {
+pub(super) struct TrendCounts {
     pub tracker: Tracker,
     /// The first tick that has not been taken.
     next_tick: Option<i64>,
@@ -38,7 +38,7 @@ pub(super) struct Counting {
     surges: Surges,
 }
 
-impl Counting {
+impl TrendCounts {
     pub fn new(tracker: Tracker) -> Self {
         Self {
             tracker,
@@ -53,9 +53,9 @@ impl Counting {
     /// Makes counts that were read from a file usable, unless their parts do not fit together.
     pub fn restore(&mut self) -> Option<()> {
         self.tracker.restore()?;
-        let is_sound =
+        let is_valid =
             |snapshot: &Snapshot| TrendModel::can_read(snapshot) && self.tracker.has_slot(snapshot.slot);
-        (self.learner.is_sound() && self.pending.0.iter().chain(&self.candidates).all(is_sound)).then_some(())
+        (self.learner.is_valid() && self.pending.0.iter().chain(&self.candidates).all(is_valid)).then_some(())
     }
 
     /// An estimate of the memory that it takes.
@@ -91,7 +91,7 @@ impl Counting {
 
 /// The counts, and all that moving them on takes.
 pub(super) struct Step<'s, 'f> {
-    pub state: &'s mut Counting,
+    pub state: &'s mut TrendCounts,
     pub feed: &'s mut Feed<'f>,
     pub settings: TrendSettings,
     pub model: Option<&'s TrendModel>,
@@ -210,12 +210,12 @@ impl Step<'_, '_> {
 
     /// Gives every snapshot that has been taken its inputs from the graph.
     pub fn ask_graph_now(&mut self) -> Result<()> {
-        let Counting { pending, candidates, .. } = &mut *self.state;
+        let TrendCounts { pending, candidates, .. } = &mut *self.state;
         ask_graph(self.feed, pending.0.iter_mut().chain(candidates), self.settings.horizon)
     }
 
     pub fn judge_candidates(&mut self) -> Result<()> {
-        let Counting { candidates, surges, learner, .. } = &mut *self.state;
+        let TrendCounts { candidates, surges, learner, .. } = &mut *self.state;
         let Some(alerts) = &mut self.alerts else { return Ok(()) };
         if let Some(model) =
             learner.model_unless(self.model, self.settings, self.with_graph, self.progress)?

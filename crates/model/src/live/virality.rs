@@ -334,7 +334,7 @@ impl Engine for ViralityEngine<'_> {
         format!("{} that reached {} posts{which}", count(ranked), count(self.settings.predict_at))
     }
 
-    fn doubts(&self, feed: &Feed) -> Vec<String> {
+    fn warnings(&self, feed: &Feed) -> Vec<String> {
         let seen = [("reposts", feed.counts.has_reposts), ("mentions", feed.counts.has_mentions)];
         let absent = seen.into_iter().filter(|&(what, is_seen)| {
             !is_seen && feed.counts.counted >= MIN_SAMPLE_POSTS && self.model.learned_from(what)

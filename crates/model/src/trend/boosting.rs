@@ -191,11 +191,11 @@ impl Ensemble {
 
     /// Whether an ensemble from a file can score rows of this length.
     pub fn takes(&self, inputs: usize) -> bool {
-        let is_sound = |tree: &Tree| {
+        let is_valid = |tree: &Tree| {
             tree.values.len() == 2 << DEPTH
                 && tree.splits.iter().all(|&(input, _)| usize::from(input) < inputs)
         };
-        self.trees.iter().all(is_sound)
+        self.trees.iter().all(is_valid)
     }
 }
 

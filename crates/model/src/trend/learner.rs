@@ -76,7 +76,7 @@ impl Learner {
     }
 
     /// Whether a learner from a file can be used.
-    pub fn is_sound(&self) -> bool {
-        self.learned_from <= self.moments && self.sample.is_sound(TrendModel::can_read)
+    pub fn is_valid(&self) -> bool {
+        self.learned_from <= self.moments && self.sample.is_valid(TrendModel::can_read)
     }
 }

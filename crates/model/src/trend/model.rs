@@ -56,7 +56,7 @@ impl TrendModel {
     }
 
     /// Whether a model from a file can be used.
-    pub(crate) fn is_sound(&self) -> bool {
+    pub(crate) fn is_valid(&self) -> bool {
         let TrendSettings { horizon, predict_at, viral_at } = self.settings;
         let takes_inputs =
             self.posts_alone.takes(INPUTS) && self.with_graph.iter().all(|it| it.takes(INPUTS_WITH_GRAPH));

@@ -86,8 +86,8 @@ impl<Moment: Borrow<Snapshot>> Sample<Moment> {
     }
 
     /// Whether a sample from a file is whole.
-    pub fn is_sound(&self, is_sound: impl Fn(&Snapshot) -> bool) -> bool {
-        self.settled <= self.moments.len() && self.moments.iter().all(|moment| is_sound(moment.borrow()))
+    pub fn is_valid(&self, is_valid: impl Fn(&Snapshot) -> bool) -> bool {
+        self.settled <= self.moments.len() && self.moments.iter().all(|moment| is_valid(moment.borrow()))
     }
 
     /// The moments to learn from, with a mean weight of 1, unless they are too few.

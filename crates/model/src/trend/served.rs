@@ -23,7 +23,7 @@ pub struct Served {
 
 impl Served {
     pub(crate) fn update(&mut self, ModelUpdate { model, retraining }: ModelUpdate, now: Option<Micros>) {
-        if let Some((model, until)) = model.filter(|(model, _)| model.is_sound()) {
+        if let Some((model, until)) = model.filter(|(model, _)| model.is_valid()) {
             (self.model, self.learned_until) = (Some(model), until);
             self.model_time = retraining.map(|(retraining, _)| retraining.time).or(now);
         }
@@ -34,7 +34,7 @@ impl Served {
     }
 
     /// Whether one from a file can be used.
-    pub fn is_sound(&self) -> bool {
-        self.model.iter().all(TrendModel::is_sound)
+    pub fn is_valid(&self) -> bool {
+        self.model.iter().all(TrendModel::is_valid)
     }
 }

@@ -151,7 +151,7 @@ impl Model {
     }
 
     /// Whether the parts of a model that was read from a file agree on the number of inputs.
-    pub(crate) fn is_sound(&self) -> bool {
+    pub(crate) fn is_valid(&self) -> bool {
         let inputs = self.inputs.names().len();
         let fits_inputs = match &self.learner {
             Learner::Forecaster(forecaster) => forecaster.has_inputs(inputs),

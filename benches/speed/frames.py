@@ -30,7 +30,7 @@ def report(folder: Path, label: str, call: Callable[[], object]) -> None:
 
 def time_calls(folder: Path, label: str, predict_at: int, viral_at: int) -> None:
     posts, follows, users = (LOADERS[label](folder / f"{name}.csv") for name in ("posts", "follows", "users"))
-    options = {"predict_at": predict_at, "viral_at": viral_at}
+    options: dict[str, Any] = {"predict_at": predict_at, "viral_at": viral_at}
     report(folder, f"extract, {label}", lambda: groundswell.extract(posts, follows, users, **options).features)
     report(folder, f"predict, {label}", lambda: groundswell.predict(posts).predictions)
 

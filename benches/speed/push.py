@@ -39,7 +39,8 @@ def main(folder: Path, scratch: Path) -> None:
         while not (page := coordinator.events("serving the page")):
             time.sleep(0.02)
         web = http.client.HTTPConnection(page[0]["url"].split("/")[2])
-        call = grpc.insecure_channel(coordinator.address).unary_unary("/groundswell.v1.BoardService/PushPosts")
+        channel = grpc.insecure_channel(coordinator.address)
+        call: grpc.UnaryUnaryMultiCallable[bytes, bytes] = channel.unary_unary("/groundswell.v1.BoardService/PushPosts")
 
         def over_http(board: str, data: bytes) -> None:
             web.request("POST", f"/v1/boards/{board}/posts", data)

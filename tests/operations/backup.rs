@@ -163,7 +163,8 @@ fn an_interrupted_backup_has_the_status_of_its_signal_and_leaves_no_file() {
     let cluster = Cluster::start(&sandbox, 1, "");
     cluster.ok("graph load world --follows follows.csv");
     for (signal, status) in [("INT", 130), ("TERM", 143)] {
-        let link = stalling_link(&cluster.coordinator.address, 50_000);
+        // More than one HTTP/2 frame, which the first reply may share with the data, and less than the backup.
+        let link = stalling_link(&cluster.coordinator.address, 300_000);
         let mut command = sandbox.command(&format!("backup --out backups --coordinator {link}"));
         let backup = Process::spawn(command.stdout(Stdio::piped()).stderr(Stdio::piped()));
         until("the download to begin", || !sandbox.list("backups").is_empty());

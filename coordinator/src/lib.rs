@@ -104,6 +104,8 @@ impl Coordinator {
     async fn serve_until_drained(self, server: Server) -> Result<()> {
         let core = self.0;
         let draining = server.draining.clone();
+        // A server in its caller's process also ends when that caller hangs up, and its tasks must end with it.
+        let _drain_at_the_end = core.draining.clone().drop_guard();
         let drained = async {
             draining.cancelled().await;
             core.draining.cancel();

@@ -7,7 +7,9 @@ use crate::common::{Cluster, GRAPH, POSTS, Sandbox};
 #[test]
 fn the_demo_says_that_it_is_made_up_and_learns_something() {
     let sandbox = Sandbox::new();
-    let said = sandbox.ok("demo");
+    let ran = sandbox.run("demo");
+    assert!(ran.status == Some(0) && !ran.stderr.contains("WARN"), "{}", ran.stderr);
+    let said = ran.stdout;
     assert!(said.contains("made up") && said.contains("E+N+G+C"), "{said}");
     for name in ["follows.csv", "users.csv", "posts.csv", "features.csv", "report.html", "model.gsm"] {
         assert!(sandbox.list("groundswell-demo").contains(&name.into()), "{name}");

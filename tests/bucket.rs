@@ -168,7 +168,10 @@ fn only_earlier_results_are_replaced_in_a_bucket() {
         .assert_failed(2, &["features.csv is an input"]);
 
     sandbox.write("empty", "");
-    for (file, name) in [("users.csv", "features.csv"), ("empty", "_SUCCESS")] {
+    let features = get("allowed/rerun/features.csv").unwrap();
+    sandbox.write("added.csv", features.replace('\n', ",mine\n"));
+    for (file, name) in [("users.csv", "features.csv"), ("added.csv", "features.csv"), ("empty", "_SUCCESS")]
+    {
         let folder = format!("allowed/theirs/{file}");
         put(&sandbox, file, &format!("{folder}/{name}"));
         extract(&format!("--out s3://{folder}")).assert_failed(2, &[name, "may be real data"]);

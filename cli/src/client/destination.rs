@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use groundswell_bucket::Address;
 use groundswell_core::result_files::{HEAD_BYTES, Occupant, is_result, listed, relative_path};
 use groundswell_core::{IoContext, Result, first_few};
-use groundswell_dataset::{FEATURES_FILE, has_added_columns};
+use groundswell_dataset::{FEATURES_FILE, is_replaceable_result};
 use tempfile::TempDir;
 
 use crate::{Failure, Outcome};
@@ -52,7 +52,7 @@ impl Destination {
             if identity(&path).is_some_and(|file| inputs.contains(&file)) {
                 return Err(Occupant::Input.refusal(path.display()).into());
             }
-            check_replaceable(&path, || is_earlier_result(name, &path))?;
+            check_replaceable(&path, || Ok(is_replaceable_result(name, &first_bytes(&path)?)))?;
         }
         Ok(())
     }
@@ -110,11 +110,6 @@ impl Destination {
         }
         format!("Left from an earlier job, and not {relation}: {}\n", first_few(&stale))
     }
-}
-
-/// A features.csv to which the user has added columns is their work, although it begins like a result.
-fn is_earlier_result(name: &str, path: &Path) -> Result<bool> {
-    Ok(is_result(name, &first_bytes(path)?) && !(name == FEATURES_FILE && has_added_columns(path)?))
 }
 
 /// Fails unless nothing is at `path`, or an ordinary file that `is_ours`. Groundswell writes no links.

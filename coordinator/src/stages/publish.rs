@@ -1,10 +1,9 @@
 //! The last stage of a job whose results go to a bucket.
 
 use groundswell_bucket::{Address, Buckets, Completeness, SUCCESS, UNFINISHED};
-use groundswell_core::result_files::{
-    HEAD_BYTES, Occupant, is_result, is_result_name, listed, relative_path,
-};
+use groundswell_core::result_files::{HEAD_BYTES, Occupant, is_result_name, listed, relative_path};
 use groundswell_core::{Error, Progress, Result};
+use groundswell_dataset::is_replaceable_result;
 use groundswell_proto::STATE_FILE;
 use groundswell_proto::v1::Input;
 use groundswell_proto::v1::input::Location;
@@ -43,7 +42,7 @@ fn check_replaceable(
         let Some(head) = buckets.first_bytes(&address, HEAD_BYTES as u64, progress)? else { continue };
         let is_ours = match name {
             SUCCESS => !head.is_empty() && String::from_utf8_lossy(&head).trim().lines().all(is_result_name),
-            name => is_result(name, &head),
+            name => is_replaceable_result(name, &head),
         };
         if !is_ours {
             return Err(Occupant::Foreign.refusal(address));

@@ -3,8 +3,8 @@
 //! A result is known by how it begins. That takes no record beside the files, so it holds for the results
 //! of every release, in a folder or a bucket, and after they have been copied.
 
-/// How many of a file's first bytes [`is_result`] needs.
-pub const HEAD_BYTES: usize = 1024;
+/// How many of a file's first bytes it takes to recognise it. The header of features.csv fits well within them.
+pub const HEAD_BYTES: usize = 4096;
 
 /// Each result's path, and how its text begins. A new result needs a line here, or no rerun could replace it.
 /// White space is ignored, and `%` stands for any text.

@@ -13,7 +13,7 @@ mod side_files;
 mod summary;
 mod write;
 
-pub use columns::has_added_columns;
+pub use columns::is_replaceable_result;
 pub use dataset::{Dataset, Row};
 pub use file_names::{FEATURES_FILE, FILES};
 pub use groups::{COMMUNITY_PREFIX, FeatureGroup, community_columns};

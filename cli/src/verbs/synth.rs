@@ -62,7 +62,7 @@ impl Synth {
                 let written = write_world(world, parts.to_vec(), out).await?;
                 let (n, m) = world.suited_thresholds();
                 print(&format!(
-                    "{}This world is made up. It suits --predict-at {n} --viral-at {m}.\n",
+                    "{}This world is made up. Give `extract` --predict-at {n} --viral-at {m}; `run` chooses its own.\n",
                     written.trim_start()
                 ));
                 Ok(())

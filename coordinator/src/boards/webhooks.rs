@@ -67,9 +67,7 @@ impl Webhook {
             }
             None => save_cursor(&cursor_file, latest).map(|()| latest)?,
         };
-        // This fails only when a provider is installed already.
-        #[allow(deprecated, reason = "ring lacks post-quantum key exchange, but it is what tonic uses here")]
-        rustls::crypto::ring::default_provider().install_default().ok();
+        groundswell_rpc::install_tls_provider();
         let client = reqwest::Client::builder().timeout(TIMEOUT).redirect(reqwest::redirect::Policy::none());
         let client = client.user_agent(format!("groundswell/{VERSION}")).build();
         let host = url.host_str().unwrap_or_default().into();

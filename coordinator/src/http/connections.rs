@@ -26,9 +26,7 @@ const ACCEPT_PAUSE: Duration = Duration::from_millis(100);
 pub(super) fn tls(chain: &[u8], key: &[u8]) -> Result<TlsAcceptor> {
     let configure = || -> Result<_, Box<dyn std::error::Error>> {
         let chain = CertificateDer::pem_slice_iter(chain).collect::<Result<_, _>>()?;
-        #[allow(deprecated, reason = "ring lacks post-quantum key exchange, but it is what tonic uses here")]
-        let builder =
-            rustls::ServerConfig::builder_with_provider(rustls::crypto::ring::default_provider().into());
+        let builder = rustls::ServerConfig::builder_with_provider(groundswell_rpc::tls_provider().into());
         let builder = builder.with_safe_default_protocol_versions()?.with_no_client_auth();
         Ok(builder.with_single_cert(chain, PrivateKeyDer::from_pem_slice(key)?)?)
     };

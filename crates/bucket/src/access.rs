@@ -64,9 +64,7 @@ impl Access {
                  machine's role"
             )));
         }
-        // This fails only when a provider is installed already.
-        #[allow(deprecated, reason = "ring lacks post-quantum key exchange, but it is what tonic uses here")]
-        rustls::crypto::ring::default_provider().install_default().ok();
+        groundswell_rpc::install_tls_provider();
         let client = self.client_in_region_of(address, progress)?;
         clients().insert(address.bucket.clone(), client.clone());
         Ok(client)

@@ -27,6 +27,18 @@ pub struct Tls {
     pub name: String,
 }
 
+/// The cryptography for all of the process's TLS.
+pub fn tls_provider() -> rustls::crypto::CryptoProvider {
+    #[allow(deprecated, reason = "ring lacks post-quantum key exchange, but it is what tonic uses here")]
+    rustls::crypto::ring::default_provider()
+}
+
+/// Makes that the default, which HTTP and WebSocket clients need before they are built.
+pub fn install_tls_provider() {
+    // This fails only if a provider is installed already.
+    tls_provider().install_default().ok();
+}
+
 /// How to reach a server.
 #[derive(Clone, Debug, Default)]
 pub struct Dial {

@@ -11,7 +11,7 @@ mod threads;
 mod token;
 
 pub use actor::Actor;
-pub use connect::{Connection, Dial, Tls, is_loopback};
+pub use connect::{Connection, Dial, Tls, install_tls_provider, is_loopback, tls_provider};
 pub use liveness::{is_live, supervise};
 pub use serve::{Listener, Server};
 pub use threads::on_threads_of;

@@ -41,9 +41,7 @@ pub(crate) struct Network {
 
 impl Network {
     pub fn new(progress: &Progress, timeout: Duration) -> Result<Self> {
-        // This fails only if a provider is installed already.
-        #[allow(deprecated, reason = "ring lacks post-quantum key exchange, but it is what tonic uses here")]
-        rustls::crypto::ring::default_provider().install_default().ok();
+        groundswell_rpc::install_tls_provider();
         let runtime = Builder::new_current_thread().enable_all().build();
         let runtime = runtime.map_err(|error| Error::Internal(format!("cannot start a source: {error}")))?;
         Ok(Self { runtime, progress: progress.clone(), timeout })

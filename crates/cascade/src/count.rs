@@ -1,7 +1,7 @@
 //! The state machine of one hashtag, for `extract`, `predict` and `watch` alike: it counts the posts, keeps
 //! the first of them, and notes what comes of the hashtag after its nth.
 
-use groundswell_core::{Micros, prefetch};
+use groundswell_core::{Micros, prefetch_whole};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
@@ -88,7 +88,7 @@ impl Count {
     }
 
     /// Counts a post. If that brings a tracked hashtag to a threshold, it returns the posts so far.
-    #[inline]
+    #[inline(always)]
     pub fn add(&mut self, post: impl Post, platform_posts: u64, rules: &Rules) -> Option<FirstPosts> {
         let time = post.time();
         // Expiry is judged here too, so that it does not depend on when idle hashtags are removed.
@@ -151,15 +151,21 @@ impl Count {
         self.tracked.as_ref().map_or(0, |it| size_of::<Tracked>() + it.first_posts.0.capacity())
     }
 
-    /// Starts fetching the memory that its next post will change.
+    /// Starts fetching the memory that its next post will change. A branch on whether it is tracked would keep the
+    /// fetches of other counts waiting for this one.
     #[inline]
     pub fn prefetch(&self) {
-        self.tracked.as_deref().into_iter().for_each(prefetch);
+        static UNTRACKED: Tracked = Tracked {
+            last_post: 0,
+            first_posts: FirstPosts(Vec::new()),
+            outcome: Outcome { reached_at: 0, posts_at_horizon: 0, viral_at: None },
+        };
+        prefetch_whole(self.tracked.as_deref().unwrap_or(&UNTRACKED));
     }
 }
 
 impl FirstPosts {
-    #[inline]
+    #[inline(never)]
     fn push(&mut self, post: impl Post, platform_posts: u64) {
         let packed =
             postcard::to_extend(&(post.time(), &*post.users(), platform_posts), std::mem::take(&mut self.0));

@@ -147,7 +147,8 @@ impl PostLog {
         Ok(())
     }
 
-    /// Shows `visit` all records in order, some whole posts at a time, as one step of a job.
+    /// Shows `visit` all records in order, some whole posts at a time, as one step of a job. While it has one window,
+    /// another thread gathers the next.
     pub fn play(
         &self,
         step: &'static str,
@@ -155,32 +156,44 @@ impl PostLog {
         mut visit: impl FnMut(&[Record]) -> Result<()>,
     ) -> Result<()> {
         progress.begin(step, Unit::Items, Some(self.records()));
-        let mut played = vec![0; self.runs.len()];
-        let mut window = Vec::new();
-        for (end_time, end_run) in self.window_ends() {
-            window.clear();
-            for (index, (run, played)) in self.runs.iter().zip(&mut played).enumerate() {
-                let is_due = |time: Micros| (time, index) <= (end_time, end_run);
-                if *played == run.length || !is_due(run.samples[*played / SAMPLE_EVERY]) {
-                    continue;
-                }
-                let beyond = run.length.min(run.samples.partition_point(|&time| is_due(time)) * SAMPLE_EVERY);
-                let start = window.len();
-                self.copy(run, *played..beyond, &mut window)?;
-                let due = window[start..].partition_point(|record| is_due(record.time));
-                window.truncate(start + due);
-                *played += due;
-            }
-            if !window.is_sorted_by_key(|record| record.time) {
-                window.par_sort_by_key(|record| record.time);
-            }
-            if !self.user_numbers.is_empty() {
-                window.iter_mut().for_each(|record| record.renumber_users(&self.user_numbers));
-            }
-            let (first, last) = self.dates.span().unwrap_or_default();
+        let (first, last) = self.dates.span().unwrap_or_default();
+        let (mut played, mut ends) = (vec![0; self.runs.len()], self.window_ends().into_iter());
+        let mut gather =
+            |window: &mut Vec<Record>| ends.next().map(|end| self.gather(end, &mut played, window));
+        let (mut window, mut next_window) = (Vec::new(), Vec::new());
+        let mut gathered = gather(&mut window);
+        while gathered.take().transpose()?.is_some() {
             window.truncate(window.partition_point(|record| record.time <= last));
-            visit(&window[window.partition_point(|record| record.time < first)..])?;
+            rayon::in_place_scope(|scope| {
+                scope.spawn(|_| gathered = gather(&mut next_window));
+                visit(&window[window.partition_point(|record| record.time < first)..])
+            })?;
             progress.advance(window.len() as u64)?;
+            std::mem::swap(&mut window, &mut next_window);
+        }
+        Ok(())
+    }
+
+    /// Fills `window` with the records up to `end`, in order. `played` is how many each run has given so far.
+    fn gather(&self, end: (Micros, usize), played: &mut [usize], window: &mut Vec<Record>) -> Result<()> {
+        window.clear();
+        for (index, (run, played)) in self.runs.iter().zip(played).enumerate() {
+            let is_due = |time: Micros| (time, index) <= end;
+            if *played == run.length || !is_due(run.samples[*played / SAMPLE_EVERY]) {
+                continue;
+            }
+            let beyond = run.length.min(run.samples.partition_point(|&time| is_due(time)) * SAMPLE_EVERY);
+            let start = window.len();
+            self.copy(run, *played..beyond, window)?;
+            let due = window[start..].partition_point(|record| is_due(record.time));
+            window.truncate(start + due);
+            *played += due;
+        }
+        if !window.is_sorted_by_key(|record| record.time) {
+            window.par_sort_by_key(|record| record.time);
+        }
+        if !self.user_numbers.is_empty() {
+            window.iter_mut().for_each(|record| record.renumber_users(&self.user_numbers));
         }
         Ok(())
     }
@@ -192,8 +205,8 @@ impl PostLog {
             samples.extend(run.samples.iter().map(|&time| (time, index)));
         }
         samples.par_sort_unstable();
-        // A quarter of the memory, for the window and as much again to sort it.
-        let largest = self.memory / 8 / size_of::<Record>();
+        // A quarter of the memory, for two windows and the room to sort one.
+        let largest = self.memory / 12 / size_of::<Record>();
         let records = (self.runs.len() * WINDOW_FOR_EACH_RUN).max(SMALLEST_WINDOW).min(largest);
         let step = records.div_ceil(SAMPLE_EVERY).max(1);
         samples.into_iter().skip(step).step_by(step).chain([(Micros::MAX, usize::MAX)]).collect()

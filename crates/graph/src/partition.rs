@@ -90,6 +90,10 @@ impl Partitions {
 
     #[inline(never)]
     fn add_block(&self, partition: usize, edges: &[[u32; 2]; BLOCK]) -> Result<()> {
+        let mut partition = self.all[partition].lock();
+        // Unlocking waits until the block is written, so its place is fetched while it is packed.
+        let place = partition.open_page.spare_capacity_mut().iter().take(MAX_BLOCK_BYTES / 2);
+        place.step_by(CACHE_LINE).for_each(prefetch);
         let packer = BitPacker4x::new();
         let (mut block, mut length) = ([0; MAX_BLOCK_BYTES], 0);
         let mut columns = [[0; BLOCK]; 2];
@@ -101,7 +105,6 @@ impl Partitions {
             block[length] = width;
             length += 1 + packer.compress(column, &mut block[length + 1..], width);
         }
-        let mut partition = self.all[partition].lock();
         if partition.open_page.len() + length > PAGE_BYTES {
             partition.close_page(self.pages_filled.fetch_add(1, Relaxed) < self.pages_allowed)?;
         }

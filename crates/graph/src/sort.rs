@@ -54,6 +54,7 @@ impl Sorter {
             self.edges.clear();
             self.edges.reserve(of.partition.rows / slices);
             of.partition.read(|followees, followers| {
+                followers.iter().for_each(|&follower| prefetch(&of.renumbering[follower as usize]));
                 let edges = followees.iter().zip(followers).map(|(&followee, &follower)| {
                     u64::from(places[followee as usize]) << 32 | u64::from(of.renumbering[follower as usize])
                 });

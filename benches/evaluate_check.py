@@ -1,14 +1,14 @@
 """Checks the study's statistics against scikit-learn and SciPy, on the same numbers, ties included.
 
-Needs cargo, numpy, scipy and scikit-learn. Exits with 1 if any statistic differs by more than 1e-12.
+STATISTICS is the model crate's example of that name, which `cargo test --workspace` builds. Exits with 1 if any
+statistic differs by more than 1e-12.
 
-usage: evaluate_check.py
+usage: evaluate_check.py STATISTICS
 """
 
 import json
 import subprocess
 import sys
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -62,10 +62,9 @@ def difference(ours: Any, theirs: Any) -> float:
     return float(np.max(np.abs(np.subtract(ours, theirs))))
 
 
-def main() -> int:
+def main(statistics: str) -> int:
     cases = [make_case(seed) for seed in range(CASES)]
-    command = ["cargo", "run", "--quiet", "--package", "groundswell-model", "--example", "statistics"]
-    output = subprocess.check_output(command, input=json.dumps(cases), text=True, cwd=Path(__file__).parent)
+    output = subprocess.check_output([statistics], input=json.dumps(cases), text=True)
     pairs = list(zip(json.loads(output), map(expected, cases), strict=True))
     worst = {name: np.max([difference(ours[name], theirs[name]) for ours, theirs in pairs]) for name in pairs[0][1]}
     for name, largest in worst.items():
@@ -74,4 +73,4 @@ def main() -> int:
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    sys.exit(main(sys.argv[1]))

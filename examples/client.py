@@ -4,8 +4,7 @@
     python -m grpc_tools.protoc -I proto --python_out=. --grpc_python_out=. proto/groundswell/v1/*.proto
     PYTHONPATH=. python examples/client.py HOST:PORT follows.csv posts.csv PREDICT_AT OUT
 
-For a cluster with TLS, set GROUNDSWELL_TLS_CA and GROUNDSWELL_TOKEN. Use a Python environment without the
-`groundswell` package, which would hide the generated `groundswell.v1`.
+For a cluster with TLS, set GROUNDSWELL_TLS_CA and GROUNDSWELL_TOKEN.
 """
 
 import os

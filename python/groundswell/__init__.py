@@ -5,9 +5,14 @@ Each function runs the command of its name. Its keywords are that command's opti
 function also takes a pandas or Polars frame.
 """
 
+import pkgutil
+
 from ._command import Error, InputError
 from ._results import Explanation, Extraction, Forecast, Output, Page, Results, Run, Study
 from ._verbs import evaluate, explain, extract, inspect, predict, run
+
+# The gRPC code that users generate is `groundswell.v1`, in a folder of their own.
+__path__ = pkgutil.extend_path(__path__, __name__)
 
 __all__ = [
     "Error",

@@ -29,10 +29,10 @@ def library_of(value: object) -> Library | None:
 
 
 def write(frame: Any, stem: Path) -> Path:
-    """Writes a frame as Parquet, and returns the file."""
+    """Writes a frame as Parquet, and returns the file. Compressing it would take longer than most jobs."""
     path = stem.with_suffix(".parquet")
     if library_of(frame) == "polars":
-        frame.lazy().sink_parquet(path)
+        frame.lazy().sink_parquet(path, compression="uncompressed")
         return path
     # A column of Python objects may mix types, which Parquet cannot, so it goes as the text that a CSV file would hold.
     frame = _plain(frame).rename(columns=str)

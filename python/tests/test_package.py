@@ -147,3 +147,10 @@ def test_ids_that_pandas_made_floats_or_mixed_with_text_stay_ids(world: Path) ->
         groundswell.extract(it, world / "follows.csv", predict_at=20).features for it in (posts, world / "posts.csv")
     ]
     pandas.testing.assert_frame_equal(*features)
+
+
+def test_generated_grpc_code_is_found_beside_the_package(tmp_path: Path) -> None:
+    (tmp_path / "groundswell/v1").mkdir(parents=True)
+    (tmp_path / "groundswell/v1/jobs_pb2.py").write_text("print('generated')")
+    script = "from groundswell import extract; from groundswell.v1 import jobs_pb2"
+    assert subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, text=True) == "generated\n"

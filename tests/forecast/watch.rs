@@ -168,7 +168,7 @@ fn a_bluesky_repost_finds_its_original_in_the_history_or_the_state() {
     watching.until_alert("#hot");
     watching.process.signal("TERM");
     watching.ended(Some(0));
-    assert!(sandbox.read("notes").contains("1 reposts unresolved"), "{}", sandbox.read("notes"));
+    assert!(sandbox.read("notes").contains("1 repost unresolved"), "{}", sandbox.read("notes"));
 }
 
 #[test]
@@ -243,6 +243,6 @@ fn a_strangers_bad_record_is_skipped_and_resent_history_does_not_count() {
     sandbox.write("events.jsonl", events.concat());
     let settings = "--posts events.jsonl --horizon 1h --predict-at 3 --viral-at 20";
     let ran = sandbox.run(&format!("watch {settings}")).succeeded();
-    assert_says(&ran.stderr, &["3 counted", "1 bad rows skipped"]);
+    assert_says(&ran.stderr, &["3 counted", "1 bad row skipped"]);
     sandbox.refused(&format!("predict {settings} --out predicted"), &["line 2", "--skip-bad-rows"]);
 }

@@ -32,7 +32,7 @@ fn unfollows_that_match_nothing_are_counted_in_a_load_and_in_an_update() {
     let output = sandbox.ok("graph update plain --follows changes.csv --data graphs");
     assert_says(
         &output,
-        &["6 rows read, 1 repeats dropped, 4 unfollows", "2 of the unfollows", "3 users, 2 edges;"],
+        &["6 rows read, 1 repeat dropped, 4 unfollows", "2 of the unfollows", "3 users, 2 edges;"],
     );
 
     sandbox.write("likes.csv", "follower,followee,action\nann,bob,like\n");
@@ -52,7 +52,7 @@ fn jetstream_files_are_applied_by_the_servers_time_and_a_deactivated_account_kee
         jetstream(&[delete("ann", "bob"), Change::DeleteAccount("cy".into())], NOON + 10) + &deactivated,
     );
     let output = sandbox.ok("graph load sky --follows late early --data graphs");
-    assert_says(&output, &["1 unfollows, 1 deleted accounts", "2 users, 1 edges"]);
+    assert_says(&output, &["1 unfollow, 1 deleted account\n", "2 users, 1 edge;"]);
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! The stage that tells how files will be read, and what they hold.
 
 use groundswell_cascade::{Dates, GeographyResolver};
-use groundswell_core::{Error, Key, Result, UserSet};
+use groundswell_core::{Error, Key, Result, UserSet, counted};
 use groundswell_dataset::GraphOrigin;
 use groundswell_graph::Graph;
 use groundswell_input::{Description, Kind, Options, case_folded};
@@ -73,7 +73,7 @@ fn count_files(
     let mut output = String::new();
     if files.follows.is_empty() && !files.users.is_empty() {
         output +=
-            &line("Users", &format!("{} rows read", count(count_users(context, &files.users, options)?)));
+            &line("Users", &format!("{} read", counted(count_users(context, &files.users, options)?, "row")));
     }
     let loaded =
         (!files.follows.is_empty()).then(|| graph::load_files(context, files, &spec.read)).transpose()?;

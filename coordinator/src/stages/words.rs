@@ -2,7 +2,7 @@
 
 use groundswell_cascade::{GeographySummary, PostsSummary};
 pub(super) use groundswell_core::count;
-use groundswell_core::{Micros, length_in_words, time_in_words};
+use groundswell_core::{Micros, counted, length_in_words, time_in_words};
 use groundswell_dataset::{GraphOrigin, HashtagsSummary, Summary};
 use groundswell_graph::{CommunitiesSummary, GraphSummary};
 use groundswell_model::round_horizons;
@@ -14,12 +14,14 @@ pub(super) fn line(label: &str, text: &str) -> String {
     format!("{label:<10} {text}\n")
 }
 
-/// The counts that are not zero, each with its words.
+/// The counts that are not zero, each with its words, in which "(s)" marks a noun that takes a plural.
 pub(super) fn remarks(counts: &[(u64, &str)]) -> String {
     counts
         .iter()
         .filter(|(number, _)| *number > 0)
-        .map(|(number, words)| format!(", {} {words}", count(*number)))
+        .map(|(number, words)| {
+            format!(", {} {}", count(*number), words.replace("(s)", if *number == 1 { "" } else { "s" }))
+        })
         .collect()
 }
 
@@ -28,20 +30,23 @@ pub(super) fn graph(graph: &GraphSummary) -> String {
 }
 
 pub(super) fn graph_size(graph: &GraphSummary) -> String {
-    format!("{} users, {} edges", count(graph.users), count(graph.edges))
+    format!("{}, {}", counted(graph.users, "user"), counted(graph.edges, "edge"))
+}
+
+fn rows_read(rows: u64, repeats: u64) -> String {
+    format!("{} read, {} dropped", counted(rows, "row"), counted(repeats, "repeat"))
 }
 
 /// The rows of follows that `graph` has taken in since it was `before`.
 pub(super) fn follows_since(before: &GraphSummary, graph: &GraphSummary) -> String {
     let new = |number: fn(&GraphSummary) -> u64| number(graph).saturating_sub(number(before));
     let others = remarks(&[
-        (new(|it| it.self_follows), "self-follows dropped"),
-        (new(|it| it.bad_rows), "bad rows skipped"),
-        (new(|it| it.unfollows), "unfollows"),
-        (new(|it| it.deleted_accounts), "deleted accounts"),
+        (new(|it| it.self_follows), "self-follow(s) dropped"),
+        (new(|it| it.bad_rows), "bad row(s) skipped"),
+        (new(|it| it.unfollows), "unfollow(s)"),
+        (new(|it| it.deleted_accounts), "deleted account(s)"),
     ]);
-    let (rows, repeats) = (count(new(|it| it.rows)), count(new(|it| it.repeats)));
-    let mut text = line("Follows", &format!("{rows} rows read, {repeats} repeats dropped{others}"));
+    let mut text = line("Follows", &(rows_read(new(|it| it.rows), new(|it| it.repeats)) + &others));
     if let unmatched @ 1.. = new(|it| it.unmatched_unfollows) {
         text += &line(
             "Warning",
@@ -57,8 +62,8 @@ pub(super) fn follows_since(before: &GraphSummary, graph: &GraphSummary) -> Stri
 
 pub(super) fn posts(posts: &PostsSummary) -> String {
     let left_out = remarks(&[
-        (posts.bad_rows, "bad rows skipped"),
-        (posts.notices, "notices skipped"),
+        (posts.bad_rows, "bad row(s) skipped"),
+        (posts.notices, "notice(s) skipped"),
         (posts.wrong_dates, WRONG_DATES),
     ]);
     let unresolved = match posts.unresolved_reposts {
@@ -73,13 +78,15 @@ pub(super) fn posts(posts: &PostsSummary) -> String {
         0 => String::new(),
         _ => format!(", {} to {}", time_in_words(posts.first_micros), time_in_words(posts.last_micros)),
     };
-    line(
-        "Posts",
-        &format!("{} rows read, {} repeats dropped{left_out}", count(posts.rows), count(posts.repeats)),
-    ) + &line(
-        "",
-        &format!("{} posts, {} of them reposts{unresolved}{span}", count(posts.posts), count(posts.reposts)),
-    )
+    line("Posts", &(rows_read(posts.rows, posts.repeats) + &left_out))
+        + &line(
+            "",
+            &format!(
+                "{}, {} of them reposts{unresolved}{span}",
+                counted(posts.posts, "post"),
+                count(posts.reposts)
+            ),
+        )
 }
 
 pub(super) fn authors(posts: &PostsSummary) -> String {

@@ -156,8 +156,8 @@ impl<'a> Forecasting<'a> {
             (too_old, "left out as older than any that the state remembers"),
             (too_late, "left out as over a horizon late"),
             (wrong_dates, words::WRONG_DATES),
-            (self.tally.bad_rows, "bad rows skipped"),
-            (self.tally.unresolved_reposts + self.tally.unmatched, "reposts unresolved"),
+            (self.tally.bad_rows, "bad row(s) skipped"),
+            (self.tally.unresolved_reposts + self.tally.unmatched, "repost(s) unresolved"),
         ]);
         words::line("Posts", &format!("{} counted{remarks}", words::count(counted)))
             + &words::line("Hashtags", &format!("{} being counted", words::count(self.live.hashtags())))

@@ -52,7 +52,7 @@ fn jetstream_files_are_applied_by_the_servers_time_and_a_deactivated_account_kee
         jetstream(&[delete("ann", "bob"), Change::DeleteAccount("cy".into())], NOON + 10) + &deactivated,
     );
     let output = sandbox.ok("graph load sky --follows late early --data graphs");
-    assert_says(&output, &["1 unfollow, 1 deleted account\n", "2 users, 1 edge;"]);
+    assert_says(&output, &["1 unfollow, 1 deleted account\n", "2 users, 1 edge\n"]);
 }
 
 #[test]

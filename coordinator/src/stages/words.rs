@@ -19,8 +19,9 @@ pub(super) fn remarks(counts: &[(u64, &str)]) -> String {
     counts
         .iter()
         .filter(|(number, _)| *number > 0)
-        .map(|(number, words)| {
-            format!(", {} {}", count(*number), words.replace("(s)", if *number == 1 { "" } else { "s" }))
+        .map(|&(number, words)| match words.split_once("(s)") {
+            Some((noun, rest)) => format!(", {}{rest}", counted(number, noun)),
+            None => format!(", {} {words}", count(number)),
         })
         .collect()
 }
